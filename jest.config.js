@@ -1,0 +1,40 @@
+const shared = {
+  roots: ['<rootDir>/test'],
+  extensionsToTreatAsEsm: ['.ts'],
+  setupFiles: ['<rootDir>/test/environment.ts'],
+  transform: {
+    '\\.ts$': [
+      '@swc/jest',
+      {
+        jsc: {
+          parser: { syntax: 'typescript' },
+          target: 'es2023',
+          experimental: { keepImportAttributes: true },
+        },
+      },
+    ],
+  },
+};
+
+// scripts/test.mjs names the suites whose programs are missing.
+const skippedSuites = JSON.parse(process.env.LAB_SKIPPED_SUITES ?? '[]');
+const escapeRegExp = (text) => text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
+
+export default {
+  maxWorkers: 2,
+  projects: [
+    {
+      ...shared,
+      displayName: 'unit',
+      testMatch: ['**/*.test.ts'],
+      testPathIgnorePatterns: ['\\.lab\\.test\\.ts$'],
+    },
+    {
+      ...shared,
+      displayName: 'lab',
+      testMatch: ['**/*.lab.test.ts'],
+      testPathIgnorePatterns: skippedSuites.map(escapeRegExp),
+      setupFilesAfterEnv: ['<rootDir>/test/lab/timeout.ts'],
+    },
+  ],
+};

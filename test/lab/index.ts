@@ -1,0 +1,18 @@
+export { startAws, type Aws } from './aws/aws.ts';
+export { errorReply, type AwsCall } from './aws/calls.ts';
+export { HOME_ACCOUNT } from './aws/sts.ts';
+export { caBundle, createCa, createLeaf, daysFromNow } from './certificates.ts';
+export { eventually } from './eventually.ts';
+export { jsonReply } from './host/http.ts';
+export { refusingEndpoint, startSilentEndpoint } from './host/network.ts';
+export { run, runCfnLint, runNode24 } from './host/programs.ts';
+export { startCluster, type Cluster } from './kubernetes/cluster.ts';
+export {
+  crd,
+  customResource,
+  mutatingConfiguration,
+  namespace,
+  validatingConfiguration,
+} from './stage/manifests.ts';
+export { installOperator } from './stage/operator.ts';
+export { startWebhookServer } from './stage/webhook-server.ts';

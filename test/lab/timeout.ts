@@ -1,0 +1,4 @@
+import { jest } from '@jest/globals';
+
+// Jest ignores `testTimeout` in a project's configuration.
+jest.setTimeout(120_000);
