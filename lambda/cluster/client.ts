@@ -1,0 +1,105 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import pLimit from 'p-limit';
+import { codeOf, messageOf } from '../errors.ts';
+import { ApiError, CredentialsError, Timeout } from './api-error.ts';
+import { exchange, textOf, type Connection } from './transport.ts';
+
+const MAX_IN_FLIGHT = 8;
+const MAX_ATTEMPTS = 4;
+const MAX_RETRY_WAIT_SECONDS = 8;
+const DEFAULT_REQUEST_TIMEOUT_MS = 20_000;
+
+export type Query = Record<string, string | number | undefined>;
+
+export interface ApiRequest {
+  path: string;
+  query?: Query;
+  accept?: string;
+  timeoutMs?: number;
+  /** A write. The client always sends it as a dry run; it has no way to send a real one. */
+  dryRun?: { method: 'POST' | 'PATCH' | 'DELETE'; contentType: string; body: string };
+}
+
+export type Client = <Result>(
+  request: ApiRequest,
+  consume: (chunks: AsyncIterable<Buffer>) => Promise<Result>,
+) => Promise<Result>;
+
+export interface ClientLimits {
+  /** When every request must be over, in milliseconds since the epoch. */
+  deadline: number;
+  requestTimeoutMs?: number;
+}
+
+export function createClient(connection: Connection, limits: ClientLimits): Client {
+  const inTurn = pLimit(MAX_IN_FLIGHT);
+  const { deadline, requestTimeoutMs = DEFAULT_REQUEST_TIMEOUT_MS } = limits;
+
+  return async (request, consume) => {
+    let rejected = false;
+    for (let attempt = 1; ; attempt++) {
+      try {
+        return await inTurn(async () => {
+          const allowedMs = Math.min(request.timeoutMs ?? Infinity, requestTimeoutMs, deadline - Date.now());
+          if (allowedMs <= 0) throw new Timeout('the time allowed for this cluster ran out');
+          const credentials = await connection.credentials(rejected).catch((error: unknown) => {
+            throw new CredentialsError(messageOf(error));
+          });
+          return within(allowedMs, (signal) => send(connection, request, credentials, signal).then(consume));
+        });
+      } catch (error) {
+        const waitMs = retryWaitMs(error, attempt);
+        if (waitMs === undefined || Date.now() + waitMs >= deadline) throw error;
+        rejected = error instanceof ApiError && error.status === 401;
+        await sleep(waitMs);
+      }
+    }
+  };
+}
+
+async function send(
+  connection: Connection,
+  { path, query, accept = 'application/json', dryRun }: ApiRequest,
+  credentials: Record<string, string>,
+  signal: AbortSignal,
+): Promise<AsyncIterable<Buffer>> {
+  const answer = await exchange(connection, {
+    method: dryRun?.method ?? 'GET',
+    path: path + queryString({ ...query, dryRun: dryRun && 'All' }),
+    headers: { ...credentials, accept, ...(dryRun && { 'content-type': dryRun.contentType }) },
+    body: dryRun?.body,
+    signal,
+  });
+  if (answer.status >= 200 && answer.status < 300) return answer.chunks;
+  throw new ApiError(answer.status, await textOf(answer.chunks), answer.retryAfterSeconds);
+}
+
+async function within<Result>(ms: number, work: (signal: AbortSignal) => Promise<Result>): Promise<Result> {
+  const controller = new AbortController();
+  const timer = setTimeout(() => { controller.abort(); }, ms);
+  try {
+    return await work(controller.signal);
+  } catch (error) {
+    throw controller.signal.aborted ? new Timeout(`no complete answer in ${Math.ceil(ms / 1000)} s`) : error;
+  } finally {
+    clearTimeout(timer);
+  }
+}
+
+function retryWaitMs(error: unknown, attempt: number): number | undefined {
+  if (attempt >= MAX_ATTEMPTS) return undefined;
+  // A kept-alive connection can be closed by the other end just as it is reused.
+  if (codeOf(error) === 'ECONNRESET' || codeOf(error) === 'EPIPE') return attempt < 3 ? 100 : undefined;
+  if (!(error instanceof ApiError)) return undefined;
+  if (error.status === 401) return attempt === 1 ? 0 : undefined;
+  // A 429 that names a failed conversion comes from a stuck cache, and waiting will not clear it.
+  if (error.status !== 429 || error.message.includes('conversion webhook')) return undefined;
+  return Math.min(error.retryAfterSeconds ?? attempt, MAX_RETRY_WAIT_SECONDS) * 1000;
+}
+
+function queryString(query: Query): string {
+  const pairs = Object.entries(query).flatMap(([key, value]) =>
+    value === undefined ? [] : [`${key}=${encodeURIComponent(value)}`],
+  );
+  return pairs.length > 0 ? `?${pairs.join('&')}` : '';
+}

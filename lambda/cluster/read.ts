@@ -1,0 +1,112 @@
+import * as z from 'zod';
+import { messageOf } from '../errors.ts';
+import { read, type Source } from '../snapshot/source.ts';
+import { oneLine } from '../text.ts';
+import { isStatus } from './api-error.ts';
+import type { ApiRequest, Client } from './client.ts';
+import { BadAnswer, textOf } from './transport.ts';
+
+const PAGE_SIZE = 500;
+const MAX_LIST_RESTARTS = 2;
+
+export const METADATA_ONLY = 'application/json;as=PartialObjectMetadata;g=meta.k8s.io;v=v1';
+export const METADATA_ONLY_LIST = 'application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1';
+
+export async function get<Value>(
+  client: Client,
+  request: ApiRequest,
+  schema: z.ZodType<Value>,
+): Promise<Value> {
+  return client(request, async (chunks) => {
+    const parsed = schema.safeParse(parseJson(await textOf(chunks)));
+    if (parsed.success) return parsed.data;
+    throw new BadAnswer(
+      `the answer to ${request.path} has an unexpected shape: ${oneLine(z.prettifyError(parsed.error))}`,
+    );
+  });
+}
+
+export async function getIfExists<Value>(
+  client: Client,
+  path: string,
+  schema: z.ZodType<Value>,
+): Promise<Value | null> {
+  try {
+    return await get(client, { path }, schema);
+  } catch (error) {
+    if (isStatus(error, 404)) return null;
+    throw error;
+  }
+}
+
+export interface Page<Item> {
+  items: Item[];
+  next: string | undefined;
+}
+
+// `items` must be there, even as null: any other JSON object would pass for an empty list.
+const pageSchema = z.object({
+  metadata: z.object({ continue: z.string().optional() }),
+  items: z.array(z.unknown()).nullable(),
+});
+
+export async function getPage<Item>(
+  client: Client,
+  request: ApiRequest,
+  item: z.ZodType<Item>,
+): Promise<Page<Item>> {
+  const { metadata, items } = await get(client, request, pageSchema);
+  return {
+    items: (items ?? []).map((raw) => item.parse(raw)),
+    next: metadata.continue === '' ? undefined : metadata.continue,
+  };
+}
+
+/** Reads a whole list. Each page is trimmed as it arrives, so memory follows the page size. */
+export async function list<Item>(
+  client: Client,
+  request: ApiRequest,
+  item: z.ZodType<Item>,
+): Promise<Item[]> {
+  for (let restarts = 0; ; restarts++) {
+    try {
+      const items: Item[] = [];
+      let next: string | undefined;
+      do {
+        const page = await getPage(
+          client,
+          { ...request, query: { limit: PAGE_SIZE, ...request.query, continue: next } },
+          item,
+        );
+        items.push(...page.items);
+        next = page.next;
+      } while (next !== undefined);
+      return items;
+    } catch (error) {
+      // The token that comes with a 410 would give an inconsistent list, so start again.
+      if (!isStatus(error, 410) || restarts === MAX_LIST_RESTARTS) throw error;
+    }
+  }
+}
+
+/** Records whether a read worked, so that one source cannot fail the others. */
+export async function attempt<Value>(request: string, reading: Promise<Value>): Promise<Source<Value>> {
+  try {
+    return read(await reading);
+  } catch (error) {
+    return { status: isStatus(error, 403) ? 'forbidden' : 'failed', request, error: messageOf(error) };
+  }
+}
+
+function parseJson(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    // A cut-off object is not quoted: it could hold fields that the allow-list would have dropped.
+    throw new BadAnswer(
+      text.trimStart().startsWith('<')
+        ? 'the answer is an HTML page, not JSON'
+        : 'the answer is not valid JSON',
+    );
+  }
+}

@@ -1,0 +1,14 @@
+import type { Crd } from '../snapshot/crd.ts';
+import type { Snapshot } from '../snapshot/snapshot.ts';
+import { need } from '../snapshot/source.ts';
+import type { Resource } from './finding.ts';
+import { crdResource } from './target/target.ts';
+
+export interface CrdSubject {
+  resource: Resource;
+  crd: Crd;
+}
+
+export function crdSubjects(snapshot: Snapshot): CrdSubject[] {
+  return need(snapshot.crds).map((crd) => ({ resource: crdResource(crd), crd }));
+}

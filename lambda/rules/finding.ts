@@ -1,0 +1,60 @@
+import { createHash } from 'node:crypto';
+import * as z from 'zod';
+
+/** Worst first. */
+export const SEVERITIES = ['critical', 'high', 'medium', 'low', 'info'] as const;
+export const AUDITS = ['webhook', 'conversion', 'stored-versions', 'reach'] as const;
+
+export const severitySchema = z.enum(SEVERITIES);
+
+export const resourceSchema = z.object({ kind: z.string(), name: z.string() });
+
+const evidenceSchema = z.object({
+  /** A field, or the request or counter that gave the value. */
+  field: z.string(),
+  value: z.string(),
+});
+
+const fixSchema = z.object({
+  /** Run as they are, in order, in a shell whose kubectl points at the cluster. */
+  commands: z.array(z.string()),
+  /** What needs the user's own values or judgement. */
+  advice: z.string().optional(),
+  verify: z.string(),
+  /** How to keep the fault from coming back. */
+  lasting: z.string(),
+});
+
+export const findingSchema = z.object({
+  id: z.string(),
+  rule: z.string(),
+  audit: z.enum(AUDITS),
+  severity: severitySchema,
+  resource: resourceSchema,
+  summary: z.string(),
+  /** Holds no count, time or name of the broken resource, because reports group findings by it. */
+  cause: z.string(),
+  impact: z.string(),
+  evidence: z.array(evidenceSchema),
+  fix: fixSchema,
+});
+
+export type Severity = z.infer<typeof severitySchema>;
+export type Audit = (typeof AUDITS)[number];
+export type Resource = z.infer<typeof resourceSchema>;
+export type Evidence = z.infer<typeof evidenceSchema>;
+export type Fix = z.infer<typeof fixSchema>;
+export type Finding = z.infer<typeof findingSchema>;
+
+export function findingId(clusterId: string, rule: string, resource: Resource): string {
+  const identity = JSON.stringify([clusterId, rule, resource.kind, resource.name]);
+  return createHash('sha256').update(identity).digest('hex').slice(0, 20);
+}
+
+export function isAtLeast(severity: Severity, threshold: Severity): boolean {
+  return SEVERITIES.indexOf(severity) <= SEVERITIES.indexOf(threshold);
+}
+
+export function worstFirst(a: { severity: Severity }, b: { severity: Severity }): number {
+  return SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity);
+}

@@ -1,0 +1,28 @@
+import * as z from 'zod';
+import { clusterSchema } from '../snapshot/cluster.ts';
+import { findingSchema, resourceSchema } from './finding.ts';
+
+/** A check that gave no verdict. It is never a pass, and never resolves a finding. */
+const gapSchema = z.object({
+  rules: z.array(z.string()),
+  /** Absent when the resources themselves could not be listed. */
+  resource: resourceSchema.optional(),
+  /** `not-tested`: there was nothing to go on. `not-run`: a source was unread, or the rule threw. */
+  status: z.enum(['not-tested', 'not-run']),
+  reason: z.string(),
+});
+
+export const clusterResultSchema = clusterSchema.extend({
+  status: z.enum(['audited', 'partial', 'unreachable']),
+  collectedAt: z.string(),
+  kubernetesVersion: z.string().optional(),
+  findings: z.array(findingSchema),
+  coverage: z.object({
+    /** For each rule, how many resources it gave a verdict on. */
+    checked: z.record(z.string(), z.number()),
+    gaps: z.array(gapSchema),
+  }),
+});
+
+export type Gap = z.infer<typeof gapSchema>;
+export type ClusterResult = z.infer<typeof clusterResultSchema>;

@@ -1,0 +1,33 @@
+import { servedVersions, storageVersion, type Crd } from '../../snapshot/crd.ts';
+import { TOOL_NAME } from '../../version.ts';
+import type { Evidence, Fix } from '../finding.ts';
+import { sh } from '../shell.ts';
+
+/** One command, so that the list cannot be trimmed unless every object was rewritten first. */
+export function migrationFix(crd: Crd): Fix {
+  const storage = storageVersion(crd);
+  const { plural } = crd.spec.names;
+  const objects = servedVersions(crd).includes(storage)
+    ? `${plural}.${storage}.${crd.spec.group}`
+    : crd.metadata.name;
+  const name = `crd/${crd.metadata.name}`;
+  const rewrite = sh`kubectl annotate ${objects} --all --all-namespaces --overwrite ${`${TOOL_NAME}/stored-as=${storage}`}`;
+  const trim = sh`kubectl patch ${name} --subresource=status --type=merge -p ${JSON.stringify({ status: { storedVersions: [storage] } })}`;
+  return {
+    commands: [`${rewrite} && ${trim}`],
+    advice: `This rewrites every object as ${storage}, then trims the list. Never trim first: old objects would become unreadable once their version is removed.`,
+    verify: sh`kubectl get ${name} -o ${'jsonpath={.status.storedVersions}'}`,
+    lasting:
+      "Migrate after each release that changes a CRD's storage version, with the operator's own tool if it has one.",
+  };
+}
+
+export function storedVersionsEvidence(crd: Crd): Evidence[] {
+  const versions = crd.spec.versions.map(
+    ({ name, served, storage }) => `${name}${storage ? ' (storage)' : ''}${served ? '' : ' (not served)'}`,
+  );
+  return [
+    { field: 'status.storedVersions', value: crd.status.storedVersions.join(', ') },
+    { field: 'spec.versions', value: versions.join(', ') },
+  ];
+}

@@ -1,0 +1,57 @@
+import { X509Certificate } from 'node:crypto';
+import type { Evidence, Fix } from '../finding.ts';
+import type { Target } from './target.ts';
+
+export interface TrustedCertificate {
+  subject: string;
+  fingerprint: string;
+  notBefore: Date;
+  notAfter: Date;
+}
+
+/** As Go reads a bundle: every certificate that parses is trusted, and the other blocks are skipped. */
+export function parseBundle(base64: string | null | undefined): TrustedCertificate[] {
+  const pem = Buffer.from(base64 ?? '', 'base64').toString('latin1');
+  const blocks =
+    pem.match(/^-----BEGIN CERTIFICATE-----[ \t\r]*\n[^-]*^-----END CERTIFICATE-----[ \t\r]*$/gm) ?? [];
+  return blocks.flatMap((block) => {
+    try {
+      const certificate = new X509Certificate(Buffer.from(block.replace(/-----[A-Z ]+-----/g, ''), 'base64'));
+      const { subject, fingerprint256: fingerprint, validFrom, validTo } = certificate;
+      return [{ subject, fingerprint, notBefore: new Date(validFrom), notAfter: new Date(validTo) }];
+    } catch {
+      return [];
+    }
+  });
+}
+
+export function isValidAt({ notBefore, notAfter }: TrustedCertificate, now: Date): boolean {
+  return notBefore <= now && now <= notAfter;
+}
+
+export function bundleEvidence(target: Target, certificates: TrustedCertificate[]): Evidence[] {
+  return certificates.map(({ subject, notBefore, notAfter }) => ({
+    field: `${target.field}.caBundle`,
+    // Node gives no subject at all for a certificate that has an empty one.
+    value: `${subject ? subject.replaceAll('\n', ', ') : 'no subject'}: valid from ${notBefore.toISOString()} to ${notAfter.toISOString()}`,
+  }));
+}
+
+/** What is called, as in "Service karpenter/karpenter". */
+export function calleeOf({ clientConfig: { service, url } }: Target): string {
+  return service ? `Service ${service.namespace}/${service.name}` : (url ?? '');
+}
+
+/** The right CA is in a Secret, which the auditor never reads, so this cure is always prose. */
+export function reinjectCa({ metadata: { annotations } }: Target): Partial<Fix> {
+  const source =
+    annotations['cert-manager.io/inject-ca-from'] ?? annotations['cert-manager.io/inject-ca-from-secret'];
+  return {
+    advice:
+      source === undefined
+        ? "Have the CA written again: restart the operator if it writes its own, or rerun its chart's certificate Job."
+        : `cert-manager injects this CA from ${source}. Check that it exists and is ready, and that cainjector is running.`,
+    lasting:
+      'Leave caBundle out of the applied manifest, and have the certificate renewed and injected automatically.',
+  };
+}

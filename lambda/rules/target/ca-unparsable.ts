@@ -1,0 +1,27 @@
+import { calleeOf, parseBundle, reinjectCa } from './ca-bundle.ts';
+import { hasEmptyBundle } from './ca-empty.ts';
+import type { TargetRule } from './target-rule.ts';
+
+export const caUnparsable: TargetRule = {
+  id: 'ca-unparsable',
+  title: 'The caBundle holds no certificate',
+  description:
+    'The caBundle is set, but no PEM certificate in it parses: a placeholder such as `Cg==`, or a value that was ' +
+    'encoded twice. One good certificate among bad blocks is enough to pass.',
+
+  check(target) {
+    const { caBundle } = target.clientConfig;
+    if (hasEmptyBundle(target) || parseBundle(caBundle).length > 0) return undefined;
+    const decoded = Buffer.from(caBundle ?? '', 'base64');
+    const why =
+      parseBundle(decoded.toString()).length > 0
+        ? 'was base64-encoded twice'
+        : 'is a placeholder or is damaged';
+    return {
+      summary: 'The caBundle holds no PEM certificate.',
+      cause: `The caBundle for ${calleeOf(target)} ${why}, so the API server cannot build a client for it.`,
+      evidence: [{ field: `${target.field}.caBundle`, value: `${decoded.length} bytes, no certificate` }],
+      fix: reinjectCa(target),
+    };
+  },
+};

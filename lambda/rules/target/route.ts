@@ -1,0 +1,53 @@
+import { unique } from '../../lists.ts';
+import type { Backend, Service } from '../../snapshot/backend.ts';
+import type { Snapshot } from '../../snapshot/snapshot.ts';
+import { need } from '../../snapshot/source.ts';
+import type { ServiceReference } from '../../snapshot/webhook.ts';
+import { backendOf, fullName, type Target } from './target.ts';
+
+/** The way from a target to its pods. */
+export interface Route {
+  reference: ServiceReference;
+  /** As in "karpenter/karpenter". */
+  name: string;
+  backend: Backend;
+  service: Service;
+  /** The Service's entry for the port that is called, if it has one. */
+  port: Service['spec']['ports'][number] | undefined;
+}
+
+export interface Endpoint {
+  /** The pod's name, or the address where no pod is named. */
+  name: string;
+  port: number | undefined;
+  ready: boolean;
+}
+
+/** Undefined for a URL, and for a missing Service, which has a rule of its own. */
+export function routeOf(
+  { clientConfig: { service: reference } }: Target,
+  snapshot: Snapshot,
+): Route | undefined {
+  // Calls to default/kubernetes loop back inside the API server.
+  if (!reference || fullName(reference) === 'default/kubernetes') return undefined;
+  const backend = backendOf(snapshot, reference);
+  const service = need(backend.service);
+  if (!service) return undefined;
+  const port = service.spec.ports.find((candidate) => candidate.port === reference.port);
+  return { reference, name: fullName(reference), backend, service, port };
+}
+
+/** As the API server resolves them: the Service port's name picks the endpoint port. */
+export function endpointsOf({ backend, port }: Route): Endpoint[] {
+  const endpoints = need(backend.endpointSlices).flatMap((slice) => {
+    const slicePort = slice.ports.find(({ name }) => name === port?.name);
+    if (!slicePort) return [];
+    return slice.endpoints.map(({ addresses, conditions, targetRef }) => ({
+      name: targetRef?.name ?? addresses.join(','),
+      port: slicePort.port ?? undefined,
+      ready: conditions.ready !== false,
+    }));
+  });
+  // A dual-stack pod is in two slices.
+  return unique(endpoints, ({ name, ready }) => `${name} ${String(ready)}`);
+}

@@ -1,0 +1,64 @@
+import { ifRead, need } from '../../snapshot/source.ts';
+import { inWords } from '../../text.ts';
+import { sh } from '../shell.ts';
+import { kubectlName, patchService } from './commands.ts';
+import { intendedService } from './intended-service.ts';
+import type { TargetRule } from './target-rule.ts';
+import { backendOf, fullName, type Target } from './target.ts';
+
+export const serviceMissing: TargetRule = {
+  id: 'service-missing',
+  title: 'The Service does not exist',
+  description:
+    'The Service that is called, or its whole namespace, is not there. The finding says where the intended ' +
+    'Service is when one has the same name in another namespace, or the same application label under another name.',
+
+  check(target, { snapshot }) {
+    const reference = target.clientConfig.service;
+    if (!reference || need(backendOf(snapshot, reference).service)) return undefined;
+
+    const called = fullName(reference);
+    const namespaceIsGone =
+      ifRead(snapshot.namespaces.find(({ name }) => name === reference.namespace)?.namespace) === null;
+    const seen = {
+      summary: `Service ${called} does not exist.`,
+      evidence: [
+        { field: `${target.field}.service`, value: `${called}:${reference.port}` },
+        {
+          field: namespaceIsGone ? `Namespace ${reference.namespace}` : `Service ${called}`,
+          value: 'not found',
+        },
+      ],
+    };
+
+    const { certain, possible } = intendedService(target, reference, snapshot);
+    if (certain) {
+      const { name, namespace = '' } = certain.metadata;
+      const where =
+        name === reference.name ? `is in namespace ${namespace}` : `is really ${namespace}/${name}`;
+      return {
+        ...seen,
+        cause: `Calls go to ${called}, but that Service ${where}.`,
+        fix: { commands: [patchService(target, { namespace, name })] },
+      };
+    }
+
+    const missing = namespaceIsGone
+      ? `there is no namespace ${reference.namespace}`
+      : 'there is no such Service';
+    const others = inWords(possible.map(({ metadata }) => fullName(metadata)));
+    return {
+      ...seen,
+      cause: `Calls go to ${called}, but ${missing}.${others && ` It may have been meant for ${others}.`}`,
+      fix: {
+        advice: `${others ? 'Point it at the right Service' : 'Reinstall the operator that serves it'}. ${ifRemoved(target)}`,
+      },
+    };
+  },
+};
+
+function ifRemoved(target: Target): string {
+  return target.type === 'conversion'
+    ? 'Do not delete the CRD to get rid of the error: that deletes every object of its kind.'
+    : `If the operator was removed on purpose: ${sh`kubectl delete ${kubectlName(target.resource)}`}`;
+}

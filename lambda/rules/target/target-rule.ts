@@ -1,0 +1,39 @@
+import type { Fix, Severity } from '../finding.ts';
+import { keepTheChange } from '../installer.ts';
+import type { Context, NotTested, Problem, Rule, RuleText } from '../rule.ts';
+import { verifyCommand } from './commands.ts';
+import { ADMISSION_SEVERITY, CONVERSION_SEVERITY, consequenceOf } from './consequence.ts';
+import type { Target } from './target.ts';
+
+/** What is wrong with a target. Severity and impact follow from the target unless they are given. */
+export interface Fault extends Pick<Problem, 'summary' | 'cause' | 'evidence'> {
+  fix: Partial<Fix>;
+  severity?: Severity;
+  impact?: string;
+}
+
+/** One check that holds for admission and conversion webhooks alike. */
+export interface TargetRule extends Omit<RuleText, 'severity'> {
+  severity?: string;
+  check: (target: Target, context: Context) => Fault | NotTested | undefined;
+}
+
+/** `service-missing` becomes `webhook-service-missing` or `conversion-service-missing`. */
+export function forAudit(audit: 'webhook' | 'conversion', rule: TargetRule): Rule<Target> {
+  return {
+    ...rule,
+    id: `${audit}-${rule.id}`,
+    severity: rule.severity ?? (audit === 'webhook' ? ADMISSION_SEVERITY : CONVERSION_SEVERITY),
+    check: (target, context) => {
+      const fault = rule.check(target, context);
+      if (!fault || 'notTested' in fault) return fault;
+      const {
+        commands = [],
+        advice,
+        verify = verifyCommand(target),
+        lasting = keepTheChange(target.metadata),
+      } = fault.fix;
+      return { ...consequenceOf(target), ...fault, fix: { commands, advice, verify, lasting } };
+    },
+  };
+}

@@ -1,0 +1,34 @@
+import * as z from 'zod';
+
+/** What EKS says of a cluster. A cluster reached through a kubeconfig has only an id and a name. */
+export const clusterSchema = z.object({
+  id: z.string(),
+  name: z.string(),
+  account: z.string().optional(),
+  region: z.string().optional(),
+  tags: z.record(z.string(), z.string()).optional(),
+  /** The role that the auditor signs in as. */
+  roleArn: z.string().optional(),
+  authenticationMode: z.string().optional(),
+  publicEndpoint: z.boolean().optional(),
+  publicAccessCidrs: z.array(z.string()).optional(),
+  securityGroupId: z.string().optional(),
+  autoMode: z.boolean().optional(),
+});
+
+export const unreachableSchema = z.object({
+  reason: z.enum([
+    'credentials',
+    'unauthorized',
+    'forbidden',
+    'tls',
+    'timeout',
+    'network',
+    'bad-answer',
+    'not-audited',
+  ]),
+  error: z.string(),
+});
+
+export type Cluster = z.infer<typeof clusterSchema>;
+export type Unreachable = z.infer<typeof unreachableSchema>;
