@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import pLimit from 'p-limit';
 import { codeOf, messageOf } from '../errors.ts';
 import { ApiError, CredentialsError, Timeout } from './api-error.ts';
-import { exchange, textOf, type Connection } from './transport.ts';
+import { exchange, textOf, type Connection, type Headers } from './transport.ts';
 
 const MAX_IN_FLIGHT = 8;
 const MAX_ATTEMPTS = 4;
@@ -60,7 +60,7 @@ export function createClient(connection: Connection, limits: ClientLimits): Clie
 async function send(
   connection: Connection,
   { path, query, accept = 'application/json', dryRun }: ApiRequest,
-  credentials: Record<string, string>,
+  credentials: Headers,
   signal: AbortSignal,
 ): Promise<AsyncIterable<Buffer>> {
   const answer = await exchange(connection, {
@@ -76,7 +76,9 @@ async function send(
 
 async function within<Result>(ms: number, work: (signal: AbortSignal) => Promise<Result>): Promise<Result> {
   const controller = new AbortController();
-  const timer = setTimeout(() => { controller.abort(); }, ms);
+  const timer = setTimeout(() => {
+    controller.abort();
+  }, ms);
   try {
     return await work(controller.signal);
   } catch (error) {

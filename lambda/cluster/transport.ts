@@ -8,18 +8,20 @@ import { TOOL_NAME, TOOL_VERSION } from '../version.ts';
 /** Counted after decompression. A page of the largest CRDs that etcd accepts is under 80 MiB. */
 export const MAX_ANSWER_BYTES = 128 * 1024 * 1024;
 
+export type Headers = Record<string, string | string[]>;
+
 export interface Connection {
   server: string;
   /** Holds the TLS settings and keeps connections open between requests. */
   agent: http.Agent;
   /** Asked before each request, so that a token can be renewed. `rejected` says the last one got a 401. */
-  credentials: (rejected: boolean) => Promise<Record<string, string>>;
+  credentials: (rejected: boolean) => Promise<Headers>;
 }
 
 export interface Exchange {
   method: string;
   path: string;
-  headers: Record<string, string>;
+  headers: Headers;
   body?: string;
   /** Covers the body too, so a server that drips bytes cannot hold the audit. */
   signal: AbortSignal;
@@ -45,7 +47,9 @@ export async function exchange(connection: Connection, sent: Exchange): Promise<
   const response = await new Promise<http.IncomingMessage>((resolve, reject) => {
     request.on('response', resolve).on('error', reject).end(sent.body);
     // A request that still waits for a proxy's tunnel has no socket for the signal to destroy.
-    void once(sent.signal, 'abort').then(() => { reject(new Error('aborted')); });
+    void once(sent.signal, 'abort').then(() => {
+      reject(new Error('aborted'));
+    });
   });
   const retryAfter = Number(response.headers['retry-after']);
   return {

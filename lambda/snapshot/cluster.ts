@@ -25,6 +25,7 @@ export const unreachableSchema = z.object({
     'timeout',
     'network',
     'bad-answer',
+    'not-described',
     'not-audited',
   ]),
   error: z.string(),

@@ -69,6 +69,11 @@ function explain(cluster: Cluster, { reason }: Unreachable): Explanation {
         cause: 'The endpoint answered, but not as a working API server does.',
         advice: "Look for a proxy in between, and at the cluster's health in EKS.",
       };
+    case 'not-described':
+      return {
+        cause: "EKS did not give the cluster's endpoint.",
+        advice: "Check that the auditor's role is allowed eks:DescribeCluster on it.",
+      };
     case 'not-audited':
       return {
         cause: 'The audit of this cluster did not finish.',

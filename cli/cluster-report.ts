@@ -1,0 +1,45 @@
+import { groupBy, unique } from '../lambda/lists.ts';
+import { groupByCause, renderGroup } from '../lambda/render/cause-group.ts';
+import { severityCounts } from '../lambda/render/summary.ts';
+import type { Finding } from '../lambda/rules/finding.ts';
+import type { ClusterResult, Gap } from '../lambda/rules/result.ts';
+import { inWords, oneLine } from '../lambda/text.ts';
+import { severityBadge } from './terminal.ts';
+
+export function renderFindings(findings: Finding[]): string[] {
+  return groupByCause(findings.map((finding) => ({ finding }))).map((group) =>
+    renderGroup(group, severityBadge),
+  );
+}
+
+export function renderCluster(result: ClusterResult): string {
+  const { id, status, kubernetesVersion, findings, coverage } = result;
+  const gaps = status === 'unreachable' ? [] : coverage.gaps;
+  return [
+    oneLine(`${id}${kubernetesVersion === undefined ? '' : ` (Kubernetes ${kubernetesVersion})`}: ${status}`),
+    ...renderFindings(findings),
+    ...renderGaps(
+      'Checks that did not run',
+      gaps.filter((gap) => gap.status === 'not-run'),
+      true,
+    ),
+    ...renderGaps(
+      'Not tested',
+      gaps.filter((gap) => gap.status === 'not-tested'),
+      false,
+    ),
+    findings.length > 0
+      ? `Findings: ${severityCounts(findings)}.`
+      : `No findings${gaps.length > 0 ? ' in what could be checked' : ''}.`,
+  ].join('\n\n');
+}
+
+function renderGaps(heading: string, gaps: Gap[], withRules: boolean): string[] {
+  if (gaps.length === 0) return [];
+  const lines = groupBy(gaps, ({ reason }) => reason).flatMap((same) => {
+    const resources = unique(same.flatMap(({ resource }) => resource?.name ?? []));
+    const line = `  ${oneLine(`${same[0].reason}${resources.length > 0 ? `: ${inWords(resources, 6)}` : ''}`)}`;
+    return withRules ? [line, `    ${unique(same.flatMap(({ rules }) => rules)).join(', ')}`] : [line];
+  });
+  return [[`${heading}:`, ...lines].join('\n')];
+}

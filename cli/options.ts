@@ -1,0 +1,37 @@
+import { InvalidArgumentError, Option, type Command } from 'commander';
+import { SEVERITIES } from '../lambda/rules/finding.ts';
+import { TOOL_NAME } from '../lambda/version.ts';
+
+export interface ClusterOptions {
+  kubeconfig?: string;
+  context?: string;
+  /** In seconds. */
+  timeout: number;
+}
+
+export function withClusterOptions(command: Command): Command {
+  return command
+    .option('--kubeconfig <file>', 'the kubeconfig to use (default: $KUBECONFIG, then ~/.kube/config)')
+    .option('--context <name>', 'the context to use (default: the current one)')
+    .option('--timeout <seconds>', 'how long to talk to the cluster at most', positiveNumber, 120);
+}
+
+export function formatOption(...formats: [string, ...string[]]): Option {
+  return new Option('--format <format>', 'the form of the output').choices(formats).default(formats[0]);
+}
+
+export function failOnOption(): Option {
+  return new Option('--fail-on <severity>', 'exit 1 on a finding of this severity or worse')
+    .choices(SEVERITIES)
+    .default('medium');
+}
+
+export function examples(...lines: string[]): string {
+  return `\nExamples:\n${lines.map((line) => `  ${line.replace('$0', TOOL_NAME)}`).join('\n')}`;
+}
+
+export function positiveNumber(text: string): number {
+  const value = Number(text);
+  if (!Number.isFinite(value) || value <= 0) throw new InvalidArgumentError('Expected a number above zero.');
+  return value;
+}

@@ -1,0 +1,27 @@
+import { styleText } from 'node:util';
+import type { Severity } from '../lambda/rules/finding.ts';
+
+const SEVERITY_COLOURS = {
+  critical: 'red',
+  high: 'magenta',
+  medium: 'yellow',
+  low: 'cyan',
+  info: 'gray',
+} as const;
+
+export function print(text: string): void {
+  process.stdout.write(`${text}\n`);
+}
+
+export function printJson(value: unknown): void {
+  // JSON leaves these as they are, but a terminal would act on them.
+  const escape = (character: string): string => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
+  print(JSON.stringify(value, null, 2).replace(/[\u007f-\u009f\u2028-\u202e\u2066-\u2069]/g, escape));
+}
+
+export function severityBadge(severity: Severity): string {
+  const label = severity.toUpperCase();
+  return process.stdout.isTTY && !process.env.NO_COLOR
+    ? styleText(['bold', SEVERITY_COLOURS[severity]], label)
+    : label;
+}

@@ -1,0 +1,27 @@
+import * as z from 'zod';
+
+function matching(pattern: RegExp, expected: string): z.ZodString {
+  const error = `expected ${expected}`;
+  return z.string({ error }).regex(pattern, { error });
+}
+
+export const accountId = matching(/^\d{12}$/, 'a 12-digit account id');
+export const region = matching(/^[a-z]{2,4}(-[a-z]+)+-\d+$/, 'a region such as eu-west-1');
+export const roleName = matching(
+  /^([\w+=,.@-]+\/)*[\w+=,.@-]{1,64}$/,
+  'an IAM role name, with its path if it has one',
+);
+export const externalId = matching(
+  /^[\w+=,.@:/-]{2,1224}$/,
+  'text of 2 to 1,224 letters, digits and _+=,.@:/-',
+);
+export const fleetName = matching(/^[A-Za-z][A-Za-z0-9-]{0,31}$/, 'up to 32 letters, digits and hyphens');
+export const email = matching(/^[^\s@]+@[^\s@]+\.[^\s@]+$/, 'an email address');
+export const topicArn = matching(
+  /^arn:[a-z-]+:sns:[a-z0-9-]+:\d{12}:[\w-]{1,256}$/,
+  'the ARN of a standard SNS topic',
+);
+export const storeLocation = matching(
+  /^(s3:\/\/[a-z0-9][a-z0-9.-]{1,61}[a-z0-9](\/.*)?|(?!\w+:\/\/).+)$/,
+  's3://bucket, s3://bucket/prefix or a folder',
+);

@@ -1,0 +1,76 @@
+import {
+  DescribeClusterCommand,
+  EKSClient,
+  paginateListClusters,
+  type Cluster as EksCluster,
+} from '@aws-sdk/client-eks';
+import { partition } from '@aws-sdk/util-endpoints';
+import pMap from 'p-map';
+import { AWS_CLIENT_OPTIONS } from '../aws.ts';
+import { messageOf, nameOf } from '../errors.ts';
+import { unique } from '../lists.ts';
+import type { Cluster } from '../snapshot/cluster.ts';
+import type { Discovery, Member } from './fleet.ts';
+import type { AssumeRole } from './roles.ts';
+
+/** EKS publishes no rate limit for DescribeCluster, so stay modest. */
+const DESCRIBES_IN_FLIGHT = 4;
+
+export interface Place {
+  account: string;
+  region: string;
+  roleArn: string;
+}
+
+type Listing = Pick<Discovery, 'members' | 'excluded'>;
+
+/** Throws if the list is incomplete. A cluster that cannot be described is still a member. */
+export async function listClusters(place: Place, assumeRole: AssumeRole): Promise<Listing> {
+  const eks = new EKSClient({
+    ...AWS_CLIENT_OPTIONS,
+    region: place.region,
+    credentials: () => assumeRole(place.roleArn),
+  });
+  const names: string[] = [];
+  for await (const page of paginateListClusters({ client: eks }, {})) names.push(...(page.clusters ?? []));
+
+  const listing: Listing = { members: [], excluded: [] };
+  await pMap(
+    unique(names),
+    async (name) => {
+      const id = `arn:${partition(place.region).name}:eks:${place.region}:${place.account}:cluster/${name}`;
+      const cluster = { id, name, ...place };
+      try {
+        const { cluster: described = {} } = await eks.send(new DescribeClusterCommand({ name }));
+        const status = described.status ?? 'ACTIVE';
+        if (status === 'ACTIVE' || status === 'UPDATING') listing.members.push(memberOf(cluster, described));
+        else listing.excluded.push({ id, reason: `its status is ${status}` });
+      } catch (error) {
+        // Deleted since it was listed.
+        if (nameOf(error) === 'ResourceNotFoundException') return;
+        listing.members.push({ cluster, unreachable: { reason: 'not-described', error: messageOf(error) } });
+      }
+    },
+    { concurrency: DESCRIBES_IN_FLIGHT },
+  );
+  return listing;
+}
+
+function memberOf(cluster: Cluster, described: EksCluster): Member {
+  const { endpoint: url, certificateAuthority, resourcesVpcConfig: network } = described;
+  const caData = certificateAuthority?.data;
+  return {
+    cluster: {
+      ...cluster,
+      tags: described.tags,
+      authenticationMode: described.accessConfig?.authenticationMode,
+      publicEndpoint: network?.endpointPublicAccess,
+      publicAccessCidrs: network?.publicAccessCidrs,
+      securityGroupId: network?.clusterSecurityGroupId,
+      autoMode: described.computeConfig?.enabled,
+    },
+    ...(url && caData
+      ? { endpoint: { url, caData } }
+      : { unreachable: { reason: 'not-described', error: 'DescribeCluster gave no endpoint or no CA' } }),
+  };
+}

@@ -1,0 +1,51 @@
+import type { Config } from '../config/config.ts';
+import type { RunReport } from '../evidence/run-report.ts';
+import { groupByCause, renderGroup, type Sighting } from '../render/cause-group.ts';
+import { fleetSummary, severityCounts } from '../render/summary.ts';
+import { isAtLeast } from '../rules/finding.ts';
+import { counted, oneLine, truncate } from '../text.ts';
+import type { Message } from './message.ts';
+
+const SNS_MAX_SUBJECT_LENGTH = 99;
+const SNS_MAX_MESSAGE_BYTES = 262_144;
+const ROOM_FOR_HEAD_AND_FOOT_BYTES = 4_096;
+
+/** Undefined when nothing is severe enough to tell anyone. */
+export function alertFor(report: RunReport, config: Config, reportLocation: string): Message | undefined {
+  const sightings: Sighting[] = [
+    ...report.scopeFindings.map((finding) => ({ finding })),
+    ...report.clusters.flatMap((cluster) => cluster.findings.map((finding) => ({ cluster, finding }))),
+  ].filter(({ finding }) => isAtLeast(finding.severity, config.alertAt));
+  const groups = groupByCause(sightings);
+  const worst = groups[0]?.[0];
+  if (!worst) return undefined;
+
+  const sections: string[] = [];
+  let room = SNS_MAX_MESSAGE_BYTES - ROOM_FOR_HEAD_AND_FOOT_BYTES;
+  let leftOut = 0;
+  for (const group of groups) {
+    const section = renderGroup(group);
+    const bytes = Buffer.byteLength(section) + 2;
+    if (bytes > room) {
+      leftOut += group.length;
+    } else {
+      sections.push(section);
+      room -= bytes;
+    }
+  }
+  const counts = severityCounts(sightings.map(({ finding }) => finding));
+  const overflow = leftOut > 0 ? `${counted(leftOut, 'more finding')} did not fit in this message.\n` : '';
+  return {
+    subject: subjectLine(`[${config.name}] ${counts}: ${worst.finding.summary}`),
+    body: [
+      `${counts}. ${fleetSummary(report.clusters)}`,
+      ...sections,
+      `${overflow}Full report: ${reportLocation}`,
+    ].join('\n\n'),
+  };
+}
+
+/** ASCII, so that its length in characters is its length in bytes. */
+function subjectLine(text: string): string {
+  return truncate(oneLine(text).replace(/[^ -~]/g, '?'), SNS_MAX_SUBJECT_LENGTH - 2).replace('…', '...');
+}

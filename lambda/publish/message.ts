@@ -1,0 +1,6 @@
+export interface Message {
+  subject: string;
+  body: string;
+}
+
+export type Publish = (message: Message) => Promise<void>;

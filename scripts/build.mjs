@@ -1,0 +1,67 @@
+import { createHash } from 'node:crypto';
+import { existsSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { basename, join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { build } from 'esbuild';
+
+process.chdir(fileURLToPath(new URL('..', import.meta.url)));
+
+const STAMP = 'dist/.inputs';
+
+const common = {
+  bundle: true,
+  platform: 'node',
+  format: 'esm',
+  mainFields: ['module', 'main'],
+  // Bundled CommonJS dependencies still require Node's own modules.
+  banner: {
+    js: "import { createRequire as __createRequire } from 'node:module'; const require = __createRequire(import.meta.url);",
+  },
+  logLevel: 'warning',
+};
+// Names are kept readable, so that a stack trace needs no source map.
+const compact = { minifyWhitespace: true, minifySyntax: true };
+
+/** Every command that needs the bundles builds first, so an unchanged tree must cost nothing. */
+function hashOfInputs() {
+  const sources = ['lambda', 'cli', 'infra'].flatMap((folder) =>
+    readdirSync(folder, { recursive: true }).map((file) => join(folder, file)),
+  );
+  const hash = createHash('sha256');
+  for (const file of [...sources.sort(), 'package.json', 'package-lock.json', 'scripts/build.mjs']) {
+    if (existsSync(file) && statSync(file).isFile()) hash.update(file).update(readFileSync(file));
+  }
+  return hash.digest('hex');
+}
+
+const inputs = hashOfInputs();
+if (!existsSync(STAMP) || readFileSync(STAMP, 'utf8') !== inputs) {
+  rmSync('dist', { recursive: true, force: true });
+  await Promise.all([
+    build({
+      ...common,
+      ...compact,
+      target: 'node20',
+      entryPoints: ['cli/main.ts'],
+      splitting: true,
+      outdir: 'dist/cli',
+    }),
+    build({
+      ...common,
+      target: 'node20',
+      entryPoints: ['infra/app.ts'],
+      external: ['aws-cdk-lib', 'constructs'],
+      outdir: 'dist/infra',
+    }),
+    ...readdirSync('lambda/handlers').map((file) =>
+      build({
+        ...common,
+        ...compact,
+        target: 'node24',
+        entryPoints: [`lambda/handlers/${file}`],
+        outfile: `dist/lambda/${basename(file, '.ts')}/index.mjs`,
+      }),
+    ),
+  ]);
+  writeFileSync(STAMP, inputs);
+}
