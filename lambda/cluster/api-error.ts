@@ -2,7 +2,11 @@ import * as z from 'zod';
 import { oneLine, truncate } from '../text.ts';
 
 const MAX_MESSAGE_LENGTH = 1000;
-const statusSchema = z.object({ kind: z.literal('Status'), message: z.string() });
+const statusSchema = z.union([
+  z.object({ kind: z.literal('Status'), message: z.string() }),
+  // The API server's timeout filter writes its Status without a kind.
+  z.object({ status: z.literal('Failure'), code: z.number(), message: z.string() }),
+]);
 
 /** An HTTP error from the API server, or from something in front of it. */
 export class ApiError extends Error {
