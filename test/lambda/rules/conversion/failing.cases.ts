@@ -1,0 +1,70 @@
+import { failedProbe } from '../build-snapshot.ts';
+import { ruleTable } from '../rule-table.ts';
+
+const probed = (probe: object) => ({ caller: 'conversion' as const, probe });
+const failing = (error: string) =>
+  probed(
+    failedProbe(
+      `conversion webhook for example.com/v1, Kind=Widget failed: Post "https://hook.billing.svc:443/?timeout=30s": ${error}`,
+    ),
+  );
+
+export default ruleTable('conversion-failing', {
+  bad: [
+    {
+      name: 'another CA',
+      given: failing('x509: certificate signed by unknown authority'),
+      severity: 'critical',
+      cause: 'not signed by the CA',
+    },
+    {
+      name: 'another name',
+      given: failing('x509: certificate is valid for a.b.svc, not hook.billing.svc'),
+      severity: 'critical',
+      cause: 'issued for another name',
+    },
+    {
+      name: 'an expired serving certificate',
+      given: failing('x509: certificate has expired or is not yet valid'),
+      severity: 'critical',
+      cause: 'has expired',
+    },
+    {
+      name: 'a closed port',
+      given: failing('dial tcp 10.0.0.1:8443: connect: connection refused'),
+      severity: 'critical',
+      cause: 'Nothing listens',
+    },
+    {
+      name: 'a dropped connection, not the timeout in its URL',
+      given: failing('EOF'),
+      severity: 'critical',
+      cause: 'closes the connection',
+    },
+    {
+      name: 'an unknown error',
+      given: failing('something new'),
+      severity: 'critical',
+      cause: 'although the objects',
+    },
+    {
+      name: "a timeout, with the pod's port",
+      given: failing('context deadline exceeded'),
+      severity: 'critical',
+      cause: 'time out',
+      advice: 'target port 8443',
+    },
+  ],
+  good: [
+    {
+      name: 'a failure that a missing Service explains',
+      given: { ...failing('service "hook" not found'), service: null },
+    },
+    { name: 'a probe that was forbidden', given: probed({ outcome: 'forbidden' }) },
+  ],
+  quiet: [
+    { name: 'a probe that passed', given: probed({ outcome: 'passed' }) },
+    { name: 'a CRD with no objects', given: probed({ outcome: 'no-objects' }) },
+    { name: 'a throttled probe', given: probed(failedProbe('too many requests', 'inconclusive')) },
+  ],
+});

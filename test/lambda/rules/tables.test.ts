@@ -1,0 +1,40 @@
+import { readdirSync } from 'node:fs';
+import { findingSchema } from '../../../lambda/rules/finding.ts';
+import { RULES } from '../../../lambda/rules/registry.ts';
+import type { RuleTable } from './rule-table.ts';
+
+const tables: RuleTable<unknown>[] = [];
+for (const file of readdirSync(new URL('.', import.meta.url), { recursive: true, encoding: 'utf8' })) {
+  if (file.endsWith('.cases.ts')) tables.push(...(await import(`./${file}`)).default);
+}
+
+test('every rule has a table with bad and good cases, and every table has a rule', () => {
+  const complete = tables.filter(
+    ({ bad, good = [], quiet = [] }) => bad.length > 0 && good.length + quiet.length > 0,
+  );
+  expect(new Set(complete.map(({ rule }) => rule))).toEqual(new Set(RULES.map(({ id }) => id)));
+});
+
+for (const { rule, title, findingsOf, bad, good = [], quiet = [] } of tables) {
+  describe(title ? `${rule} (${title})` : rule, () => {
+    const ofThisRule = (given: unknown) => findingsOf(given).filter((finding) => finding.rule === rule);
+
+    for (const { name, given, severity, cause, advice, commands = [] } of bad) {
+      test(`reports ${name}`, () => {
+        const findings = ofThisRule(given);
+        expect(findings).toMatchObject([
+          { severity, cause: expect.stringContaining(cause), fix: { commands } },
+        ]);
+
+        const { evidence, impact, fix } = findingSchema.parse(findings[0]);
+        if (advice) expect(fix.advice).toContain(advice);
+        expect(evidence).not.toEqual([]);
+        expect([impact, fix.verify, fix.lasting, fix.commands[0] ?? fix.advice ?? '']).not.toContain('');
+      });
+    }
+    for (const { name, given } of good) test(`passes ${name}`, () => expect(ofThisRule(given)).toEqual([]));
+    for (const { name, given } of quiet) {
+      test(`is quiet about ${name}`, () => expect(findingsOf(given)).toEqual([]));
+    }
+  });
+}
