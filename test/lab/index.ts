@@ -4,15 +4,17 @@ export { HOME_ACCOUNT } from './aws/sts.ts';
 export { caBundle, createCa, createLeaf, daysFromNow } from './certificates.ts';
 export { eventually } from './eventually.ts';
 export { jsonReply } from './host/http.ts';
-export { refusingEndpoint, startSilentEndpoint } from './host/network.ts';
+export { newLoopbackAddress, refusingEndpoint, startSilentEndpoint } from './host/network.ts';
 export { run, runCfnLint, runNode24 } from './host/programs.ts';
-export { startCluster, type Cluster } from './kubernetes/cluster.ts';
+export { startCluster, type Cluster, type ClusterOptions } from './kubernetes/cluster.ts';
 export {
   crd,
   customResource,
   mutatingConfiguration,
   namespace,
   validatingConfiguration,
+  type ClientConfig,
+  type CrdOptions,
 } from './stage/manifests.ts';
-export { installOperator } from './stage/operator.ts';
+export { installOperator, type OperatorOptions } from './stage/operator.ts';
 export { startWebhookServer } from './stage/webhook-server.ts';

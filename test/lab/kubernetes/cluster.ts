@@ -105,6 +105,7 @@ export async function startCluster({ controllers = false, apiServerFlags = [] }:
       defer,
       writeFile,
       kubeconfigFor,
+      stored: (group: string, plural: string) => readEtcd(etcd.url, `/registry/${group}/${plural}/`),
       kubectl: (args: string[], options?: RunOptions) => run(programPath('kubectl'), args, asAdmin(options)),
       shell: (command: string, options?: RunOptions) =>
         run('bash', ['--norc', '-e', '-o', 'pipefail', '-c', command], asAdmin(options)),
@@ -136,12 +137,24 @@ async function startEtcd(address: string, dataDirectory: string) {
   return { url, ...(await startDaemon('etcd', flags, healthy, env)) };
 }
 
+/** Custom resources as etcd holds them, which no request to the API server shows. */
+async function readEtcd(url: string, prefix: string) {
+  // "0" follows "/", so the range ends just after the prefix.
+  const range = { key: btoa(prefix), range_end: btoa(prefix.replace(/\/$/, '0')) };
+  const { body } = await send(`${url}/v3/kv/range`, { method: 'POST' }, JSON.stringify(range));
+  const { kvs = [] } = JSON.parse(body.toString());
+  return kvs.map(({ value }) => JSON.parse(Buffer.from(value, 'base64').toString()));
+}
+
 function startControllers(adminKubeconfig: string, api: ReturnType<typeof connect>) {
   const flags = [
     `--kubeconfig=${adminKubeconfig}`,
     '--controllers=deployment,replicaset,endpoint,endpointslice,endpointslicemirroring,clusterrole-aggregation',
     '--leader-elect=false',
     '--secure-port=0',
+    // The default of 20 requests a second would queue scenarios that are staged side by side.
+    '--kube-api-qps=1000',
+    '--kube-api-burst=1000',
   ];
   // The built-in `view` role is empty until the aggregation controller fills it.
   return startDaemon('kube-controller-manager', flags, async () => {

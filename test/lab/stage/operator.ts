@@ -58,6 +58,13 @@ export async function installOperator(cluster: Cluster, options: OperatorOptions
     staged = await stagePods(cluster, { deployment, service: storedService, states, addresses, targetPort });
   }
 
+  /** Starts the pods that something else has scaled up, without touching the Deployment. Needs the controllers. */
+  async function startPods(count: number) {
+    while (addresses.length < count) addresses.push(newPodAddress());
+    await server.start(addresses.slice(0, count));
+    await runPods(cluster, { deployment, states: Array(count).fill('ready'), addresses });
+  }
+
   /** Takes away the server, the workload and the Service. Webhook configurations and CRDs stay behind. */
   async function uninstall() {
     await setPods([]);
@@ -82,6 +89,7 @@ export async function installOperator(cluster: Cluster, options: OperatorOptions
     service,
     clientConfig,
     setPods,
+    startPods,
     uninstall,
   };
 }
@@ -137,26 +145,36 @@ async function actAsControllers(cluster: Cluster, { deployment, service, states,
   return [replicaSet, ...pods, ...(await cluster.apply(...endpointsOf(service, pods, targetPort)))];
 }
 
-/** Lets the real controllers make the pods, then schedules them and reports their status. */
+/** Lets the real controllers make the pods, then runs them. */
 async function actAsKubelet(cluster: Cluster, { deployment, states, addresses }) {
-  const { metadata, spec } = deployment;
-  const path = `/api/v1/namespaces/${metadata.namespace}/pods`;
-  const selector = Object.entries(spec.selector.matchLabels).map((pair) => pair.join('='));
-  const waitForPods = (count: number) =>
-    eventually(async () => {
-      const { items } = await cluster.get(`${path}?labelSelector=${encodeURIComponent(selector.join(','))}`);
-      for (const pod of items.filter((item) => item.metadata.deletionTimestamp)) {
-        await cluster.request('DELETE', `${path}/${pod.metadata.name}?gracePeriodSeconds=0`);
-      }
-      assert.equal(items.length, count, `${metadata.name} has ${items.length} pods, not ${count}`);
-      return items;
-    });
-
   // A scheduled pod cannot become unschedulable, so begin with new ones.
-  await cluster.apply({ ...deployment, spec: { ...spec, replicas: 0 } });
-  await waitForPods(0);
+  await cluster.apply({ ...deployment, spec: { ...deployment.spec, replicas: 0 } });
+  await waitForPods(cluster, deployment, 0);
   await cluster.apply(deployment);
-  for (const [index, pod] of (await waitForPods(states.length)).entries()) {
+  await runPods(cluster, { deployment, states, addresses });
+  return [];
+}
+
+const podsPath = ({ metadata }) => `/api/v1/namespaces/${metadata.namespace}/pods`;
+
+function waitForPods(cluster: Cluster, deployment, count: number) {
+  const { metadata, spec } = deployment;
+  const path = podsPath(deployment);
+  const selector = Object.entries(spec.selector.matchLabels).map((pair) => pair.join('='));
+  return eventually(async () => {
+    const { items } = await cluster.get(`${path}?labelSelector=${encodeURIComponent(selector.join(','))}`);
+    for (const pod of items.filter((item) => item.metadata.deletionTimestamp)) {
+      await cluster.request('DELETE', `${path}/${pod.metadata.name}?gracePeriodSeconds=0`);
+    }
+    assert.equal(items.length, count, `${metadata.name} has ${items.length} pods, not ${count}`);
+    return items;
+  });
+}
+
+/** Schedules a Deployment's pods and reports their status. */
+async function runPods(cluster: Cluster, { deployment, states, addresses }) {
+  const path = podsPath(deployment);
+  for (const [index, pod] of (await waitForPods(cluster, deployment, states.length)).entries()) {
     const { name } = pod.metadata;
     if (states[index] !== 'unschedulable' && !pod.spec.nodeName) {
       await cluster.request('POST', `${path}/${name}/binding`, {
@@ -168,5 +186,4 @@ async function actAsKubelet(cluster: Cluster, { deployment, states, addresses })
     const reply = await cluster.request('PATCH', `${path}/${name}/status`, { status });
     assert.equal(reply.status, 200, reply.body.message);
   }
-  return [];
 }

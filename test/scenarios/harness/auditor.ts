@@ -1,0 +1,37 @@
+import assert from 'node:assert/strict';
+import { Agent } from 'node:https';
+import { createClient } from '../../../lambda/cluster/client.ts';
+import { collect } from '../../../lambda/cluster/collect.ts';
+import { evaluate } from '../../../lambda/rules/evaluate.ts';
+import { AUDITOR_GROUP, standardRbac } from '../../../lambda/rules/rbac.ts';
+import { eventually, type Cluster } from '../../lab/index.ts';
+
+export type Audit = Awaited<ReturnType<typeof audit>>;
+
+export async function onboard(cluster: Cluster) {
+  await cluster.apply(...standardRbac());
+  await waitForGrant(cluster, 'apiextensions.k8s.io', 'customresourcedefinitions');
+}
+
+/** A grant takes effect only once the aggregation controller has copied it. */
+export function waitForGrant(cluster: Cluster, group: string, resource: string) {
+  const spec = { groups: [AUDITOR_GROUP], resourceAttributes: { verb: 'list', group, resource } };
+  return eventually(async () => {
+    const path = '/apis/authorization.k8s.io/v1/subjectaccessreviews';
+    const { body } = await cluster.request('POST', path, { spec });
+    assert(body.status.allowed, `the auditor may not list ${resource}.${group}`);
+  });
+}
+
+/** Audits as the `auditor` user, who holds only what the product's own roles grant. */
+export async function audit(cluster: Cluster) {
+  const agent = new Agent({ ca: cluster.ca, keepAlive: true });
+  const credentials = async () => ({ authorization: `Bearer ${cluster.tokens.auditor}` });
+  const client = createClient({ server: cluster.url, agent, credentials }, { deadline: Date.now() + 60_000 });
+  try {
+    const snapshot = await collect(client, { id: 'lab', name: 'lab' });
+    return { snapshot, result: evaluate(snapshot) };
+  } finally {
+    agent.destroy();
+  }
+}
