@@ -1,0 +1,28 @@
+import { groupBy } from '../lambda/lists.ts';
+import { RULES } from '../lambda/rules/registry.ts';
+
+const INTRODUCTION = `# Rules
+
+<!-- Generated from lambda/rules by \`npm run docs\`. -->
+
+| Severity | Means | Alerts by default |
+| --- | --- | --- |
+| critical | Matching requests fail now | yes |
+| high | A protection is silently off, or failure is certain soon | yes |
+| medium | Fails at first use, would block the cluster's recovery, or will stop a known upgrade | yes |
+| low | Nothing fails: tidying, and advice for a future upgrade | no |
+| info | Context | no |
+
+A fault gives one finding on each resource that it breaks. When several rules see the same fault, the one
+nearest the cause names the finding, and the others appear in its evidence as \`also <rule>\`.`;
+
+export function ruleDocs(): string {
+  const audits = groupBy(RULES, ({ audit }) => audit).flatMap((rules) => [
+    `## Audit: ${rules[0].audit}`,
+    ...rules.map(
+      ({ id, title, severity, description }) =>
+        `### ${id}\n\n**${title}.** ${description}\n\nSeverity: ${severity}.`,
+    ),
+  ]);
+  return `${[INTRODUCTION, ...audits].join('\n\n')}\n`;
+}
