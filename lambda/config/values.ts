@@ -13,7 +13,7 @@ export const roleName = matching(
 );
 export const externalId = matching(
   /^[\w+=,.@:/-]{2,1224}$/,
-  'text of 2 to 1,224 letters, digits and _+=,.@:/-',
+  'quoted text of 2 to 1,224 letters, digits and _+=,.@:/-',
 );
 export const fleetName = matching(/^[A-Za-z][A-Za-z0-9-]{0,31}$/, 'up to 32 letters, digits and hyphens');
 export const email = matching(/^[^\s@]+@[^\s@]+\.[^\s@]+$/, 'an email address');
@@ -22,6 +22,6 @@ export const topicArn = matching(
   'the ARN of a standard SNS topic',
 );
 export const storeLocation = matching(
-  /^(s3:\/\/[a-z0-9][a-z0-9.-]{1,61}[a-z0-9](\/.*)?|(?!\w+:\/\/).+)$/,
+  /^(s3:\/\/[a-z0-9][a-z0-9.-]{1,61}[a-z0-9](\/.*)?|(?!\w+:\/\/|[sS]3:|arn:).+)$/,
   's3://bucket, s3://bucket/prefix or a folder',
 );

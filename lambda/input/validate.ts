@@ -19,7 +19,7 @@ export function strictObject<Shape extends z.ZodRawShape>(shape: Shape): z.ZodOb
     error: (issue) => {
       if (issue.code !== 'unrecognized_keys') return undefined;
       const [key = ''] = issue.keys;
-      return `unknown key "${key}"; did you mean "${closest(key, Object.keys(shape))}"?`;
+      return `unknown key "${key}"; did you mean "${closest(key.toLowerCase(), Object.keys(shape))}"?`;
     },
   });
 }
@@ -71,5 +71,5 @@ function describe(value: unknown, showValue: boolean): string {
   if (value === undefined || value === null) return 'nothing';
   if (Array.isArray(value)) return value.length === 0 ? 'an empty list' : 'a list';
   if (typeof value === 'object' || !showValue) return TYPE_NAMES[typeof value] ?? typeof value;
-  return truncate(JSON.stringify(value), 60);
+  return typeof value === 'number' ? String(value) : truncate(JSON.stringify(value), 60);
 }

@@ -1,0 +1,66 @@
+import { readConfig, required } from '../../../lambda/config/config.ts';
+import { InputError } from '../../../lambda/errors.ts';
+import { runCli } from '../../cli/run-cli.ts';
+import { scratchFolder } from '../../cli/scratch-folder.ts';
+
+const folder = scratchFolder();
+const file = folder.write('auditor.yaml', '');
+const read = (content: string | Uint8Array) => readConfig(folder.write('auditor.yaml', content));
+const SAMPLE = 'accounts:\n  - 012345678901\nregions: [us-east-1]\nstore: runs\n';
+
+test('account ids typed without quotes keep their leading zeros', () => {
+  const ids = ['012345670123', '000000000089', '111111111111'];
+  expect(read(`accounts: [${ids.join(', ')}]`).accounts).toEqual(ids);
+});
+
+test('an external id of digits is kept as typed, or quotes are asked for', () => {
+  expect(() => read('externalId: 1e5')).toThrow('externalId: expected quoted text');
+  expect(read('externalId: 007').externalId).toBe('007');
+});
+
+test.each([
+  ['CRLF', SAMPLE.replaceAll('\n', '\r\n')],
+  ['a byte-order mark', `\ufeff${SAMPLE}`],
+  ['UTF-16', Buffer.from(`\ufeff${SAMPLE}`, 'utf16le')],
+  ['JSON', '{\n\t"accounts": ["012345678901"],\n\t"regions": ["us-east-1"],\n\t"store": "runs"\n}'],
+])('%s changes nothing', (_, content) => {
+  expect(read(content)).toEqual(read(SAMPLE));
+});
+
+test.each([
+  ['acounts: []', 'unknown key "acounts"; did you mean "accounts"?'],
+  ['TOPIC_ARN: x', 'unknown key "TOPIC_ARN"; did you mean "topicArn"?'],
+  ['ACCOUNTS: x', 'unknown key "ACCOUNTS"; did you mean "accounts"?'],
+  ['accounts: [12345678901]', 'accounts[0]: expected a 12-digit account id, got "12345678901"'],
+  ['accounts: []', 'accounts: expected at least 1 in the list, got an empty list'],
+  ['accounts:', 'accounts: expected a list, got nothing'],
+  ['regions: us-east-1', 'regions: expected a list, got "us-east-1"'],
+  ['regions: [us-east-1a]', 'regions[0]: expected a region such as eu-west-1, got "us-east-1a"'],
+  ['alertAt: urgent', 'alertAt: expected critical or high or medium or low or info, got "urgent"'],
+  ['scheduleMinutes: 1', 'scheduleMinutes: expected at least 5, got 1'],
+  ['scheduleMinutes: .inf', 'scheduleMinutes: expected a number, got Infinity'],
+  [
+    'store: https://bucket',
+    'store: expected s3://bucket, s3://bucket/prefix or a folder, got "https://bucket"',
+  ],
+  ['store: s3:/bucket', 'store: expected s3://bucket, s3://bucket/prefix or a folder, got "s3:/bucket"'],
+  [
+    'store: arn:aws:s3:::bucket',
+    'store: expected s3://bucket, s3://bucket/prefix or a folder, got "arn:aws:s3:::bucket"',
+  ],
+  ['', 'expected a mapping of keys, got nothing'],
+])('%j is refused with the file, the key and what was expected', (text, message) => {
+  expect(() => read(text)).toThrow(new InputError(`${file}: ${message}`));
+});
+
+test('a key that only the stack can fill in is asked for by name', () => {
+  expect(() => required(read(SAMPLE), 'topicArn', file)).toThrow(`${file}: topicArn: expected the ARN`);
+});
+
+test('a wrong configuration exits 2 with the message alone', async () => {
+  expect(await runCli(['run', '--config', folder.write('auditor.yaml', 'region: [us-east-1]')])).toEqual({
+    code: 2,
+    stdout: '',
+    stderr: `eks-webhook-auditor: ${file}: unknown key "region"; did you mean "regions"?\n`,
+  });
+});
