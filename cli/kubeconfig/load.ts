@@ -23,12 +23,7 @@ export interface KubeContext {
 
 /** Merges as kubectl does: of several files, the first to set a name or the current context wins. */
 export function loadContext(options: { kubeconfig?: string; context?: string }): KubeContext {
-  const files = kubeconfigFiles(options.kubeconfig).map((file) => ({
-    file,
-    config: validate(kubeconfigSchema, parseYaml(readTextFile(file), file) ?? {}, file, {
-      showValues: false,
-    }),
-  }));
+  const files = kubeconfigFiles(options.kubeconfig).map((file) => ({ file, config: readKubeconfig(file) }));
   const source = files.map(({ file }) => file).join(delimiter);
   const find = <Item extends { name: string }>(
     key: string,
@@ -63,6 +58,11 @@ export function loadContext(options: { kubeconfig?: string; context?: string }):
     cluster: { ...cluster, entry: cluster.entry.cluster },
     user: user?.entry.user ? { ...user, entry: user.entry.user } : undefined,
   };
+}
+
+function readKubeconfig(file: string): Kubeconfig {
+  const discreetly = { showValues: false };
+  return validate(kubeconfigSchema, parseYaml(readTextFile(file), file, discreetly) ?? {}, file, discreetly);
 }
 
 function kubeconfigFiles(explicit: string | undefined): string[] {

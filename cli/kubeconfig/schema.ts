@@ -35,6 +35,7 @@ const userSchema = z.object({
       command: z.string(),
       args: listOf(word),
       env: listOf(z.object({ name: z.string(), value: word })),
+      installHint: text,
       provideClusterInfo: z.boolean().optional(),
     })
     .nullish(),
@@ -50,3 +51,4 @@ export const kubeconfigSchema = z.object({
 export type Kubeconfig = z.infer<typeof kubeconfigSchema>;
 export type ClusterEntry = z.infer<typeof clusterSchema>;
 export type UserEntry = z.infer<typeof userSchema>;
+export type ExecEntry = NonNullable<UserEntry['exec']>;

@@ -1,8 +1,9 @@
 import { readFileSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
+import { createSecureContext } from 'node:tls';
 import type { Cluster, User } from '@kubernetes/client-node';
 import { InputError } from '../../lambda/errors.ts';
-import { fileError } from '../../lambda/input/text-file.ts';
+import { decodeText, fileError } from '../../lambda/input/text-file.ts';
 import type { Located } from './load.ts';
 import { proxyFromEnvironment } from './proxy.ts';
 import type { ClusterEntry, UserEntry } from './schema.ts';
@@ -22,7 +23,7 @@ export function toCluster(cluster: Located<ClusterEntry>): Cluster {
   }
   return {
     name,
-    server: server.href,
+    server: server.href.replace(/\/$/, ''),
     caData,
     // The library takes a plain http:// server, such as `kubectl proxy`, only with this set.
     skipTLSVerify: entry['insecure-skip-tls-verify'] === true || server.protocol === 'http:',
@@ -31,32 +32,53 @@ export function toCluster(cluster: Located<ClusterEntry>): Cluster {
   };
 }
 
-export function toUser(user: Located<UserEntry>, cluster: Cluster): User {
+export function toUser(user: Located<UserEntry>): User {
   const { file, name, entry } = user;
   const where = `${file}: users[${name}]`;
-  const tokenFromFile = fileAsBase64(where, user, 'tokenFile');
   return {
     name,
-    token: tokenFromFile === undefined ? entry.token : Buffer.from(tokenFromFile, 'base64').toString().trim(),
-    certData: entry['client-certificate-data'] ?? fileAsBase64(where, user, 'client-certificate'),
-    keyData: entry['client-key-data'] ?? fileAsBase64(where, user, 'client-key'),
+    token: tokenOf(where, user),
+    ...clientCertificate(where, user),
     username: entry.username,
     password: entry.password,
     impersonateUser: entry.as,
     authProvider: entry['auth-provider'],
-    exec: entry.exec && execPlugin(entry.exec, file, cluster),
   };
 }
 
-/** kubectl finds a relative command beside the kubeconfig, and tells the plugin what it wants. */
-function execPlugin(exec: NonNullable<UserEntry['exec']>, file: string, { server, caData }: Cluster): object {
-  const cluster = exec.provideClusterInfo ? { server, 'certificate-authority-data': caData } : undefined;
-  const info = { apiVersion: exec.apiVersion, kind: 'ExecCredential', spec: { interactive: false, cluster } };
-  return {
-    command: /[/\\]/.test(exec.command) ? resolve(dirname(file), exec.command) : exec.command,
-    args: exec.args,
-    env: [...exec.env, { name: 'KUBERNETES_EXEC_INFO', value: JSON.stringify(info) }],
-  };
+function tokenOf(where: string, user: Located<UserEntry>): string | undefined {
+  const saved = fileAsBase64(where, user, 'tokenFile');
+  const token = (saved === undefined ? user.entry.token : decodeText(Buffer.from(saved, 'base64')))?.trim();
+  if (token !== undefined && !/^[ -~]+$/.test(token)) {
+    throw new InputError(
+      `${where}.${saved === undefined ? 'token' : 'tokenFile'}: expected one line of ASCII text`,
+    );
+  }
+  return token;
+}
+
+/** Checked here, because on connecting a wrong pair would pass for a fault of the cluster. */
+function clientCertificate(where: string, user: Located<UserEntry>): Pick<User, 'certData' | 'keyData'> {
+  const certData = user.entry['client-certificate-data'] ?? fileAsBase64(where, user, 'client-certificate');
+  if (certData === undefined) return {};
+  const keyData = user.entry['client-key-data'] ?? fileAsBase64(where, user, 'client-key');
+  const wrong = (key: 'client-certificate' | 'client-key', expected: string): InputError =>
+    new InputError(`${where}.${key}${user.entry[`${key}-data`] ? '-data' : ''}: expected ${expected}`);
+
+  const cert = Buffer.from(certData, 'base64');
+  if (!suitsTls({ cert })) throw wrong('client-certificate', 'a PEM certificate');
+  if (keyData === undefined || !suitsTls({ cert, key: Buffer.from(keyData, 'base64') }))
+    throw wrong('client-key', 'the unencrypted PEM key of the client certificate');
+  return { certData, keyData };
+}
+
+function suitsTls(pair: { cert: Buffer; key?: Buffer }): boolean {
+  try {
+    createSecureContext(pair);
+    return true;
+  } catch {
+    return false;
+  }
 }
 
 function urlOf(text: string | undefined, protocol: RegExp, problem: string): URL {

@@ -1,14 +1,17 @@
 import { Agent } from 'node:http';
 import type { RequestOptions } from 'node:https';
+import type { User } from '@kubernetes/client-node';
 // The package's index would also load a client class for every API group.
 import { KubeConfig } from '@kubernetes/client-node/dist/config.js';
 import { createClient, type Client } from '../../lambda/cluster/client.ts';
 import type { Connection, Headers } from '../../lambda/cluster/transport.ts';
 import type { Cluster } from '../../lambda/snapshot/cluster.ts';
 import type { ClusterOptions } from '../options.ts';
+import { runExecPlugin } from './exec-plugin.ts';
 import { loadContext, type KubeContext } from './load.ts';
 import { toCluster, toUser } from './translate.ts';
 
+const TUNNEL_TIMEOUT_MS = 10_000;
 const EKS_ARN = /^arn:[^:]+:eks:(?<region>[^:]+):(?<account>\d{12}):cluster\/(?<name>.+)$/;
 
 /** Connects as kubectl would, and closes the connections afterwards. */
@@ -17,12 +20,10 @@ export async function withCluster<Result>(
   work: (client: Client, cluster: Cluster) => Promise<Result>,
 ): Promise<Result> {
   const context = loadContext(options);
-  const connection = connectionFor(context);
+  const deadline = Date.now() + options.timeout * 1000;
+  const connection = connectionFor(context, deadline);
   try {
-    return await work(
-      createClient(connection, { deadline: Date.now() + options.timeout * 1000 }),
-      identityOf(context),
-    );
+    return await work(createClient(connection, { deadline }), identityOf(context));
   } finally {
     connection.agent.destroy();
   }
@@ -35,16 +36,27 @@ function identityOf(context: KubeContext): Cluster {
   return { id: match?.[0] ?? context.name, name, account, region };
 }
 
-function connectionFor(context: KubeContext): Connection {
+function connectionFor(context: KubeContext, deadline: number): Connection {
   const cluster = toCluster(context.cluster);
-  const kubeConfig = new KubeConfig();
-  kubeConfig.loadFromClusterAndUser(
-    cluster,
-    context.user ? toUser(context.user, cluster) : { name: 'anonymous' },
-  );
+  const fromFile: User = context.user ? toUser(context.user) : { name: 'anonymous' };
+
+  const currentUser = async (): Promise<User> => {
+    // Like kubectl, send no credentials in the clear.
+    if (cluster.server.startsWith('http:'))
+      return { name: fromFile.name, impersonateUser: fromFile.impersonateUser };
+    if (!context.user?.entry.exec || fromFile.token !== undefined) return fromFile;
+    return {
+      ...fromFile,
+      ...(await runExecPlugin(context.user.entry.exec, context.user.file, cluster, deadline)),
+    };
+  };
 
   const signIn = async (): Promise<Headers> => {
-    const request: RequestOptions = { headers: {} };
+    const kubeConfig = new KubeConfig();
+    kubeConfig.loadFromClusterAndUser(cluster, await currentUser());
+    // Only this timeout closes a tunnel that a proxy never answers, which would keep the process alive.
+    const timeout = Math.max(Math.min(deadline - Date.now(), TUNNEL_TIMEOUT_MS), 1);
+    const request: RequestOptions = { headers: {}, timeout };
     await kubeConfig.applyToHTTPSOptions(request);
     // An exec plugin may answer with a client certificate, so the agent is known only now.
     if (request.agent instanceof Agent) connection.agent = Object.assign(request.agent, { keepAlive: true });
@@ -58,10 +70,18 @@ function connectionFor(context: KubeContext): Connection {
     };
   };
   let headers: ReturnType<typeof signIn> | undefined;
+  let isSigningIn = false;
   const connection: Connection = {
     server: cluster.server,
     agent: new Agent(),
-    credentials: (rejected) => (headers = rejected || !headers ? signIn() : headers),
+    credentials(rejected) {
+      // Requests that are refused together share one run of the plugin.
+      if (!headers || (rejected && !isSigningIn)) {
+        isSigningIn = true;
+        headers = signIn().finally(() => (isSigningIn = false));
+      }
+      return headers;
+    },
   };
   return connection;
 }
