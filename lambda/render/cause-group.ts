@@ -55,7 +55,13 @@ export function renderGroup(
         MOST_VARIANTS,
       ),
     ]),
-    ...labelled('Verify', [oneLine(worst.fix.verify)]),
+    ...labelled(
+      'Verify',
+      few(
+        distinct(({ fix }) => fix.verify),
+        MOST_VARIANTS,
+      ),
+    ),
     ...labelled(
       'Lasting',
       few(

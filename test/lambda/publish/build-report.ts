@@ -1,0 +1,44 @@
+import type { RunReport } from '../../../lambda/evidence/run-report.ts';
+import type { Finding } from '../../../lambda/rules/finding.ts';
+import type { ClusterResult } from '../../../lambda/rules/result.ts';
+
+const STARTED_AT = '2025-01-01T00:00:00.000Z';
+
+export const finding = (fields: Partial<Finding> = {}): Finding => ({
+  id: 'id',
+  rule: 'webhook-service-missing',
+  audit: 'webhook',
+  severity: 'critical',
+  resource: { kind: 'ValidatingWebhookConfiguration', name: 'policy' },
+  summary: 'Service policy/webhook does not exist.',
+  cause: 'Calls go to policy/webhook, but there is no such Service.',
+  impact: 'Writes fail.',
+  evidence: [{ field: 'Service policy/webhook', value: 'not found' }],
+  fix: { commands: [], verify: 'Write again.', lasting: 'Mend the chart.' },
+  ...fields,
+});
+
+export const clusterResult = (
+  name: string,
+  findings: Finding[],
+  status: ClusterResult['status'] = 'audited',
+): ClusterResult => ({
+  id: `arn:aws:eks:us-east-1:111111111111:cluster/${name}`,
+  name,
+  account: '111111111111',
+  region: 'us-east-1',
+  status,
+  collectedAt: STARTED_AT,
+  findings,
+  coverage: { checked: {}, gaps: [] },
+});
+
+export const runReport = (clusters: ClusterResult[], scopeFindings: Finding[] = []): RunReport => ({
+  schemaVersion: 1,
+  runId: 'run',
+  startedAt: STARTED_AT,
+  toolVersion: '0.0.0',
+  scope: { listed: [], failures: [], excluded: [] },
+  scopeFindings,
+  clusters,
+});
