@@ -1,6 +1,15 @@
 import { createHash } from 'node:crypto';
-import { existsSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
-import { basename, join } from 'node:path';
+import {
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from 'node:fs';
+import { basename, dirname, join, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
 
@@ -18,6 +27,7 @@ const common = {
     js: "import { createRequire as __createRequire } from 'node:module'; const require = __createRequire(import.meta.url);",
   },
   logLevel: 'warning',
+  write: false,
 };
 // Names are kept readable, so that a stack trace needs no source map.
 const compact = { minifyWhitespace: true, minifySyntax: true };
@@ -34,10 +44,24 @@ function hashOfInputs() {
   return hash.digest('hex');
 }
 
+/** File by file, so that a command that is running from dist/ does not lose it. */
+function replaceDist(outputs) {
+  for (const { path, contents } of outputs) {
+    mkdirSync(dirname(path), { recursive: true });
+    writeFileSync(`${path}.${process.pid}.tmp`, contents, {
+      mode: basename(path) === 'main.js' ? 0o755 : 0o644,
+    });
+    renameSync(`${path}.${process.pid}.tmp`, path);
+  }
+  const current = new Set(outputs.map(({ path }) => path));
+  for (const file of readdirSync('dist', { recursive: true }).map((name) => resolve('dist', name))) {
+    if (/\.m?js$/.test(file) && !current.has(file)) rmSync(file, { force: true });
+  }
+}
+
 const inputs = hashOfInputs();
 if (!existsSync(STAMP) || readFileSync(STAMP, 'utf8') !== inputs) {
-  rmSync('dist', { recursive: true, force: true });
-  await Promise.all([
+  const results = await Promise.all([
     build({
       ...common,
       ...compact,
@@ -63,5 +87,6 @@ if (!existsSync(STAMP) || readFileSync(STAMP, 'utf8') !== inputs) {
       }),
     ),
   ]);
+  replaceDist(results.flatMap(({ outputFiles }) => outputFiles));
   writeFileSync(STAMP, inputs);
 }

@@ -2,12 +2,16 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import pLimit from 'p-limit';
 import { codeOf, messageOf } from '../errors.ts';
 import { ApiError, CredentialsError, Timeout } from './api-error.ts';
-import { exchange, textOf, type Connection, type Headers } from './transport.ts';
+import { exchange, rejectionOn, textOf, type Connection, type Headers } from './transport.ts';
 
 const MAX_IN_FLIGHT = 8;
 const MAX_ATTEMPTS = 4;
 const MAX_RETRY_WAIT_SECONDS = 8;
 const DEFAULT_REQUEST_TIMEOUT_MS = 20_000;
+
+const BLIP_WAIT_MS = 200;
+/** A kept-alive connection closed just as it is reused, an API server being replaced, a lost DNS answer. */
+const PASSING_FAULTS = new Set(['ECONNRESET', 'EPIPE', 'ECONNREFUSED', 'EAI_AGAIN']);
 
 export type Query = Record<string, string | number | undefined>;
 
@@ -42,10 +46,13 @@ export function createClient(connection: Connection, limits: ClientLimits): Clie
         return await inTurn(async () => {
           const allowedMs = Math.min(request.timeoutMs ?? Infinity, requestTimeoutMs, deadline - Date.now());
           if (allowedMs <= 0) throw new Timeout('the time allowed for this cluster ran out');
-          const credentials = await connection.credentials(rejected).catch((error: unknown) => {
-            throw new CredentialsError(messageOf(error));
+          return within(allowedMs, async (signal) => {
+            const signingIn = connection.credentials(rejected).catch((error: unknown) => {
+              throw new CredentialsError(messageOf(error));
+            });
+            const credentials = await Promise.race([signingIn, rejectionOn(signal)]);
+            return consume(await send(connection, request, credentials, signal));
           });
-          return within(allowedMs, (signal) => send(connection, request, credentials, signal).then(consume));
         });
       } catch (error) {
         const waitMs = retryWaitMs(error, attempt);
@@ -90,9 +97,10 @@ async function within<Result>(ms: number, work: (signal: AbortSignal) => Promise
 
 function retryWaitMs(error: unknown, attempt: number): number | undefined {
   if (attempt >= MAX_ATTEMPTS) return undefined;
-  // A kept-alive connection can be closed by the other end just as it is reused.
-  if (codeOf(error) === 'ECONNRESET' || codeOf(error) === 'EPIPE') return attempt < 3 ? 100 : undefined;
-  if (!(error instanceof ApiError)) return undefined;
+  if (!(error instanceof ApiError))
+    return PASSING_FAULTS.has(codeOf(error) ?? '') && attempt < 3 ? BLIP_WAIT_MS : undefined;
+  // From the load balancer, while it takes an API server out.
+  if (!error.isStatus && error.status >= 502) return attempt < 3 ? BLIP_WAIT_MS : undefined;
   if (error.status === 401) return attempt === 1 ? 0 : undefined;
   // A 429 that names a failed conversion comes from a stuck cache, and waiting will not clear it.
   if (error.status !== 429 || error.message.includes('conversion webhook')) return undefined;

@@ -17,13 +17,15 @@ export async function get<Value>(
   request: ApiRequest,
   schema: z.ZodType<Value>,
 ): Promise<Value> {
-  return client(request, async (chunks) => {
-    const parsed = schema.safeParse(parseJson(await textOf(chunks)));
-    if (parsed.success) return parsed.data;
-    throw new BadAnswer(
-      `the answer to ${request.path} has an unexpected shape: ${oneLine(z.prettifyError(parsed.error))}`,
-    );
-  });
+  return client(request, async (chunks) => checked(schema, parseJson(await textOf(chunks)), request));
+}
+
+function checked<Value>(schema: z.ZodType<Value>, data: unknown, { path }: ApiRequest): Value {
+  const parsed = schema.safeParse(data);
+  if (parsed.success) return parsed.data;
+  throw new BadAnswer(
+    `the answer to ${path} has an unexpected shape: ${oneLine(z.prettifyError(parsed.error))}`,
+  );
 }
 
 export async function getIfExists<Value>(
@@ -57,7 +59,7 @@ export async function getPage<Item>(
 ): Promise<Page<Item>> {
   const { metadata, items } = await get(client, request, pageSchema);
   return {
-    items: (items ?? []).map((raw) => item.parse(raw)),
+    items: (items ?? []).map((raw) => checked(item, raw, request)),
     next: metadata.continue === '' ? undefined : metadata.continue,
   };
 }

@@ -28,7 +28,9 @@ export async function report(
   const alert = alertFor(runReport, config, store.locate(keys.report(runId)));
   if (alert) await publish(alert);
   // Last, so that RunCompleted is never counted for a run whose alert was lost.
-  metricLines(runReport, config.name).forEach((line) => { emitMetrics(line); });
+  metricLines(runReport, config.name).forEach((line) => {
+    emitMetrics(line);
+  });
   log.info({ run: runId, alerted: alert !== undefined }, 'reported');
   return runReport;
 }

@@ -33,44 +33,40 @@ export function renderGroup(
   const [{ finding: worst }] = group;
   const distinct = (text: (finding: Finding) => string | undefined): string[] =>
     unique(findings.flatMap((finding) => text(finding) ?? [])).map(oneLine);
-  const few = (lines: string[], most: number): string[] =>
-    lines.length > most ? [...lines.slice(0, most), `(and ${lines.length - most} more like this)`] : lines;
+  const variants = (text: (finding: Finding) => string | undefined): string[] =>
+    few(distinct(text), MOST_VARIANTS);
   const evidence = unique(worst.evidence.map(({ field, value }) => oneLine(`${field}: ${value}`)));
+  const commands = commandLines(group);
 
   return [
     `${badge(worst.severity)}  ${oneLine(worst.cause)}`,
     ...labelled('Where', whereLines(group)),
     ...labelled(
       'Impact',
-      few(
-        distinct(({ impact }) => impact),
-        MOST_VARIANTS,
-      ),
+      variants(({ impact }) => impact),
     ),
     ...labelled('Seen', few(evidence, MOST_EVIDENCE)),
-    ...labelled('Fix', [
-      ...commandLines(group),
-      ...few(
-        distinct(({ fix }) => fix.advice),
-        MOST_VARIANTS,
-      ),
-    ]),
+    ...labelled('Fix', commands),
+    ...labelled(
+      commands.length > 0 ? 'Note' : 'Fix',
+      variants(({ fix }) => fix.advice),
+    ),
     ...labelled(
       'Verify',
-      few(
-        distinct(({ fix }) => fix.verify),
-        MOST_VARIANTS,
-      ),
+      variants(({ fix }) => fix.verify),
     ),
     ...labelled(
       'Lasting',
-      few(
-        distinct(({ fix }) => fix.lasting),
-        MOST_VARIANTS,
-      ),
+      variants(({ fix }) => fix.lasting),
     ),
     ...labelled('Rule', [distinct(({ rule }) => rule).join(', ')]),
   ].join('\n');
+}
+
+function few(lines: string[], most: number): string[] {
+  return lines.length > most
+    ? [...lines.slice(0, most), `(and ${lines.length - most} more like this)`]
+    : lines;
 }
 
 function byCluster(group: Sighting[]): NonEmpty<Sighting>[] {

@@ -1,5 +1,5 @@
 import { unique } from '../../lists.ts';
-import { needsConversion, servedVersions } from '../../snapshot/crd.ts';
+import { needsConversion } from '../../snapshot/crd.ts';
 import type { Webhook } from '../../snapshot/webhook.ts';
 import { inWords } from '../../text.ts';
 import type { Problem } from '../rule.ts';
@@ -57,8 +57,7 @@ function ofConversion({ crd, probe }: ConversionTarget): Consequence {
   return {
     severity: 'critical',
     impact:
-      `${kind} objects cannot be converted between versions (${servedVersions(crd).join(', ')} served). ` +
-      'Controllers that watch them stall, and GitOps syncs and namespace deletion can hang.',
+      'Objects cannot be converted between API versions. Their controllers stall, and GitOps syncs and namespace deletion can hang.',
   };
 }
 

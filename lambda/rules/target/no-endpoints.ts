@@ -22,7 +22,10 @@ export const noEndpoints: TargetRule = {
       summary: `Service ${route.name} has no ready endpoint for port ${route.port.port}.`,
       cause,
       evidence: [
-        { field: `EndpointSlices of ${route.name}`, value: `0 of ${endpoints.length} ready` },
+        {
+          field: `EndpointSlices of ${route.name}`,
+          value: endpoints.length === 0 ? 'no endpoints' : `0 of ${endpoints.length} ready`,
+        },
         ...evidence,
       ],
       fix: { lasting: 'Run two or more replicas on separate nodes, with a PodDisruptionBudget.', ...fix },
