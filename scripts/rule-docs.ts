@@ -14,7 +14,7 @@ const INTRODUCTION = `# Rules
 | info | Context | no |
 
 A fault gives one finding on each resource that it breaks. When several rules see the same fault, the one
-nearest the cause names the finding, and the others appear in its evidence as \`also <rule>\`.`;
+nearest the cause names the finding, and the others add to its evidence.`;
 
 export function ruleDocs(): string {
   const audits = groupBy(RULES, ({ audit }) => audit).flatMap((rules) => [

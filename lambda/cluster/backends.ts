@@ -1,35 +1,24 @@
-import * as z from 'zod';
 import { unique } from '../lists.ts';
 import {
   endpointSliceSchema,
   namespaceSchema,
   podSchema,
   serviceSchema,
-  workloadSchema,
   type Backend,
-  type Pod,
   type Service,
   type Workload,
 } from '../snapshot/backend.ts';
 import type { Labels } from '../snapshot/metadata.ts';
-import { workloadOf } from '../snapshot/owners.ts';
 import { formatLabels, hasLabels } from '../snapshot/selector.ts';
 import type { Snapshot } from '../snapshot/snapshot.ts';
 import { read } from '../snapshot/source.ts';
+import type { WantedService } from './called-services.ts';
 import type { Client, Query } from './client.ts';
+import { isLegalName } from './names.ts';
 import { attempt, getIfExists, list } from './read.ts';
+import { listWorkloads, readOwners } from './workloads.ts';
 
-export interface WantedService {
-  namespace: string;
-  name: string;
-  /** Values of `app.kubernetes.io/name` that the intended Service may carry, should this one be missing. */
-  appNames: string[];
-}
-
-// A webhook may name any text as its Service. Only a legal name may become part of a request path.
-function isLegalName(name: string): boolean {
-  return /^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$/.test(name);
-}
+const COMMON_WORDS = new Set(['webhook', 'webhooks', 'service', 'svc', 'admission', 'system']);
 
 export async function readNamespace(client: Client, name: string): Promise<Snapshot['namespaces'][number]> {
   if (!isLegalName(name)) return { name, namespace: read(null) };
@@ -60,7 +49,11 @@ export async function readBackend(client: Client, wanted: WantedService): Promis
   if (service.status !== 'read')
     return { ...backend, endpointSlices: service, pods: service, workloads: service };
   if (service.value === null) {
-    return { ...backend, lookalikes: await attempt('list services', findLookalikes(client, wanted)) };
+    const [lookalikes, workloads] = await Promise.all([
+      attempt('list services', findLookalikes(client, wanted)),
+      attempt(`read workloads in ${namespace}`, findRelatedWorkloads(client, wanted)),
+    ]);
+    return { ...backend, lookalikes, workloads };
   }
 
   const { selector } = service.value.spec;
@@ -93,42 +86,25 @@ async function readSelected(
   const workloads =
     pods.value.length > 0
       ? readOwners(client, namespace, pods.value)
-      : findWorkloads(client, namespace, selector);
+      : listWorkloads(client, namespace).then((all) =>
+          all.filter(({ spec }) => hasLabels(spec.template.metadata.labels, selector)),
+        );
   return { pods, workloads: await attempt(`read workloads in ${namespace}`, workloads) };
 }
 
-function workloadsPath(namespace: string, kind: Workload['kind']): string {
-  return `/apis/apps/v1/namespaces/${namespace}/${kind.toLowerCase()}s`;
-}
-
-async function readOwners(client: Client, namespace: string, pods: Pod[]): Promise<Workload[]> {
-  const owners = unique(
-    pods.flatMap((pod) => workloadOf(pod) ?? []),
-    ({ kind, name }) => `${kind}/${name}`,
-  );
-  const workloads = await Promise.all(
-    owners
-      .filter(({ name }) => name.split('.').every(isLegalName))
-      .map(({ kind, name }) =>
-        getIfExists(client, `${workloadsPath(namespace, kind)}/${name}`, workloadSchema),
-      ),
-  );
-  return workloads.filter((workload) => workload !== null);
-}
-
-/** With no pod to lead to it, a workload is found by the labels that its pods would have. */
-async function findWorkloads(client: Client, namespace: string, selector: Labels): Promise<Workload[]> {
-  const lists = await Promise.all(
-    workloadSchema.shape.kind.options.map((kind) =>
-      // The items of a list carry no kind.
-      list(
-        client,
-        { path: workloadsPath(namespace, kind) },
-        workloadSchema.extend({ kind: z.literal(kind).default(kind) }),
-      ),
-    ),
-  );
-  return lists.flat().filter((workload) => hasLabels(workload.spec.template.metadata.labels, selector));
+/** What a missing Service may have belonged to. If any of it still runs, the operator was not uninstalled. */
+async function findRelatedWorkloads(
+  client: Client,
+  { namespace, name, appNames }: WantedService,
+): Promise<Workload[]> {
+  if (!isLegalName(namespace)) return [];
+  const words = name.split('-').filter((word) => !COMMON_WORDS.has(word));
+  // A Service called "webhook-service" could be anything's.
+  const isRelated = ({ metadata }: Workload): boolean =>
+    words.length === 0 ||
+    appNames.includes(metadata.labels['app.kubernetes.io/name'] ?? '') ||
+    metadata.name.split('-').some((word) => words.includes(word));
+  return (await listWorkloads(client, namespace)).filter(isRelated);
 }
 
 async function findLookalikes(client: Client, wanted: WantedService): Promise<Service[]> {

@@ -1,24 +1,35 @@
 import * as z from 'zod';
-import { groupBy, unique } from '../lists.ts';
+import { unique } from '../lists.ts';
+import { OPERATORS } from '../rules/operator/operators.ts';
+import { apiServiceSchema } from '../snapshot/api-service.ts';
 import type { Cluster } from '../snapshot/cluster.ts';
-import { conversionWebhook, crdSchema, needsConversion, type Crd } from '../snapshot/crd.ts';
-import type { Metadata } from '../snapshot/metadata.ts';
+import { seriesOf, type Reading } from '../snapshot/counters.ts';
+import { conversionWebhook, crdSchema, needsConversion, wasTrimmed, type Crd } from '../snapshot/crd.ts';
 import { SNAPSHOT_VERSION, unreachableSnapshot, type Snapshot } from '../snapshot/snapshot.ts';
 import { ifRead } from '../snapshot/source.ts';
-import {
-  webhookConfigurationSchema,
-  type ClientConfig,
-  type WebhookConfiguration,
-} from '../snapshot/webhook.ts';
-import { readBackend, readNamespace, type WantedService } from './backends.ts';
+import { webhookConfigurationSchema } from '../snapshot/webhook.ts';
+import { readBackend, readNamespace } from './backends.ts';
+import { calledServices } from './called-services.ts';
 import type { Client } from './client.ts';
+import { followCounters, SECOND_LOOK_MS, takeReading } from './counters.ts';
+import { readFailureEvents } from './events.ts';
 import { probeReads } from './read-probe.ts';
 import { attempt, get, list } from './read.ts';
 import { whyUnreachable } from './unreachable.ts';
+import { findControllers } from './workloads.ts';
 
 /** CRDs come with their whole schemas, so their pages are small. */
 const CRD_PAGE_SIZE = 50;
 const FIRST_CONTACT_TIMEOUT_MS = 10_000;
+/** Selectors are evaluated against these, to see whether a webhook gates the cluster's own workings. */
+const SYSTEM_NAMESPACES = ['kube-system', 'kube-node-lease'];
+
+export interface CollectOptions {
+  /** The counters of the last snapshot of this cluster, to tell new failures from old ones. */
+  earlierReadings?: readonly Reading[];
+  /** How long to watch a suspect counter. Zero does not watch. */
+  secondLookMs?: number;
+}
 
 export async function listCrds(client: Client): Promise<Crd[]> {
   const path = '/apis/apiextensions.k8s.io/v1/customresourcedefinitions';
@@ -26,7 +37,12 @@ export async function listCrds(client: Client): Promise<Crd[]> {
 }
 
 /** Does all the talking to one cluster. It never throws: what could not be read is part of the result. */
-export async function collect(client: Client, cluster: Cluster): Promise<Snapshot> {
+export async function collect(
+  client: Client,
+  cluster: Cluster,
+  options: CollectOptions = {},
+): Promise<Snapshot> {
+  const { earlierReadings = [], secondLookMs = SECOND_LOOK_MS } = options;
   let kubernetesVersion: string;
   try {
     const request = { path: '/version', timeoutMs: FIRST_CONTACT_TIMEOUT_MS };
@@ -35,62 +51,86 @@ export async function collect(client: Client, cluster: Cluster): Promise<Snapsho
     return unreachableSnapshot(cluster, whyUnreachable(error), new Date());
   }
 
-  const listConfigurations = (resource: string): Promise<Snapshot['mutating']> =>
-    attempt(
-      `list ${resource}`,
-      list(client, { path: `/apis/admissionregistration.k8s.io/v1/${resource}` }, webhookConfigurationSchema),
-    );
-  const [mutating, validating, crds] = await Promise.all([
-    listConfigurations('mutatingwebhookconfigurations'),
-    listConfigurations('validatingwebhookconfigurations'),
+  const [crds, mutating, validating, apiServices, firstReading, events] = await Promise.all([
     attempt('list customresourcedefinitions', listCrds(client)),
+    listConfigurations(client, 'mutatingwebhookconfigurations'),
+    listConfigurations(client, 'validatingwebhookconfigurations'),
+    listAggregatedApis(client),
+    takeReading(client),
+    attempt('read events', readFailureEvents(client)),
   ]);
   if (mutating.status === 'forbidden' && validating.status === 'forbidden' && crds.status === 'forbidden') {
     return unreachableSnapshot(cluster, { reason: 'forbidden', error: validating.error }, new Date());
   }
 
-  const configurations = [...(ifRead(mutating) ?? []), ...(ifRead(validating) ?? [])];
-  const converting = (ifRead(crds) ?? []).filter((crd) => conversionWebhook(crd));
-  const services = calledServices(configurations, converting);
-  const [namespaces, backends] = await Promise.all([
-    Promise.all(
-      unique(services.map(({ namespace }) => namespace)).map((name) => readNamespace(client, name)),
-    ),
+  const declared = { mutating, validating, crds, apiServices };
+  const services = calledServices(declared);
+  const namespaceNames = unique([...SYSTEM_NAMESPACES, ...services.map(({ namespace }) => namespace)]);
+  const [namespaces, backends, controllers] = await Promise.all([
+    Promise.all(namespaceNames.map((name) => readNamespace(client, name))),
     Promise.all(services.map((service) => readBackend(client, service))),
+    attempt('list deployments', findControllers(client, knownOperatorsIn(declared))),
   ]);
-  // Last, because hung webhooks hold requests open and would starve the reads above.
-  const readProbes = await Promise.all(
-    converting.filter(needsConversion).map((crd) => probeReads(client, crd)),
-  );
+  // After the reads above, because hung webhooks hold requests open and would starve them.
+  const toProbe = (ifRead(crds) ?? []).filter((crd) => isWorthProbing(crd, ifRead(firstReading)));
+  const readProbes = await Promise.all(toProbe.map((crd) => probeReads(client, crd)));
 
+  const objects = { ...declared, namespaces, backends, controllers, readProbes };
+  const counters = await followCounters(client, objects, firstReading, { earlierReadings, secondLookMs });
+  const collectedAt = new Date().toISOString();
   return {
     schemaVersion: SNAPSHOT_VERSION,
     cluster,
-    collectedAt: new Date().toISOString(),
+    collectedAt,
     kubernetesVersion,
-    mutating,
-    validating,
-    crds,
-    namespaces,
-    backends,
-    readProbes,
+    ...objects,
+    counters,
+    events,
+    admissionProbes: [],
   };
 }
 
-function calledServices(configurations: WebhookConfiguration[], crds: Crd[]): WantedService[] {
-  const called = (metadata: Metadata, { service }: ClientConfig = {}): WantedService[] => {
-    if (!service) return [];
-    const appNames = [service.name, metadata.labels['app.kubernetes.io/name'] ?? service.name];
-    return [{ namespace: service.namespace, name: service.name, appNames }];
+function listConfigurations(client: Client, resource: string): Promise<Snapshot['mutating']> {
+  const path = `/apis/admissionregistration.k8s.io/v1/${resource}`;
+  return attempt(`list ${resource}`, list(client, { path }, webhookConfigurationSchema));
+}
+
+function listAggregatedApis(client: Client): Promise<Snapshot['apiServices']> {
+  // The API server registers one of its own for every built-in and custom group.
+  const request = {
+    path: '/apis/apiregistration.k8s.io/v1/apiservices',
+    query: { labelSelector: '!kube-aggregator.kubernetes.io/automanaged' },
   };
-  const calls = [
-    ...configurations.flatMap(({ metadata, webhooks }) =>
-      webhooks.flatMap(({ clientConfig }) => called(metadata, clientConfig)),
-    ),
-    ...crds.flatMap((crd) => called(crd.metadata, conversionWebhook(crd))),
-  ];
-  return groupBy(calls, ({ namespace, name }) => `${namespace}/${name}`).map((same) => ({
-    ...same[0],
-    appNames: unique(same.flatMap(({ appNames }) => appNames)),
-  }));
+  return attempt(
+    'list apiservices',
+    list(client, request, apiServiceSchema).then((all) => all.filter(({ spec }) => spec.service)),
+  );
+}
+
+function knownOperatorsIn({
+  mutating,
+  validating,
+  crds,
+}: Pick<Snapshot, 'mutating' | 'validating' | 'crds'>): string[] {
+  const names = new Set(
+    [mutating, validating, crds]
+      .flatMap((source) => ifRead<{ metadata: { name: string } }[]>(source) ?? [])
+      .map(({ metadata }) => metadata.name),
+  );
+  return OPERATORS.filter((operator) =>
+    [...operator.crds, ...operator.configurations].some(({ name }) => names.has(name)),
+  ).map(({ appName }) => appName);
+}
+
+/** The first read of a version starts a lasting watch cache in the API server, so only suspects are read. */
+function isWorthProbing(crd: Crd, reading: Reading | undefined): boolean {
+  const { name } = crd.metadata;
+  return (
+    (conversionWebhook(crd) !== undefined && needsConversion(crd)) ||
+    wasTrimmed(crd) ||
+    seriesOf(reading?.series ?? [], 'decode', name) !== undefined ||
+    OPERATORS.some(({ blockingAnnotations }) =>
+      blockingAnnotations.some((annotation) => annotation.crd === name),
+    )
+  );
 }

@@ -1,21 +1,19 @@
-import * as z from 'zod';
 import { messageOf } from '../errors.ts';
 import { servedVersions, storageVersion, type Crd } from '../snapshot/crd.ts';
 import type { FailedRead, ReadProbe } from '../snapshot/probe.ts';
 import { ApiError, isStatus, Timeout } from './api-error.ts';
 import type { ApiRequest, Client } from './client.ts';
 import { get, getPage, METADATA_ONLY, METADATA_ONLY_LIST } from './read.ts';
+import { objectName, survey, surveyedObjectSchema as objectSchema, type SurveyedObject } from './survey.ts';
 
 /** Conversion has no timeout of its own, so a hung webhook would hold a read for a minute. */
 const PROBE_TIMEOUT_SECONDS = 4;
 /** More than one name, in case an object is deleted between the list and the get. */
 const NAMES_TO_TRY = 2;
+const SURVEY_SIZE = 500;
 
 const CONVERSION_ERROR =
   /conversion webhook|request to convert CR|error resolving resource|storage is \(re\)initializing/;
-
-const objectSchema = z.object({ metadata: z.object({ name: z.string(), namespace: z.string().optional() }) });
-type ObjectName = z.infer<typeof objectSchema>['metadata'];
 
 interface Failure extends Omit<FailedRead, 'error'> {
   error: unknown;
@@ -26,21 +24,40 @@ interface Failure extends Omit<FailedRead, 'error'> {
  * so it only supplies a name; a GET by name always comes from etcd and is converted on the way.
  */
 export async function probeReads(client: Client, crd: Crd): Promise<ReadProbe> {
-  const { names, failures: listFailures } = await findNames(client, crd);
-  if (names === undefined) return conclude(client, crd, listFailures);
+  const { objects, failures: listFailures } = await listInSomeVersion(client, crd, NAMES_TO_TRY);
+  if (objects === undefined) return conclude(client, crd, listFailures);
 
-  for (const name of names) {
-    const failures = await getInEveryVersion(client, crd, name);
-    if (failures.some(({ error }) => isStatus(error, 404))) continue;
-    const object = [name.namespace, name.name].filter(Boolean).join('/');
-    if (failures.length === 0) return { crd: crd.metadata.name, outcome: 'passed', object, failures: [] };
-    return { ...(await conclude(client, crd, failures)), object };
+  for (const object of objects) {
+    const failures = await getInEveryVersion(client, crd, object);
+    if (failures.length > 0 && failures.every(({ error }) => isStatus(error, 404))) continue;
+    if (failures.length > 0)
+      return { ...(await conclude(client, crd, failures)), object: objectName(object) };
+
+    // One good object does not speak for the rest: a later one may be stranded.
+    const page =
+      objects.length < NAMES_TO_TRY
+        ? { objects, failures }
+        : await listInSomeVersion(client, crd, SURVEY_SIZE);
+    const passed: ReadProbe = {
+      crd: crd.metadata.name,
+      outcome: 'passed',
+      object: objectName(object),
+      failures: [],
+    };
+    if (page.objects) return { ...passed, survey: survey(crd, page.objects) };
+    return page.failures.some(({ error }) => isConversionError(error))
+      ? conclude(client, crd, page.failures)
+      : passed;
   }
-  return { crd: crd.metadata.name, outcome: 'no-objects', failures: [] };
+  return { crd: crd.metadata.name, outcome: 'no-objects', failures: [], survey: survey(crd, []) };
 }
 
 /** With conversion broken, a list works only in the version that its objects are stored in. */
-async function findNames(client: Client, crd: Crd): Promise<{ names?: ObjectName[]; failures: Failure[] }> {
+async function listInSomeVersion(
+  client: Client,
+  crd: Crd,
+  limit: number,
+): Promise<{ objects?: SurveyedObject[]; failures: Failure[] }> {
   const isStorage = (version: string): number => Number(version === storageVersion(crd));
   const failures: Failure[] = [];
   for (const version of servedVersions(crd).sort((a, b) => isStorage(b) - isStorage(a))) {
@@ -51,10 +68,10 @@ async function findNames(client: Client, crd: Crd): Promise<{ names?: ObjectName
       );
       const { items } = await getPage(
         client,
-        { ...request, query: { ...request.query, limit: NAMES_TO_TRY } },
+        { ...request, query: { ...request.query, limit } },
         objectSchema,
       );
-      return { names: items.map(({ metadata }) => metadata), failures };
+      return { objects: items.map(({ metadata }) => metadata), failures };
     } catch (error) {
       failures.push({ version, request: 'list', error });
       if (isStatus(error, 403)) break;
@@ -63,10 +80,14 @@ async function findNames(client: Client, crd: Crd): Promise<{ names?: ObjectName
   return { failures };
 }
 
+function isConversionError(error: unknown): boolean {
+  return error instanceof ApiError && CONVERSION_ERROR.test(error.message);
+}
+
 async function getInEveryVersion(
   client: Client,
   crd: Crd,
-  { name, namespace }: ObjectName,
+  { name, namespace }: SurveyedObject,
 ): Promise<Failure[]> {
   const scope = namespace === undefined ? '' : `/namespaces/${encodeURIComponent(namespace)}`;
   const results = await Promise.all(
@@ -105,9 +126,9 @@ async function conclude(client: Client, crd: Crd, failures: Failure[]): Promise<
 }
 
 async function outcomeOf(client: Client, crd: Crd, errors: unknown[]): Promise<ReadProbe['outcome']> {
-  if (errors.some((error) => error instanceof ApiError && CONVERSION_ERROR.test(error.message)))
-    return 'broken';
+  if (errors.some(isConversionError)) return 'broken';
   if (errors.some((error) => isStatus(error, 403))) return 'forbidden';
+  if (errors.every((error) => error instanceof ApiError && error.status === 404)) return 'not-served';
   if (!errors.some((error) => isStatus(error, 504) || error instanceof Timeout)) return 'inconclusive';
   // A timeout blames the webhook only if a read that needs no conversion comes back in time.
   const control = probeRequest(

@@ -4,6 +4,7 @@ import { createClient } from '../cluster/client.ts';
 import { collect } from '../cluster/collect.ts';
 import type { Config } from '../config/config.ts';
 import { unreachableSnapshot } from '../snapshot/snapshot.ts';
+import { ifRead } from '../snapshot/source.ts';
 import { connect } from './connect.ts';
 import { discoverClusters } from './discover.ts';
 import type { Fleet } from './fleet.ts';
@@ -14,11 +15,13 @@ export function eksFleet(config: Config, homeRegion: string | undefined): Fleet 
   const assumeRole = roleSessions(sts, config.externalId);
   return {
     discover: () => discoverClusters(config, sts, assumeRole),
-    async collect(member, deadline) {
+    async collect(member, deadline, last) {
       if (member.unreachable) return unreachableSnapshot(member.cluster, member.unreachable, new Date());
       const connection = connect(member, assumeRole);
       try {
-        return await collect(createClient(connection, { deadline }), member.cluster);
+        return await collect(createClient(connection, { deadline }), member.cluster, {
+          earlierReadings: ifRead(last?.counters),
+        });
       } finally {
         connection.agent.destroy();
       }

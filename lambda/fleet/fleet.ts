@@ -9,6 +9,8 @@ export const memberSchema = z.object({
   endpoint: z.object({ url: z.string(), caData: z.string() }).optional(),
   /** Set when it is already known that the cluster cannot be audited. */
   unreachable: unreachableSchema.optional(),
+  /** Where its latest snapshot is stored. */
+  lastSnapshotKey: z.string().optional(),
 });
 
 /** What a run covered, apart from the clusters that it audited. */
@@ -30,5 +32,5 @@ export interface Discovery extends Scope {
 export interface Fleet {
   discover: () => Promise<Discovery>;
   /** `deadline` is in milliseconds since the epoch. */
-  collect: (member: Member, deadline: number) => Promise<Snapshot>;
+  collect: (member: Member, deadline: number, last: Snapshot | undefined) => Promise<Snapshot>;
 }

@@ -1,10 +1,10 @@
 import pMap from 'p-map';
 import { messageOf } from '../errors.ts';
-import { requireJson } from '../evidence/store.ts';
+import { getJson, requireJson } from '../evidence/store.ts';
 import type { Member } from '../fleet/fleet.ts';
 import { evaluate } from '../rules/evaluate.ts';
 import type { ClusterResult } from '../rules/result.ts';
-import { unreachableSnapshot } from '../snapshot/snapshot.ts';
+import { snapshotSchema, unreachableSnapshot } from '../snapshot/snapshot.ts';
 import type { Job } from './job.ts';
 import { batchSchema, keys, type BatchResult } from './records.ts';
 
@@ -31,9 +31,15 @@ async function auditCluster(
 ): Promise<ClusterResult> {
   const notAudited = (error: unknown): ReturnType<typeof unreachableSnapshot> =>
     unreachableSnapshot(member.cluster, { reason: 'not-audited', error: messageOf(error) }, new Date());
+  const last =
+    member.lastSnapshotKey === undefined
+      ? undefined
+      : await getJson(store, member.lastSnapshotKey, snapshotSchema);
   const snapshot =
     Date.now() < deadline
-      ? await fleet.collect(member, Math.min(deadline, Date.now() + TIME_PER_CLUSTER_MS)).catch(notAudited)
+      ? await fleet
+          .collect(member, Math.min(deadline, Date.now() + TIME_PER_CLUSTER_MS), last)
+          .catch(notAudited)
       : notAudited('the run was out of time before its turn came');
   await store.put(keys.snapshot(runId, member.cluster), JSON.stringify(snapshot));
 

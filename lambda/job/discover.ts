@@ -1,4 +1,6 @@
 import pMap from 'p-map';
+import { STATE_KEY, stateSchema } from '../drift/state.ts';
+import { getJson } from '../evidence/store.ts';
 import { chunk } from '../lists.ts';
 import type { Job } from './job.ts';
 import { keys, runIdAt, type Batch, type Plan } from './records.ts';
@@ -12,7 +14,14 @@ export async function discover(
   startedAt: Date,
 ): Promise<Plan> {
   const runId = runIdAt(startedAt);
-  const { members, ...scope } = await fleet.discover();
+  const [{ members: found, ...scope }, state] = await Promise.all([
+    fleet.discover(),
+    getJson(store, STATE_KEY, stateSchema),
+  ]);
+  const members = found.map((member) => ({
+    ...member,
+    lastSnapshotKey: state?.snapshotKeys[member.cluster.id],
+  }));
   for (const failure of scope.failures) log.warn({ run: runId, ...failure }, 'could not list clusters');
   log.info({ run: runId, clusters: members.length }, 'discovered');
 

@@ -1,5 +1,6 @@
+import { STATE_KEY, stateSchema, type State } from '../drift/state.ts';
 import type { RunReport } from '../evidence/run-report.ts';
-import { requireJson } from '../evidence/store.ts';
+import { getJson, requireJson } from '../evidence/store.ts';
 import { alertFor } from '../publish/alert.ts';
 import { metricLines } from '../publish/metrics.ts';
 import { scopeFinding } from '../rules/reach/scope-unreachable.ts';
@@ -24,6 +25,14 @@ export async function report(
     clusters: await gatherResults(store, plan),
   };
   await store.put(keys.report(runId), JSON.stringify(runReport));
+
+  const earlier = await getJson(store, STATE_KEY, stateSchema);
+  const reached = runReport.clusters.filter(({ status }) => status !== 'unreachable');
+  const snapshotKeys = Object.fromEntries(
+    reached.map((cluster) => [cluster.id, keys.snapshot(runId, cluster)]),
+  );
+  const state: State = { schemaVersion: 1, snapshotKeys: { ...earlier?.snapshotKeys, ...snapshotKeys } };
+  await store.put(STATE_KEY, JSON.stringify(state));
 
   const alert = alertFor(runReport, config, store.locate(keys.report(runId)));
   if (alert) await publish(alert);

@@ -136,6 +136,13 @@ export const CALL_ERRORS: readonly CallError[] = [
     cure: () => 'List first the review version that the server speaks, and check that the path is right.',
   },
   {
+    kind: 'bad-patch',
+    pattern:
+      /received undecodable patch|(add|remove|replace) operation does not apply|doc is missing (path|key)/,
+    cause: (callee) => `The API server cannot apply the patches that ${callee} returns.`,
+    cure: () => 'Upgrade or mend the webhook: it patches a field that the object does not have.',
+  },
+  {
     kind: 'server-error',
     pattern: /an error on the server|server is currently unable to handle/,
     cause: (callee) => `The server behind ${callee} answers with an error.`,

@@ -3,7 +3,14 @@ import * as z from 'zod';
 
 /** Worst first. */
 export const SEVERITIES = ['critical', 'high', 'medium', 'low', 'info'] as const;
-export const AUDITS = ['webhook', 'conversion', 'stored-versions', 'reach'] as const;
+export const AUDITS = [
+  'webhook',
+  'conversion',
+  'stored-versions',
+  'apiservice',
+  'operator',
+  'reach',
+] as const;
 
 export const severitySchema = z.enum(SEVERITIES);
 

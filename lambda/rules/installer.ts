@@ -35,3 +35,35 @@ export function keepTheChange(metadata: Metadata): string {
   const undoneBy = installer.tool === 'Helm' ? 'upgrade' : 'sync';
   return `This is managed by ${installer.description}: make the same change in its source, or the next ${undoneBy} undoes it.`;
 }
+
+/** Why an object that its release no longer ships is still there, and who put it there. */
+export function whyNotPruned(metadata: Metadata): string {
+  const { annotations, labels, ownerReferences } = metadata;
+  const installer = installerOf(metadata);
+  const origin = installer ? `It was installed by ${installer.description}` : undefined;
+  const [owner] = ownerReferences;
+  if (owner?.kind === 'Namespace') {
+    return `${origin ?? 'It was left in place'}, and its ownerReference to Namespace ${owner.name} keeps Argo CD from pruning it.`;
+  }
+  if (origin === undefined) return 'No Helm, Argo CD or Flux release tracks it, so nothing removed it.';
+  if (annotations['helm.sh/resource-policy'] === 'keep')
+    return `${origin} with helm.sh/resource-policy: keep.`;
+  if (annotations['helm.sh/hook'] !== undefined)
+    return `${origin} as a hook, and hooks are not removed with their release.`;
+  if (/(Prune|Delete)=false/.test(annotations['argocd.argoproj.io/sync-options'] ?? ''))
+    return `${origin}, with pruning switched off for it.`;
+  const fluxPrune = 'kustomize.toolkit.fluxcd.io/prune';
+  if ((annotations[fluxPrune] ?? labels[fluxPrune]) === 'disabled')
+    return `${origin}, with pruning disabled for it.`;
+  return installer?.tool === 'Helm'
+    ? `${origin}; a failed upgrade, or deleting the namespace instead of uninstalling, leaves it behind.`
+    : `${origin}, which removes nothing unless pruning is switched on.`;
+}
+
+/** Says what could bring a deleted object back. */
+export function keepItDeleted(metadata: Metadata): string {
+  const installer = installerOf(metadata);
+  return installer
+    ? `If the source of ${installer.description} still holds it, remove it there too, or it comes back. Check for leftovers after each upgrade.`
+    : 'If it comes back, a controller is recreating it: remove that controller. Check for leftovers after each upgrade.';
+}

@@ -1,7 +1,7 @@
 import { messageOf } from '../errors.ts';
 import { groupBy, unique, type NonEmpty } from '../lists.ts';
 import { UnreadSource } from '../snapshot/source.ts';
-import { findingId, worstFirst, type Finding, type Resource } from './finding.ts';
+import { findingId, worstFirst, type Evidence, type Finding, type Resource } from './finding.ts';
 import type { Gap } from './result.ts';
 import type { Chain, Context, Problem, Suite } from './rule.ts';
 
@@ -82,12 +82,13 @@ function notRun(rules: string[], error: unknown): Gap {
 function oneFinding(fired: Fired[]): Fired[] {
   const [first, ...others] = fired.toSorted((a, b) => worstFirst(a.problem, b.problem));
   if (!first) return [];
+  const isNew = ({ field }: Evidence): boolean =>
+    !first.problem.evidence.some((seen) => seen.field === field);
   const evidence = [
     ...first.problem.evidence,
-    ...others.flatMap(({ rule, problem }) => [
-      { field: `also ${rule}`, value: problem.summary },
-      ...problem.evidence,
-    ]),
+    ...others
+      .filter(({ problem }) => problem.evidence.some(isNew) || problem.severity === first.problem.severity)
+      .flatMap(({ problem }) => [{ field: 'also', value: problem.summary }, ...problem.evidence]),
   ];
   return [{ ...first, problem: { ...first.problem, evidence } }];
 }

@@ -30,17 +30,30 @@ export const endpointSliceSchema = z.object({
   ),
 });
 
+const containerSchema = z.object({
+  name: z.string(),
+  image: z.string().default(''),
+  ports: listOf(z.object({ name: z.string().optional(), containerPort: z.number() })),
+  /** Whether the environment switches the webhook server off. Absent when it does not say. */
+  webhooksOff: z.boolean().optional(),
+});
+
+// Environment values can be credentials, so only the one fact derived from them is kept.
+const containerWithEnvSchema = containerSchema
+  .extend({ env: listOf(z.object({ name: z.string(), value: z.unknown().optional() })) })
+  .transform(({ env, ...container }): z.infer<typeof containerSchema> => {
+    const isSet = (name: string, value: string): boolean =>
+      env.some((entry) => entry.name === name && String(entry.value) === value);
+    if (isSet('DISABLE_WEBHOOK', 'true') || isSet('ENABLE_WEBHOOKS', 'false'))
+      return { ...container, webhooksOff: true };
+    return isSet('DISABLE_WEBHOOK', 'false') ? { ...container, webhooksOff: false } : container;
+  });
+
 const podSpecSchema = z.object({
   nodeName: z.string().optional(),
   hostNetwork: z.boolean().optional(),
   schedulerName: z.string().optional(),
-  containers: listOf(
-    z.object({
-      name: z.string(),
-      image: z.string().default(''),
-      ports: listOf(z.object({ name: z.string().optional(), containerPort: z.number() })),
-    }),
-  ),
+  containers: listOf(containerWithEnvSchema),
 });
 
 // A container's termination message is its own output, so only the reason is kept.
@@ -92,6 +105,7 @@ export const backendSchema = z.object({
   service: sourceSchema(serviceSchema.nullable()),
   endpointSlices: sourceSchema(z.array(endpointSliceSchema)),
   pods: sourceSchema(z.array(podSchema)),
+  /** Those that the Service selects or, where it is missing, those that it may have belonged to. */
   workloads: sourceSchema(z.array(workloadSchema)),
   /** Where the Service is missing: others that may be the one that was meant. */
   lookalikes: sourceSchema(z.array(serviceSchema)),
@@ -99,6 +113,7 @@ export const backendSchema = z.object({
 
 export type Service = z.infer<typeof serviceSchema>;
 export type EndpointSlice = z.infer<typeof endpointSliceSchema>;
+export type PodSpec = z.infer<typeof podSpecSchema>;
 export type Pod = z.infer<typeof podSchema>;
 export type Workload = z.infer<typeof workloadSchema>;
 export type Namespace = z.infer<typeof namespaceSchema>;

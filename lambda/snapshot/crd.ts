@@ -1,21 +1,45 @@
 import * as z from 'zod';
 import { conditionSchema, listOf, metadataSchema } from './metadata.ts';
+import { schemaDrift, schemaDriftSchema } from './schema-drift.ts';
 import { clientConfigSchema, type ClientConfig } from './webhook.ts';
 
-export const crdSchema = z.object({
-  metadata: metadataSchema,
-  spec: z.object({
+const versionSchema = z.object({
+  name: z.string(),
+  served: z.boolean(),
+  storage: z.boolean(),
+  drift: schemaDriftSchema.optional(),
+});
+
+const specSchema = z
+  .object({
     group: z.string(),
     names: z.object({ plural: z.string(), kind: z.string() }),
     scope: z.string(),
-    versions: z.array(z.object({ name: z.string(), served: z.boolean(), storage: z.boolean() })),
+    versions: z.array(
+      versionSchema.extend({ schema: z.object({ openAPIV3Schema: z.unknown() }).optional() }),
+    ),
     conversion: z
       .object({
         strategy: z.string(),
         webhook: z.object({ clientConfig: clientConfigSchema.optional() }).optional(),
       })
       .default({ strategy: 'None' }),
-  }),
+  })
+  // Schemas are nearly all of a CRD's size. Only how they differ is kept, and only where nothing converts.
+  .transform((spec) => {
+    const stored =
+      spec.conversion.strategy === 'None' ? spec.versions.find(({ storage }) => storage)?.schema : undefined;
+    const versions = spec.versions.map(({ schema, ...version }): z.infer<typeof versionSchema> =>
+      schema && stored && !version.storage
+        ? { ...version, drift: schemaDrift(schema.openAPIV3Schema, stored.openAPIV3Schema) }
+        : version,
+    );
+    return { ...spec, versions };
+  });
+
+export const crdSchema = z.object({
+  metadata: metadataSchema,
+  spec: specSchema,
   status: z.object({ storedVersions: listOf(z.string()), conditions: listOf(conditionSchema) }).prefault({}),
 });
 
@@ -41,4 +65,11 @@ export function conversionWebhook({ spec: { conversion } }: Crd): ClientConfig |
 /** False when every object is read and stored in one version, so nothing is ever converted. */
 export function needsConversion(crd: Crd): boolean {
   return new Set([...servedVersions(crd), ...crd.status.storedVersions, storageVersion(crd)]).size > 1;
+}
+
+/** Only a person or a migration tool writes a CRD's status, and only to trim storedVersions. */
+export function wasTrimmed({ metadata }: Crd): boolean {
+  return metadata.managedFields.some(
+    ({ manager, subresource }) => subresource === 'status' && manager !== 'kube-apiserver',
+  );
 }

@@ -15,13 +15,38 @@ export const readProbeSchema = z.object({
     'broken',
     'no-objects',
     'forbidden',
-    /** The reads failed for a reason that says nothing of conversion. */
+    /** The CRD serves no version, or is not established. */
+    'not-served',
+    /** The reads failed for a reason that says nothing of conversion. The cluster is then partial. */
     'inconclusive',
   ]),
   /** The object that was read, as `name` or `namespace/name`. */
   object: z.string().optional(),
   failures: z.array(failedReadSchema),
+  /** What the objects' metadata shows, as far as one page of them goes. */
+  survey: z
+    .object({
+      /** Versions that managedFields name but the CRD no longer has. */
+      removedVersions: z.array(z.object({ version: z.string(), objects: z.array(z.string()) })),
+      /** Annotations that stand in the way of an upgrade. Their values are not kept. */
+      annotations: z.array(z.object({ key: z.string(), objects: z.array(z.string()) })),
+    })
+    .optional(),
+});
+
+/** What a dry run showed of one admission webhook. Only `audit --probe-admission` makes these. */
+export const admissionProbeSchema = z.object({
+  type: z.enum(['mutating', 'validating']),
+  configuration: z.string(),
+  webhook: z.string(),
+  /** A denial is an answer. */
+  outcome: z.enum(['answered', 'failed', 'not-tested']),
+  /** As in "dry-run create of pods in shop". */
+  request: z.string().optional(),
+  /** The API server's error, or why the webhook was not tested. */
+  detail: z.string().optional(),
 });
 
 export type FailedRead = z.infer<typeof failedReadSchema>;
 export type ReadProbe = z.infer<typeof readProbeSchema>;
+export type AdmissionProbe = z.infer<typeof admissionProbeSchema>;

@@ -1,8 +1,11 @@
 import * as z from 'zod';
-import { backendSchema, namespaceSchema } from './backend.ts';
+import { apiServiceSchema } from './api-service.ts';
+import { backendSchema, namespaceSchema, workloadSchema } from './backend.ts';
 import { clusterSchema, unreachableSchema, type Cluster, type Unreachable } from './cluster.ts';
+import { readingSchema } from './counters.ts';
 import { crdSchema } from './crd.ts';
-import { readProbeSchema } from './probe.ts';
+import { failureEventSchema } from './event.ts';
+import { admissionProbeSchema, readProbeSchema } from './probe.ts';
 import { sourceSchema, type Source, type Unread } from './source.ts';
 import { webhookConfigurationSchema } from './webhook.ts';
 
@@ -23,7 +26,15 @@ export const snapshotSchema = z.object({
   crds: sourceSchema(z.array(crdSchema)),
   namespaces: z.array(z.object({ name: z.string(), namespace: sourceSchema(namespaceSchema.nullable()) })),
   backends: z.array(backendSchema),
+  /** Only the aggregated ones. */
+  apiServices: sourceSchema(z.array(apiServiceSchema)),
+  /** The controllers of the operators whose releases are known. */
+  controllers: sourceSchema(z.array(workloadSchema)),
+  /** The latest reading of each API server process, newest first. */
+  counters: sourceSchema(z.array(readingSchema)),
+  events: sourceSchema(z.array(failureEventSchema)),
   readProbes: z.array(readProbeSchema),
+  admissionProbes: z.array(admissionProbeSchema).default([]),
 });
 
 export type Snapshot = z.infer<typeof snapshotSchema>;
@@ -40,7 +51,12 @@ export function unreachableSnapshot(cluster: Cluster, unreachable: Unreachable, 
     crds: unread,
     namespaces: [],
     backends: [],
+    apiServices: unread,
+    controllers: unread,
+    counters: unread,
+    events: unread,
     readProbes: [],
+    admissionProbes: [],
   };
 }
 
@@ -50,6 +66,10 @@ export function unreadSources(snapshot: Snapshot): Unread[] {
     snapshot.mutating,
     snapshot.validating,
     snapshot.crds,
+    snapshot.apiServices,
+    snapshot.controllers,
+    snapshot.counters,
+    snapshot.events,
     ...snapshot.namespaces.map(({ namespace }) => namespace),
     ...snapshot.backends.flatMap((backend) => [
       backend.service,
@@ -58,6 +78,13 @@ export function unreadSources(snapshot: Snapshot): Unread[] {
       backend.workloads,
       backend.lookalikes,
     ]),
+    ...snapshot.readProbes
+      .filter(({ outcome }) => outcome === 'inconclusive')
+      .map(({ crd, failures }): Unread => ({
+        status: 'failed',
+        request: `read ${crd}`,
+        error: failures[0]?.error ?? '',
+      })),
   ];
   const unread = sources.filter((source) => source.status !== 'read');
   return [...new Map(unread.map((source) => [source.request, source])).values()];

@@ -1,45 +1,42 @@
-import { needsConversion, servedVersions } from '../../snapshot/crd.ts';
-import { unique } from '../../lists.ts';
-import { inWords } from '../../text.ts';
+import { needsConversion } from '../../snapshot/crd.ts';
+import type { ReadProbe } from '../../snapshot/probe.ts';
 import { notTested } from '../rule.ts';
-import { diagnose } from '../target/diagnose.ts';
+import { observedFault } from '../target/observed-fault.ts';
 import type { TargetRule } from '../target/target-rule.ts';
+import { testimonyOf } from '../target/testimony.ts';
+
+const WHY_NOT_PROBED: Record<ReadProbe['outcome'], string> = {
+  passed: 'one served version, so a read need not convert',
+  broken: 'its objects are stranded',
+  'no-objects': 'no object to read',
+  forbidden: 'no grant to read its objects',
+  'not-served': 'no version is served',
+  inconclusive: 'the probe gave no answer',
+};
 
 export const conversionFailing: TargetRule = {
   id: 'failing',
   title: 'The API server cannot convert objects',
-  severity: 'critical',
+  severity: 'critical; low when the counters show only past failures',
+  judgesLoopback: true,
   description:
     'The auditor reads one object by name in every served version, which makes the API server call the webhook, ' +
-    'and reports the error that comes back. With no object to read, or no grant to read it, the CRD is not tested.',
+    "and reports the error that comes back. Without a grant to read it, the API server's counters and events can " +
+    'still prove a fault, but never health. With no object to read, the CRD is not tested.',
 
-  check(target, { snapshot }) {
+  check(target, context) {
     if (target.type !== 'conversion' || !needsConversion(target.crd)) return undefined;
-    const { crd, probe } = target;
-    switch (probe?.outcome) {
-      case 'broken':
-        return {
-          summary: `Reading ${crd.spec.names.kind} at ${inWords(unique(probe.failures.map(({ version }) => version)))} fails.`,
-          evidence: probe.failures.map(({ request, version, error }) => ({
-            field: `${request} ${probe.object ?? crd.spec.names.plural} at ${version}`,
-            value: error,
-          })),
-          ...diagnose(
-            target,
-            probe.failures.map(({ error }) => error),
-            snapshot,
-          ),
-        };
-      case 'passed':
-        return servedVersions(crd).length > 1
-          ? undefined
-          : notTested('one served version, so a read need not convert');
-      case 'no-objects':
-        return notTested('no object to read');
-      case 'forbidden':
-        return notTested('no grant to read its objects');
-      default:
-        return notTested(`the probe gave no answer: ${probe?.failures[0]?.error ?? 'no version is served'}`);
-    }
+    const outcome = target.probe?.outcome ?? 'inconclusive';
+    if (outcome === 'no-objects') return notTested(WHY_NOT_PROBED[outcome]);
+    const testimony = testimonyOf(target, context);
+    // A warm cache converts nothing, so old successes prove nothing. New ones show a recovery.
+    const isOldNews =
+      testimony.state === 'working' && testimony.basis !== 'probe' && !testimony.series?.recent;
+    return observedFault(
+      target,
+      isOldNews ? { ...testimony, state: 'silent' } : testimony,
+      context,
+      WHY_NOT_PROBED[outcome],
+    );
   },
 };

@@ -1,3 +1,4 @@
+import { needsConversion } from '../../snapshot/crd.ts';
 import { customResourceRole, toManifest } from '../rbac.ts';
 import { notTested, type Rule } from '../rule.ts';
 import type { Target } from '../target/target.ts';
@@ -11,7 +12,7 @@ export const conversionNotGranted: Rule<Target> = {
     'a ClusterRole that aggregates into the standard one. Leave it out if the objects hold anything secret.',
 
   check(target) {
-    if (target.type !== 'conversion') return undefined;
+    if (target.type !== 'conversion' || !needsConversion(target.crd)) return undefined;
     if (target.probe?.outcome === 'inconclusive') return notTested('the probe gave no answer');
     if (target.probe?.outcome !== 'forbidden') return undefined;
     return {

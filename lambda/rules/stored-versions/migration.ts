@@ -1,4 +1,4 @@
-import { servedVersions, storageVersion, type Crd } from '../../snapshot/crd.ts';
+import { servedVersions, staleVersions, storageVersion, type Crd } from '../../snapshot/crd.ts';
 import { TOOL_NAME } from '../../version.ts';
 import type { Evidence, Fix } from '../finding.ts';
 import { sh } from '../shell.ts';
@@ -13,13 +13,33 @@ export function migrationFix(crd: Crd): Fix {
   const name = `crd/${crd.metadata.name}`;
   const rewrite = sh`kubectl annotate ${objects} --all --all-namespaces --overwrite ${`${TOOL_NAME}/stored-as=${storage}`}`;
   const trim = sh`kubectl patch ${name} --subresource=status --type=merge -p ${JSON.stringify({ status: { storedVersions: [storage] } })}`;
+  const verify = sh`kubectl get ${name} -o ${'jsonpath={.status.storedVersions}'}`;
+  const newer = staleVersions(crd).find((version) => maturity(version) > maturity(storage));
+  if (newer !== undefined) {
+    return {
+      commands: [],
+      advice: `${newer} is newer than ${storage}, so the CRD was rolled back. Apply the newer CRD again. Only if the rollback is final: ${rewrite} && ${trim}`,
+      verify,
+      lasting: 'Keep the CRDs in Git at least as new as those in the cluster.',
+    };
+  }
   return {
     commands: [`${rewrite} && ${trim}`],
     advice: `This rewrites every object as ${storage}, then trims the list. Never trim first: old objects would become unreadable once their version is removed.`,
-    verify: sh`kubectl get ${name} -o ${'jsonpath={.status.storedVersions}'}`,
+    verify,
     lasting:
       "Migrate after each release that changes a CRD's storage version, with the operator's own tool if it has one.",
   };
+}
+
+/** Orders versions as projects release them: v1alpha1, v1beta1, v1, v2alpha1. */
+function maturity(version: string): number {
+  const [, major = 0, stage, minor = 0] = /^v(\d+)(?:(alpha|beta)(\d+))?$/.exec(version) ?? [];
+  return (
+    Number(major) * 1e4 +
+    (stage === undefined ? 3 : ['alpha', 'beta'].indexOf(stage) + 1) * 1e3 +
+    Number(minor)
+  );
 }
 
 export function storedVersionsEvidence(crd: Crd): Evidence[] {

@@ -3,8 +3,7 @@ import type { Evidence, Fix } from '../finding.ts';
 import type { Target } from './target.ts';
 
 export interface TrustedCertificate {
-  subject: string;
-  fingerprint: string;
+  x509: X509Certificate;
   notBefore: Date;
   notAfter: Date;
 }
@@ -16,9 +15,8 @@ export function parseBundle(base64: string | null | undefined): TrustedCertifica
     pem.match(/^-----BEGIN CERTIFICATE-----[ \t\r]*\n[^-]*^-----END CERTIFICATE-----[ \t\r]*$/gm) ?? [];
   return blocks.flatMap((block) => {
     try {
-      const certificate = new X509Certificate(Buffer.from(block.replace(/-----[A-Z ]+-----/g, ''), 'base64'));
-      const { subject, fingerprint256: fingerprint, validFrom, validTo } = certificate;
-      return [{ subject, fingerprint, notBefore: new Date(validFrom), notAfter: new Date(validTo) }];
+      const x509 = new X509Certificate(Buffer.from(block.replace(/-----[A-Z ]+-----/g, ''), 'base64'));
+      return [{ x509, notBefore: new Date(x509.validFrom), notAfter: new Date(x509.validTo) }];
     } catch {
       return [];
     }
@@ -29,8 +27,17 @@ export function isValidAt({ notBefore, notAfter }: TrustedCertificate, now: Date
   return notBefore <= now && now <= notAfter;
 }
 
+/** Whether one serving certificate could satisfy both bundles: they share a key, or one signed the other. */
+export function trustOverlaps(ours: TrustedCertificate[], theirs: TrustedCertificate[]): boolean {
+  return ours.some(({ x509: a }) =>
+    theirs.some(
+      ({ x509: b }) => a.publicKey.equals(b.publicKey) || a.verify(b.publicKey) || b.verify(a.publicKey),
+    ),
+  );
+}
+
 export function bundleEvidence(target: Target, certificates: TrustedCertificate[]): Evidence[] {
-  return certificates.map(({ subject, notBefore, notAfter }) => ({
+  return certificates.map(({ x509: { subject }, notBefore, notAfter }) => ({
     field: `${target.field}.caBundle`,
     // Node gives no subject at all for a certificate that has an empty one.
     value: `${subject ? subject.replaceAll('\n', ', ') : 'no subject'}: valid from ${notBefore.toISOString()} to ${notAfter.toISOString()}`,

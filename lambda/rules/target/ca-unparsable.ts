@@ -1,13 +1,15 @@
 import { calleeOf, parseBundle, reinjectCa } from './ca-bundle.ts';
 import { hasEmptyBundle } from './ca-empty.ts';
 import type { TargetRule } from './target-rule.ts';
+import type { Target } from './target.ts';
 
 export const caUnparsable: TargetRule = {
   id: 'ca-unparsable',
   title: 'The caBundle holds no certificate',
   description:
     'The caBundle is set, but no PEM certificate in it parses: a placeholder such as `Cg==`, or a value that was ' +
-    'encoded twice. One good certificate among bad blocks is enough to pass.',
+    'encoded twice. One good certificate among bad blocks is enough to pass. On a CRD it blocks every request, ' +
+    'so it is critical even with one version or no objects.',
 
   check(target) {
     const { caBundle } = target.clientConfig;
@@ -18,6 +20,11 @@ export const caUnparsable: TargetRule = {
         ? 'was base64-encoded twice'
         : 'is a placeholder or is damaged';
     return {
+      ...(blocksEveryRequest(target, decoded) && {
+        severity: 'critical',
+        impact:
+          'The API server cannot serve this CRD at all: every request for its objects fails, in any version.',
+      }),
       summary: 'The caBundle holds no PEM certificate.',
       cause: `The caBundle for ${calleeOf(target)} ${why}, so the API server cannot build a client for it.`,
       evidence: [{ field: `${target.field}.caBundle`, value: `${decoded.length} bytes, no certificate` }],
@@ -25,3 +32,13 @@ export const caUnparsable: TargetRule = {
     };
   },
 };
+
+/** The conversion client is built before any request is served. Newer releases take white space for an empty bundle. */
+function blocksEveryRequest(target: Target, decoded: Buffer): boolean {
+  if (target.type !== 'conversion') return false;
+  return (
+    decoded.toString().trim() !== '' ||
+    target.crd.status.conditions.some(({ reason }) => reason === 'InvalidCABundle') ||
+    target.probe?.failures.some(({ error }) => error.includes('error resolving resource')) === true
+  );
+}

@@ -1,8 +1,9 @@
+import { unique } from '../../lists.ts';
 import { servedVersions } from '../../snapshot/crd.ts';
 import type { ServiceReference } from '../../snapshot/webhook.ts';
 import type { Resource } from '../finding.ts';
 import { sh } from '../shell.ts';
-import type { Target } from './target.ts';
+import type { AdmissionTarget, Target } from './target.ts';
 
 /** `kind/name` is one word, so no name can pass for a flag. */
 export function kubectlName({ kind, name }: Resource): string {
@@ -10,18 +11,43 @@ export function kubectlName({ kind, name }: Resource): string {
 }
 
 export function patchService(target: Target, service: Partial<ServiceReference>): string {
-  const name = kubectlName(target.resource);
-  if (target.type === 'conversion') {
-    const patch = { spec: { conversion: { webhook: { clientConfig: { service } } } } };
-    return sh`kubectl patch ${name} --type=merge -p ${JSON.stringify(patch)}`;
-  }
-  // A strategic merge finds the webhook by name, so the patch survives a reordered list.
-  const patch = { webhooks: [{ name: target.webhook.name, clientConfig: { service } }] };
-  return sh`kubectl patch ${name} -p ${JSON.stringify(patch)}`;
+  return patchClientConfig(target, { service });
+}
+
+function patchClientConfig(target: Target, clientConfig: object): string {
+  if (target.type !== 'conversion') return patchWebhook(target, { clientConfig });
+  const patch = { spec: { conversion: { webhook: { clientConfig } } } };
+  return sh`kubectl patch ${kubectlName(target.resource)} --type=merge -p ${JSON.stringify(patch)}`;
+}
+
+/** A strategic merge finds the webhook by name, so the patch survives a reordered list. */
+export function patchWebhook({ resource, webhook }: AdmissionTarget, fields: object): string {
+  return sh`kubectl patch ${kubectlName(resource)} -p ${JSON.stringify({ webhooks: [{ name: webhook.name, ...fields }] })}`;
+}
+
+/** A selector is replaced as a whole, so the patch repeats what it has already. */
+export function excludeNamespaces(target: AdmissionTarget, namespaces: string[]): string {
+  const { matchLabels, matchExpressions } = target.webhook.namespaceSelector;
+  const exclusion = { key: 'kubernetes.io/metadata.name', operator: 'NotIn', values: unique(namespaces) };
+  return patchWebhook(target, {
+    namespaceSelector: { matchLabels, matchExpressions: [...matchExpressions, exclusion] },
+  });
+}
+
+export function deleteCommand(resource: Resource): string {
+  return sh`kubectl delete ${kubectlName(resource)}`;
+}
+
+/** Copies the other target's caBundle as it is when the command runs. */
+export function copyCaBundle(from: Target, to: Target): string {
+  const path =
+    from.type === 'conversion' ? '.spec.conversion.webhook' : `.webhooks[?(@.name=="${from.webhook.name}")]`;
+  const source = sh`kubectl get ${kubectlName(from.resource)} -o ${`jsonpath={${path}.clientConfig.caBundle}`}`;
+  return `ca=$(${source}) && ${patchClientConfig(to, { caBundle: '$ca' }).replace('$ca', () => `'"$ca"'`)}`;
 }
 
 export function verifyCommand(target: Target): string {
-  if (target.type !== 'conversion') return 'eks-webhook-auditor audit';
+  if (target.type !== 'conversion') return 'eks-webhook-auditor audit --probe-admission';
   const { names, group } = target.crd.spec;
   return servedVersions(target.crd)
     .map((version) => sh`kubectl get ${`${names.plural}.${version}.${group}`} -A`)

@@ -2,6 +2,7 @@ import { unique } from '../../lists.ts';
 import { needsConversion } from '../../snapshot/crd.ts';
 import type { Webhook } from '../../snapshot/webhook.ts';
 import { inWords } from '../../text.ts';
+import { operatorOfCrd } from '../operator/operators.ts';
 import type { Problem } from '../rule.ts';
 import type { AdmissionTarget, ConversionTarget, Target } from './target.ts';
 
@@ -56,8 +57,7 @@ function ofConversion({ crd, probe }: ConversionTarget): Consequence {
   }
   return {
     severity: 'critical',
-    impact:
-      'Objects cannot be converted between API versions. Their controllers stall, and GitOps syncs and namespace deletion can hang.',
+    impact: `Objects cannot be converted between API versions. ${operatorOfCrd(crd.metadata.name)?.whenStalled ?? 'Their controllers stall'}, and GitOps syncs and namespace deletion can hang.`,
   };
 }
 

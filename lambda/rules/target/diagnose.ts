@@ -15,6 +15,16 @@ export function diagnose(target: Target, errors: string[], snapshot: Snapshot): 
       cause: known.cause(calleeOf(target)),
       fix: { advice: known.cure(podPort(target, snapshot)), lasting },
     };
+  // With no URL in it, the error is the webhook's own verdict and not a failure to reach it.
+  if (errors.some((error) => /conversion webhook for .* failed: (?!Post )/.test(error))) {
+    return {
+      cause: `The conversion webhook behind ${calleeOf(target)} is reached, but refuses to convert.`,
+      fix: {
+        advice: 'Check that the running release knows every version that the CRD serves, and read its logs.',
+        lasting,
+      },
+    };
+  }
   return {
     cause: `Calls to ${calleeOf(target)} fail, although the objects that describe it look right.`,
     fix: {
@@ -25,7 +35,7 @@ export function diagnose(target: Target, errors: string[], snapshot: Snapshot): 
 }
 
 /** The control plane dials the pod, so the port that must be open is the pod's and not the Service's. */
-function podPort(target: Target, snapshot: Snapshot): string {
+export function podPort(target: Pick<Target, 'clientConfig'>, snapshot: Snapshot): string {
   const { service } = target.clientConfig;
   const isKnown = service && backendOf(snapshot, service).endpointSlices.status === 'read';
   const route = isKnown ? routeOf(target, snapshot) : undefined;

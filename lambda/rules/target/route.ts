@@ -1,5 +1,5 @@
 import { unique } from '../../lists.ts';
-import type { Backend, Service } from '../../snapshot/backend.ts';
+import type { Backend, PodSpec, Service } from '../../snapshot/backend.ts';
 import type { Snapshot } from '../../snapshot/snapshot.ts';
 import { need } from '../../snapshot/source.ts';
 import type { ServiceReference } from '../../snapshot/webhook.ts';
@@ -25,7 +25,7 @@ export interface Endpoint {
 
 /** Undefined for a URL, and for a missing Service, which has a rule of its own. */
 export function routeOf(
-  { clientConfig: { service: reference } }: Target,
+  { clientConfig: { service: reference } }: Pick<Target, 'clientConfig'>,
   snapshot: Snapshot,
 ): Route | undefined {
   // Calls to default/kubernetes loop back inside the API server.
@@ -50,4 +50,11 @@ export function endpointsOf({ backend, port }: Route): Endpoint[] {
   });
   // A dual-stack pod is in two slices.
   return unique(endpoints, ({ name, ready }) => `${name} ${String(ready)}`);
+}
+
+/** The port that the control plane dials on a pod, if the pod has it. */
+export function targetPortOn({ containers }: PodSpec, { port }: Route): number | undefined {
+  const targetPort = port?.targetPort ?? port?.port;
+  if (typeof targetPort !== 'string') return targetPort;
+  return containers.flatMap(({ ports }) => ports).find(({ name }) => name === targetPort)?.containerPort;
 }

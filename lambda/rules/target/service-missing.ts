@@ -1,7 +1,7 @@
 import { ifRead, need } from '../../snapshot/source.ts';
 import { inWords } from '../../text.ts';
-import { sh } from '../shell.ts';
-import { kubectlName, patchService } from './commands.ts';
+import { operatorOfCrd } from '../operator/operators.ts';
+import { deleteCommand, patchService } from './commands.ts';
 import { intendedService } from './intended-service.ts';
 import type { TargetRule } from './target-rule.ts';
 import { backendOf, fullName, type Target } from './target.ts';
@@ -39,19 +39,29 @@ export const serviceMissing: TargetRule = {
       return {
         ...seen,
         cause: `Calls go to ${called}, but that Service ${where}.`,
-        fix: { commands: [patchService(target, { namespace, name })] },
+        fix: {
+          commands: [patchService(target, { namespace, name })],
+          lasting:
+            target.type === 'conversion'
+              ? operatorOfCrd(target.metadata.name)?.wrongConversionTarget
+              : undefined,
+        },
       };
     }
 
     const missing = namespaceIsGone
       ? `there is no namespace ${reference.namespace}`
       : 'there is no such Service';
+    const [running] = ifRead(backendOf(snapshot, reference).workloads) ?? [];
+    const restore = running
+      ? `${running.kind} ${running.metadata.name} still runs, so recreate its Service`
+      : 'Reinstall the operator that serves it';
     const others = inWords(possible.map(({ metadata }) => fullName(metadata)));
     return {
       ...seen,
       cause: `Calls go to ${called}, but ${missing}.${others && ` It may have been meant for ${others}.`}`,
       fix: {
-        advice: `${others ? 'Point it at the right Service' : 'Reinstall the operator that serves it'}. ${ifRemoved(target)}`,
+        advice: `${others ? 'Point it at the right Service' : restore}. ${ifRemoved(target)}`,
       },
     };
   },
@@ -60,5 +70,5 @@ export const serviceMissing: TargetRule = {
 function ifRemoved(target: Target): string {
   return target.type === 'conversion'
     ? 'Do not delete the CRD to get rid of the error: that deletes every object of its kind.'
-    : `If the operator was removed on purpose: ${sh`kubectl delete ${kubectlName(target.resource)}`}`;
+    : `If the operator was removed on purpose: ${deleteCommand(target.resource)}`;
 }

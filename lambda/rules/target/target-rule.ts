@@ -1,9 +1,9 @@
 import type { Fix, Severity } from '../finding.ts';
 import { keepTheChange } from '../installer.ts';
-import type { Context, NotTested, Problem, Rule, RuleText } from '../rule.ts';
+import { notTested, type Context, type NotTested, type Problem, type Rule, type RuleText } from '../rule.ts';
 import { verifyCommand } from './commands.ts';
 import { ADMISSION_SEVERITY, CONVERSION_SEVERITY, consequenceOf } from './consequence.ts';
-import type { Target } from './target.ts';
+import { isControlPlaneLocal, type Target } from './target.ts';
 
 /** What is wrong with a target. Severity and impact follow from the target unless they are given. */
 export interface Fault extends Pick<Problem, 'summary' | 'cause' | 'evidence'> {
@@ -15,6 +15,8 @@ export interface Fault extends Pick<Problem, 'summary' | 'cause' | 'evidence'> {
 /** One check that holds for admission and conversion webhooks alike. */
 export interface TargetRule extends Omit<RuleText, 'severity'> {
   severity?: string;
+  /** Most checks can say nothing of a webhook on the control plane's loopback, such as EKS's own. */
+  judgesLoopback?: true;
   check: (target: Target, context: Context) => Fault | NotTested | undefined;
 }
 
@@ -25,6 +27,8 @@ export function forAudit(audit: 'webhook' | 'conversion', rule: TargetRule): Rul
     id: `${audit}-${rule.id}`,
     severity: rule.severity ?? (audit === 'webhook' ? ADMISSION_SEVERITY : CONVERSION_SEVERITY),
     check: (target, context) => {
+      if (isControlPlaneLocal(target) && !rule.judgesLoopback)
+        return notTested('it runs beside the API server');
       const fault = rule.check(target, context);
       if (!fault || 'notTested' in fault) return fault;
       const {

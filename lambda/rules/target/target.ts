@@ -4,7 +4,12 @@ import type { Metadata } from '../../snapshot/metadata.ts';
 import type { ReadProbe } from '../../snapshot/probe.ts';
 import type { Snapshot } from '../../snapshot/snapshot.ts';
 import { need } from '../../snapshot/source.ts';
-import type { ClientConfig, ServiceReference, Webhook } from '../../snapshot/webhook.ts';
+import type {
+  ClientConfig,
+  ServiceReference,
+  Webhook,
+  WebhookConfiguration,
+} from '../../snapshot/webhook.ts';
 import type { Resource } from '../finding.ts';
 
 interface Callable {
@@ -17,6 +22,7 @@ interface Callable {
 
 export interface AdmissionTarget extends Callable {
   type: 'mutating' | 'validating';
+  configuration: WebhookConfiguration;
   webhook: Webhook;
 }
 
@@ -31,11 +37,12 @@ export type Target = AdmissionTarget | ConversionTarget;
 
 export function admissionTargets(snapshot: Snapshot, type: AdmissionTarget['type']): AdmissionTarget[] {
   const kind = type === 'mutating' ? 'MutatingWebhookConfiguration' : 'ValidatingWebhookConfiguration';
-  return need(snapshot[type]).flatMap(({ metadata, webhooks }) =>
-    webhooks.map((webhook) => ({
+  return need(snapshot[type]).flatMap((configuration) =>
+    configuration.webhooks.map((webhook) => ({
       type,
-      resource: { kind, name: metadata.name },
-      metadata,
+      resource: { kind, name: configuration.metadata.name },
+      metadata: configuration.metadata,
+      configuration,
       webhook,
       clientConfig: webhook.clientConfig,
       field: `webhooks[${webhook.name}].clientConfig`,
@@ -52,6 +59,40 @@ export function conversionTargets(snapshot: Snapshot): ConversionTarget[] {
     const field = 'spec.conversion.webhook.clientConfig';
     return [{ type: 'conversion', resource: crdResource(crd), metadata, crd, probe, clientConfig, field }];
   });
+}
+
+/** The other targets that call the same Service and port, as far as they could be listed. */
+export function siblingsOf(target: Target, snapshot: Snapshot): Target[] {
+  const own = target.clientConfig.service;
+  return listedTargets(snapshot).filter(
+    ({ clientConfig: { service }, resource }) =>
+      own &&
+      service &&
+      fullName(service) === fullName(own) &&
+      service.port === own.port &&
+      !isSameResource(resource, target.resource),
+  );
+}
+
+/** Webhooks of the same name in other configurations. The API server counts them as one. */
+export function namesakesOf(target: Target, snapshot: Snapshot): AdmissionTarget[] {
+  if (target.type === 'conversion') return [];
+  return admissionTargets(snapshot, target.type).filter(
+    ({ webhook, resource }) =>
+      webhook.name === target.webhook.name && !isSameResource(resource, target.resource),
+  );
+}
+
+function listedTargets(snapshot: Snapshot): Target[] {
+  return [
+    ...(snapshot.mutating.status === 'read' ? admissionTargets(snapshot, 'mutating') : []),
+    ...(snapshot.validating.status === 'read' ? admissionTargets(snapshot, 'validating') : []),
+    ...(snapshot.crds.status === 'read' ? conversionTargets(snapshot) : []),
+  ];
+}
+
+function isSameResource(a: Resource, b: Resource): boolean {
+  return a.kind === b.kind && a.name === b.name;
 }
 
 export function crdResource(crd: Crd): Resource {

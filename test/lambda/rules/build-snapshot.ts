@@ -76,6 +76,9 @@ export interface Changes {
   pods?: object[];
   workloads?: object[];
   lookalikes?: object[];
+  /** The API server's counters, as one reading. */
+  series?: object[];
+  events?: object[];
   /** Raw fields of the backend and of the snapshot, such as a source that was not read. */
   backend?: object;
   snapshot?: object;
@@ -87,6 +90,7 @@ export function buildSnapshot(changes: Changes = {}): Snapshot {
   const clientConfig = { service: reference, caBundle: GOOD_BUNDLE, ...changes.clientConfig };
   const converts = caller === 'conversion';
   const probe = { crd: 'widgets.example.com', outcome: 'passed', failures: [], ...changes.probe };
+  const answered = converts ? [] : [{ type: caller, name: 'check.example.com', failed: 0, answered: 5 }];
   return snapshotSchema.parse({
     schemaVersion: 1,
     cluster: { id: 'prod', name: 'prod' },
@@ -96,6 +100,12 @@ export function buildSnapshot(changes: Changes = {}): Snapshot {
     crds: read([crd(changes, converts ? clientConfig : undefined)]),
     namespaces: [{ name: reference.namespace, namespace: read(namespace) }],
     backends: [backend(changes, reference)],
+    apiServices: read([]),
+    controllers: read([]),
+    counters: read([
+      { processStartSeconds: 1, takenAt: NOW.toISOString(), series: changes.series ?? answered },
+    ]),
+    events: read(changes.events ?? []),
     readProbes: converts ? [probe] : [],
     ...changes.snapshot,
   });
@@ -137,7 +147,7 @@ function backend(changes: Changes, { namespace, name }: { namespace: string; nam
     service: read(changes.service === undefined ? service() : changes.service),
     endpointSlices: read(changes.slices ?? behind(slice([true]))),
     pods: read(changes.pods ?? behind(pod())),
-    workloads: read(changes.workloads ?? behind(deployment(1))),
+    workloads: read(changes.workloads ?? behind(deployment(2))),
     lookalikes: read(changes.lookalikes ?? []),
     ...changes.backend,
   };

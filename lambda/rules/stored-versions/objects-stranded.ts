@@ -1,0 +1,55 @@
+import { need } from '../../snapshot/source.ts';
+import type { CrdSubject } from '../crd-subject.ts';
+import type { Evidence } from '../finding.ts';
+import { notTested, type Problem, type Rule } from '../rule.ts';
+import { sh } from '../shell.ts';
+import { callCounts } from '../target/call-counts.ts';
+import { storedVersionsEvidence } from './migration.ts';
+
+const STRANDED = /request to convert CR from an invalid group\/version: \S+\/(\w+)/;
+
+export const objectsStranded: Rule<CrdSubject> = {
+  id: 'stored-objects-stranded',
+  title: 'Objects are stored in a version that the CRD no longer has',
+  severity: 'critical',
+  description:
+    "storedVersions was trimmed before the objects were rewritten, and the version was then removed. The API server's decode-error " +
+    'counter points to the CRD, and a list confirms it. Without a grant to list, growth of that counter is the proof.',
+
+  check({ crd, probe }, { snapshot }) {
+    const problem = (version: string, evidence: Evidence): Problem => ({
+      severity: 'critical',
+      summary: `${crd.spec.names.kind} objects are stranded at ${version}.`,
+      cause: `Objects are still stored as ${version}, which was removed from the CRD before they were rewritten.`,
+      impact: `${crd.spec.names.kind} cannot be listed or watched. Its controller stalls, and namespace deletion can hang.`,
+      evidence: [evidence, ...storedVersionsEvidence(crd)],
+      fix: {
+        commands: [],
+        advice: `Put ${version} back in spec.versions, with its schema and its conversion webhook. Rewrite every object, and only then remove it again.`,
+        verify: sh`kubectl get ${crd.metadata.name} -A`,
+        lasting: 'Never trim storedVersions before every object has been rewritten.',
+      },
+    });
+
+    for (const { request, version, error } of probe?.failures ?? []) {
+      const stranded = STRANDED.exec(error)?.[1];
+      if (stranded !== undefined)
+        return problem(stranded, { field: `${request} at ${version}`, value: error });
+    }
+    if (probe?.survey) return undefined;
+
+    const growthOf = (type: 'decode' | 'conversion'): number => {
+      const [latest] = need(snapshot.counters);
+      const recent = callCounts(latest ? [latest] : [], type, crd.metadata.name)?.telling.recent;
+      return recent && recent.at === latest?.takenAt ? recent.failed : 0;
+    };
+    // A failed conversion is counted as a decode error too.
+    if (growthOf('decode') > 1 && growthOf('conversion') === 0 && probe?.outcome !== 'broken') {
+      return problem('a removed version', {
+        field: 'apiserver_storage_decode_errors_total',
+        value: `grew by ${growthOf('decode')}`,
+      });
+    }
+    return probe ? notTested('its objects could not be read') : undefined;
+  },
+};

@@ -1,0 +1,38 @@
+import { isAtLeast } from '../finding.ts';
+import { bundleEvidence, calleeOf, parseBundle, reinjectCa } from './ca-bundle.ts';
+import { copyCaBundle } from './commands.ts';
+import { consequenceOf } from './consequence.ts';
+import { staleCaOf } from './stale-ca.ts';
+import type { TargetRule } from './target-rule.ts';
+import type { Target } from './target.ts';
+
+export const caStale: TargetRule = {
+  id: 'ca-stale',
+  title: 'The CA disagrees with its siblings',
+  severity: 'as for a broken target when calls show which is wrong; at most medium when only its age does',
+  description:
+    'Another webhook or CRD calls the same Service and trusts a CA that shares no key or signature with this one. ' +
+    'The Service serves one certificate, so only one of them can work.',
+
+  check(target, context) {
+    const stale = staleCaOf(target, context);
+    if (!stale) return undefined;
+    const { sibling, isProven } = stale;
+    const certificatesOf = (of: Target): ReturnType<typeof parseBundle> =>
+      parseBundle(of.clientConfig.caBundle);
+    const { severity } = consequenceOf(target);
+    const copy = copyCaBundle(sibling, target);
+    return {
+      severity: isProven || !isAtLeast(severity, 'medium') ? severity : 'medium',
+      summary: `The caBundle differs from that of ${sibling.resource.name}, which calls the same Service.`,
+      cause: isProven
+        ? `The certificate that ${calleeOf(target)} serves is not signed by this CA (unknown authority): the CA was replaced, but not in every caBundle.`
+        : `Two unrelated CAs are trusted for ${calleeOf(target)}, and this is the older one. It was probably missed when the CA was replaced.`,
+      evidence: [
+        ...bundleEvidence(target, certificatesOf(target)),
+        ...bundleEvidence({ ...sibling, field: sibling.resource.name }, certificatesOf(sibling)),
+      ],
+      fix: isProven ? { commands: [copy], lasting: reinjectCa(target).lasting } : reinjectCa(target),
+    };
+  },
+};

@@ -1,0 +1,48 @@
+import type { Pod } from '../../snapshot/backend.ts';
+import { need } from '../../snapshot/source.ts';
+import { routeOf, targetPortOn } from './route.ts';
+import type { TargetRule } from './target-rule.ts';
+
+const KUBELET_PORT = 10250;
+
+export const kubeletPort: TargetRule = {
+  id: 'kubelet-port',
+  title: "The webhook is on the kubelet's port",
+  description:
+    'On Fargate and on the host network a pod shares its address with the kubelet, which answers on 10250 with its own ' +
+    'certificate. On an ordinary node that port is fine.',
+
+  check(target, { snapshot }) {
+    const route = routeOf(target, snapshot);
+    if (!route?.port) return undefined;
+    const pod = need(route.backend.pods).find(
+      (candidate) =>
+        targetPortOn(candidate.spec, route) === KUBELET_PORT &&
+        (candidate.spec.hostNetwork === true || isOnFargate(candidate)),
+    );
+    if (!pod) return undefined;
+    const where = isOnFargate(pod) ? 'on Fargate' : 'on the host network';
+    return {
+      summary: `Calls to Service ${route.name} reach the kubelet.`,
+      cause: `The pods behind Service ${route.name} run ${where}, where port ${KUBELET_PORT} belongs to the kubelet.`,
+      evidence: [
+        {
+          field: `Pod ${pod.metadata.name}`,
+          value: `${where}, node ${pod.spec.nodeName ?? 'none'}, target port ${KUBELET_PORT}`,
+        },
+      ],
+      fix: {
+        advice:
+          "Move the webhook to another port in the chart's values, such as 10260, and let the cluster security group reach it.",
+      },
+    };
+  },
+};
+
+export function isOnFargate({ metadata, spec }: Pod): boolean {
+  return (
+    spec.schedulerName === 'fargate-scheduler' ||
+    spec.nodeName?.startsWith('fargate-') === true ||
+    Object.hasOwn(metadata.labels, 'eks.amazonaws.com/fargate-profile')
+  );
+}

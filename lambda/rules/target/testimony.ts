@@ -1,0 +1,119 @@
+import type { Series } from '../../snapshot/counters.ts';
+import { servedVersions } from '../../snapshot/crd.ts';
+import type { FailureEvent } from '../../snapshot/event.ts';
+import { ifRead } from '../../snapshot/source.ts';
+import { wiringOf } from '../../snapshot/wiring.ts';
+import type { Evidence } from '../finding.ts';
+import type { Context } from '../rule.ts';
+import { callCounts, SEVERAL, stateOf, type CallCounts } from './call-counts.ts';
+import { eventsAbout, isCurrent } from './failure-events.ts';
+import type { Target } from './target.ts';
+
+/** A ReplicaSet that is refused waits up to 1,000 s between tries. */
+const ONGOING_EVENT_MS = 20 * 60_000;
+const FRESH_EVENT_MS = 5 * 60_000;
+
+/** What the API server, a webhook's only client, has to say of it. */
+export interface Testimony {
+  /** `not-exercised`: it was failing, has changed since, and nothing has called it. */
+  state: 'failing' | 'mixed' | 'not-exercised' | 'working' | 'silent';
+  /** Counters alone cannot tell a webhook from its namesakes. */
+  basis: 'probe' | 'events' | 'counters';
+  errors: string[];
+  evidence: Evidence[];
+  series?: Series;
+}
+
+export function testimonyOf(target: Target, { snapshot, now }: Context): Testimony {
+  const name = target.type === 'conversion' ? target.metadata.name : target.webhook.name;
+  const counts = callCounts(ifRead(snapshot.counters) ?? [], target.type, name);
+  const events = eventsAbout(target, snapshot);
+  const current = events.filter((event) => isCurrent(event, target, snapshot));
+  const probe = probeOf(target, { snapshot, now });
+  const seen = {
+    errors: [...(probe?.errors ?? []), ...current.map(({ message }) => message)],
+    evidence: [
+      ...(probe?.evidence ?? []),
+      ...events.map(({ object, count, lastSeen, message }) => ({
+        field: `event on ${object} (${count}x, last at ${lastSeen})`,
+        value: message,
+      })),
+      ...(counts && counts.failed > 0 ? [countsEvidence(name, counts)] : []),
+    ],
+    series: counts?.telling,
+  };
+  if (probe) return { ...seen, state: probe.state, basis: 'probe' };
+
+  const counted = counts ? stateOf(counts) : 'idle';
+  const recoveredAt = counted === 'working' ? Date.parse(counts?.telling.recent?.at ?? '') : NaN;
+  if (current.some((event) => provesOutage(event, now) && !(Date.parse(event.lastSeen) <= recoveredAt))) {
+    return { ...seen, state: 'failing', basis: 'events' };
+  }
+  if (counts && counted === 'failing') {
+    const wiring = wiringOf(snapshot, counts.telling);
+    const hasChanged = wiring !== undefined && wiring !== (counts.telling.wiringAtFailure ?? wiring);
+    // With no earlier reading, the events can still date every failure to before the last change.
+    const allAreOld =
+      !counts.telling.recent &&
+      current.length === 0 &&
+      events.reduce((sum, { count }) => sum + count, 0) >= counts.failed;
+    return { ...seen, state: hasChanged || allAreOld ? 'not-exercised' : 'failing', basis: 'counters' };
+  }
+  return { ...seen, state: counted === 'idle' ? 'silent' : counted, basis: 'counters' };
+}
+
+/** For a fault that the objects already suggest, one failure with no answer is confirmation enough. */
+export function hasOnlyFailed({ state, series }: Testimony): boolean {
+  return state === 'failing' || (state === 'mixed' && (series?.recent ?? series)?.answered === 0);
+}
+
+export function passedProbe({ state, basis }: Testimony): boolean {
+  return state === 'working' && basis === 'probe';
+}
+
+function provesOutage({ ongoing, count, lastSeen }: FailureEvent, now: Date): boolean {
+  const age = now.getTime() - Date.parse(lastSeen);
+  return ongoing === undefined ? count >= SEVERAL && age < FRESH_EVENT_MS : ongoing && age < ONGOING_EVENT_MS;
+}
+
+function countsEvidence(name: string, { failed, answered, telling: { recent } }: CallCounts): Evidence {
+  const lately = recent ? `; lately ${recent.failed} failed, ${recent.answered} answered` : '';
+  return {
+    field: `API server counters for ${name}`,
+    value: `${failed} failed, ${answered} answered${lately}`,
+  };
+}
+
+function probeOf(
+  target: Target,
+  { snapshot }: Context,
+): Pick<Testimony, 'state' | 'errors' | 'evidence'> | undefined {
+  const working = { state: 'working', errors: [], evidence: [] } satisfies Partial<Testimony>;
+  if (target.type === 'conversion') {
+    const { crd, probe } = target;
+    if (probe?.outcome === 'passed' && servedVersions(crd).length > 1) return working;
+    // Stranded objects fail before the webhook is called, and have a rule of their own.
+    const failures =
+      probe?.outcome === 'broken'
+        ? probe.failures.filter(({ error }) => !error.includes('request to convert CR'))
+        : [];
+    if (failures.length === 0) return undefined;
+    return {
+      state: 'failing',
+      errors: failures.map(({ error }) => error),
+      evidence: failures.map(({ request, version, error }) => ({
+        field: `${request} ${probe?.object ?? crd.spec.names.plural} at ${version}`,
+        value: error,
+      })),
+    };
+  }
+  const probe = snapshot.admissionProbes.find(
+    ({ type, configuration, webhook }) =>
+      type === target.type && configuration === target.metadata.name && webhook === target.webhook.name,
+  );
+  if (probe?.outcome !== 'failed') return probe?.outcome === 'answered' ? working : undefined;
+  const evidence = [
+    { field: probe.request ?? 'dry run', value: probe.detail ?? 'the API server counted a failed call' },
+  ];
+  return { state: 'failing', errors: probe.detail === undefined ? [] : [probe.detail], evidence };
+}

@@ -1,0 +1,94 @@
+import gt from 'semver/functions/gt.js';
+import { need } from '../../snapshot/source.ts';
+import { classifyCallError } from '../call-errors.ts';
+import { containersOf, imageRelease, labelledRelease } from '../release.ts';
+import type { Context } from '../rule.ts';
+import { hasEmptyBundle } from './ca-empty.ts';
+import { routeOf, targetPortOn, type Route } from './route.ts';
+import type { TargetRule } from './target-rule.ts';
+import { fullName, type Target } from './target.ts';
+import { hasOnlyFailed, testimonyOf } from './testimony.ts';
+
+/** What an image from another release can cause. */
+const SKEW_ERRORS = new Set(['path-not-served', 'connection-refused', 'bad-response']);
+
+export interface Skew {
+  workload: string;
+  image: string;
+  chart: string;
+  running: string;
+}
+
+export const versionSkew: TargetRule = {
+  id: 'version-skew',
+  title: 'The chart and the image are from different releases',
+  severity: 'as for a broken target when it explains a failure; otherwise low',
+  description:
+    'The `app.kubernetes.io/version` label names one release and the image tag another, as when a private mirror lags behind ' +
+    'the chart. Where nothing fails, a difference in the patch number alone passes.',
+
+  check(target, context) {
+    const route = routeOf(target, context.snapshot);
+    const skew = route && skewOf(target, route);
+    if (!skew) return undefined;
+    const { workload, image, chart, running } = skew;
+    const symptom = symptomOf(target, context);
+    const minor = (release: string): string => release.replace(/\.\d+$/, '');
+    if (symptom === undefined && minor(chart) === minor(running)) return undefined;
+    return {
+      ...(symptom === undefined && {
+        severity: 'low',
+        impact: 'Nothing is known to fail, but the image may not serve what the chart registers.',
+      }),
+      summary: `The chart is for ${chart}, but the image is ${running}.`,
+      cause: `${workload} runs image ${running} under the chart for ${chart}.${symptom === undefined ? '' : ` ${symptom}`}`,
+      evidence: [
+        { field: 'label app.kubernetes.io/version', value: chart },
+        { field: `${workload} image`, value: image },
+      ],
+      fix: {
+        advice: `Run the image of ${chart}. If it comes from a mirror, copy that release there, and update the digest too: it wins over the tag.`,
+        lasting: "Override only the image's repository, so that the chart picks the tag.",
+      },
+    };
+  },
+};
+
+export function skewOf(target: Target, route: Route): Skew | undefined {
+  const workloads = need(route.backend.workloads);
+  const [workload] = workloads;
+  // Several workloads are a canary, or a selector that is too wide.
+  if (!workload || workloads.length > 1) return undefined;
+
+  const own = labelledRelease(workload.metadata);
+  const callers = labelledRelease(target.metadata);
+  // A caller that is older than its workload is a leftover, which has a rule of its own.
+  const chart = callers !== undefined && (own === undefined || gt(callers, own)) ? callers : own;
+  const containers = containersOf(workload);
+  const port = targetPortOn(workload.spec.template.spec, route);
+  const { image = '' } =
+    containers.find(({ ports }) => ports.some(({ containerPort }) => containerPort === port)) ??
+    containers[0] ??
+    {};
+  const running = imageRelease(image);
+  if (
+    chart === undefined ||
+    running === undefined ||
+    containers.some((container) => imageRelease(container.image) === chart)
+  )
+    return undefined;
+  return { workload: `${workload.kind} ${fullName(workload.metadata)}`, image, chart, running };
+}
+
+function symptomOf(target: Target, context: Context): string | undefined {
+  if (hasEmptyBundle(target)) {
+    const missing = target.clientConfig.service?.path === undefined ? 'path and caBundle are' : 'caBundle is';
+    return `That is why the ${missing} missing: this release of the controller does not write them in.`;
+  }
+  const testimony = testimonyOf(target, context);
+  if (!hasOnlyFailed(testimony)) return undefined;
+  const kind = testimony.errors.map(classifyCallError).find(Boolean)?.kind;
+  if (kind === undefined)
+    return testimony.state === 'failing' ? 'That is the likely reason why its calls fail.' : undefined;
+  return SKEW_ERRORS.has(kind) ? 'That image does not serve what the chart registers.' : undefined;
+}

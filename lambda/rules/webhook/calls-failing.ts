@@ -1,0 +1,100 @@
+import { inWords } from '../../text.ts';
+import { notTested, type Context } from '../rule.ts';
+import { scopeOf } from '../target/consequence.ts';
+import { observedFault } from '../target/observed-fault.ts';
+import type { Fault, TargetRule } from '../target/target-rule.ts';
+import { isControlPlaneLocal, namesakesOf, type AdmissionTarget } from '../target/target.ts';
+import { testimonyOf, type Testimony } from '../target/testimony.ts';
+
+/** `causes` are the rules that find faults in the objects. They decide which of two namesakes the counters mean. */
+export function callsFailing(causes: readonly TargetRule[]): TargetRule {
+  return {
+    id: 'calls-failing',
+    title: "The API server's calls fail",
+    severity: 'critical when it fails closed; high when it fails open; low when the failures may be history',
+    judgesLoopback: true,
+    description:
+      'Finds what looks right in the objects: an expired serving certificate, a wrong SAN or CA, a path that is gone, a closed or ' +
+      "blocked port. The evidence is the API server's counters, its errors in recent events and `--probe-admission`; " +
+      '[diagnosis](diagnosis.md) says how they are weighed. A denial is not a failure. A webhook that nothing has called is not tested.',
+
+    check(target, context) {
+      if (target.type === 'conversion' || target.webhook.rules.length === 0) return undefined;
+      const testimony = testimonyOf(target, context);
+      // EKS's own webhooks are EKS's to mend, unless one blocks requests.
+      if (
+        isControlPlaneLocal(target) &&
+        (testimony.state !== 'failing' || target.webhook.failurePolicy === 'Ignore')
+      ) {
+        return notTested('it runs beside the API server');
+      }
+      const probed = context.snapshot.admissionProbes.find(
+        ({ configuration, webhook }) =>
+          configuration === target.metadata.name && webhook === target.webhook.name,
+      );
+      const fault = observedFault(
+        target,
+        testimony,
+        context,
+        probed?.detail ?? 'nothing has called it; try --probe-admission',
+      );
+      if (!fault || 'notTested' in fault) return fault;
+
+      const isBroken = (other: AdmissionTarget): boolean => explainsFailures(other, causes, context);
+      const namesakes =
+        testimony.basis === 'counters' && !isBroken(target) ? namesakesOf(target, context.snapshot) : [];
+      if (namesakes.some(isBroken))
+        return notTested('its counters are shared with a broken webhook of the same name');
+      if (testimony.state !== 'failing') return fault;
+      const elsewhere = namesakes.filter(
+        ({ clientConfig }) => JSON.stringify(clientConfig) !== JSON.stringify(target.clientConfig),
+      );
+      return {
+        ...fault,
+        ...(elsewhere.length > 0 ? oneOfSeveral(target, elsewhere) : beforeOrAfterTheCall(target, testimony)),
+      };
+    },
+  };
+}
+
+function explainsFailures(target: AdmissionTarget, causes: readonly TargetRule[], context: Context): boolean {
+  const { state, basis } = testimonyOf(target, context);
+  return (
+    (state === 'failing' && basis !== 'counters') ||
+    causes.some(({ check }) => {
+      const fault = check(target, context);
+      return fault !== undefined && !('notTested' in fault) && fault.severity !== 'low';
+    })
+  );
+}
+
+function oneOfSeveral({ webhook }: AdmissionTarget, namesakes: AdmissionTarget[]): Partial<Fault> {
+  return {
+    severity: 'medium',
+    summary: `Calls to ${webhook.name} fail, here or in ${inWords(namesakes.map(({ resource }) => resource.name))}.`,
+    cause: `Calls to a webhook named ${webhook.name} fail. Several configurations use that name, and the counters cannot say which.`,
+    fix: { advice: 'The command below tells them apart.' },
+  };
+}
+
+/** Two kinds of failure are counted apart, and have nothing to do with reaching the webhook. */
+function beforeOrAfterTheCall({ webhook }: AdmissionTarget, { series }: Testimony): Partial<Fault> {
+  const isMost = (count = 0): boolean => series !== undefined && count * 2 > series.failed;
+  if (isMost(series?.conditionErrors)) {
+    return {
+      summary: `A matchCondition of ${webhook.name} cannot be evaluated.`,
+      cause: `A matchCondition of webhook ${webhook.name} fails with an error, which counts as a failed call.`,
+      fix: {
+        advice: `Guard optional fields with has() in ${inWords(webhook.matchConditions.map(({ name }) => name))}.`,
+      },
+    };
+  }
+  if (!isMost(series?.unusableAnswers)) return {};
+  return {
+    severity: 'critical',
+    summary: `The API server cannot use the answers of ${webhook.name}.`,
+    cause: `Webhook ${webhook.name} answers with patches that cannot be applied.`,
+    impact: `The API server refuses matching requests to ${scopeOf(webhook)}, whatever the failurePolicy.`,
+    fix: { advice: 'Upgrade or mend the webhook: it patches a field that the object does not have.' },
+  };
+}

@@ -1,0 +1,93 @@
+import type { Snapshot } from '../../snapshot/snapshot.ts';
+import { ifRead } from '../../snapshot/source.ts';
+import type { Webhook } from '../../snapshot/webhook.ts';
+import { inWords } from '../../text.ts';
+import { excludeNamespaces } from '../target/commands.ts';
+import { isOnFargate } from '../target/kubelet-port.ts';
+import { routeOf } from '../target/route.ts';
+import type { TargetRule } from '../target/target-rule.ts';
+import { hedged, intercepts, LEADER_ELECTION, type Write } from './intercepts.ts';
+
+/** What a cluster must be able to write to recover. `stops` says which webhook pods could not come back without it. */
+const VITAL_WRITES: { what: string; write: Write; stops: 'all' | 'those that need the CNI' | 'none' }[] = [
+  {
+    what: 'kube-system pods',
+    write: {
+      operation: 'CREATE',
+      group: '',
+      resource: 'pods',
+      namespace: 'kube-system',
+      labels: { 'k8s-app': 'aws-node', 'app.kubernetes.io/name': 'aws-node' },
+    },
+    stops: 'those that need the CNI',
+  },
+  {
+    what: 'new nodes',
+    write: { operation: 'CREATE', group: '', resource: 'nodes', labels: {} },
+    stops: 'all',
+  },
+  { what: 'leader election leases', write: LEADER_ELECTION, stops: 'all' },
+  { what: 'node leases', write: { ...LEADER_ELECTION, namespace: 'kube-node-lease' }, stops: 'all' },
+  {
+    what: 'node updates',
+    write: { operation: 'UPDATE', group: '', resource: 'nodes', labels: {} },
+    stops: 'none',
+  },
+];
+
+export const gatesSystem: TargetRule = {
+  id: 'gates-system',
+  title: "The webhook gates the cluster's own workings",
+  severity: 'medium when it can deadlock; otherwise low',
+  description:
+    'A fail-closed webhook whose rules and selectors match kube-system pods, nodes or leases. It can deadlock when its own pods need ' +
+    'what it blocks. One that runs outside the cluster cannot.',
+
+  check(target, { snapshot }) {
+    if (target.type === 'conversion' || target.webhook.failurePolicy !== 'Fail') return undefined;
+    const route = routeOf(target, snapshot);
+    // A missing Service is the greater problem.
+    if (target.clientConfig.service && !route) return undefined;
+    const gated = VITAL_WRITES.filter(({ write }) => intercepts(target.webhook, write, snapshot));
+    if (gated.length === 0) return undefined;
+
+    const pods = ifRead(route?.backend.pods) ?? [];
+    const needsCni =
+      snapshot.cluster.autoMode !== true &&
+      !pods.some((pod) => pod.spec.hostNetwork === true || isOnFargate(pod));
+    const canDeadlock =
+      route !== undefined && gated.some(({ stops }) => stops === 'all' || (stops !== 'none' && needsCni));
+    const { severity, evidence } = hedged(target.webhook);
+    const what = inWords(
+      gated.map((vital) => vital.what),
+      VITAL_WRITES.length,
+    );
+    const namespaces = gatedSystemNamespaces(target.webhook, snapshot);
+    return {
+      severity: canDeadlock ? severity : 'low',
+      summary: `Webhook ${target.webhook.name} gates ${what}.`,
+      cause: `A fail-closed webhook does not exclude ${what}.`,
+      impact: canDeadlock
+        ? 'If its pods go down, the cluster cannot do what it takes to bring them back: a deadlock.'
+        : `While it is down, ${what} are refused.`,
+      evidence: [
+        { field: `webhooks[${target.webhook.name}]`, value: `failurePolicy Fail, matches ${what}` },
+        ...evidence,
+      ],
+      fix: {
+        commands: namespaces.length > 0 ? [excludeNamespaces(target, namespaces)] : [],
+        advice:
+          namespaces.length < gated.length
+            ? 'Take nodes out of its rules: a namespaceSelector cannot exclude them.'
+            : undefined,
+        verify: 'eks-webhook-auditor audit',
+      },
+    };
+  },
+};
+
+export function gatedSystemNamespaces(webhook: Webhook, snapshot: Snapshot): string[] {
+  return VITAL_WRITES.flatMap(({ write }) =>
+    intercepts(webhook, write, snapshot) ? (write.namespace ?? []) : [],
+  );
+}

@@ -1,0 +1,64 @@
+import type { Labels } from '../../snapshot/metadata.ts';
+import { selects } from '../../snapshot/selector.ts';
+import type { Snapshot } from '../../snapshot/snapshot.ts';
+import { need } from '../../snapshot/source.ts';
+import type { AdmissionRule, Webhook } from '../../snapshot/webhook.ts';
+import type { Evidence } from '../finding.ts';
+
+export interface Write {
+  operation: 'CREATE' | 'UPDATE' | 'DELETE';
+  group: string;
+  resource: string;
+  /** Absent for a cluster-scoped object. */
+  namespace?: string;
+  labels: Labels;
+}
+
+/** Evaluates rules and selectors as the API server does. matchConditions are CEL, and are left to the caller. */
+export function intercepts(webhook: Webhook, write: Write, snapshot: Snapshot): boolean {
+  if (
+    !webhook.rules.some((rule) => ruleMatches(rule, write)) ||
+    !selects(webhook.objectSelector, write.labels)
+  )
+    return false;
+  // A namespaceSelector never exempts a cluster-scoped object.
+  if (write.namespace === undefined) return true;
+  const source = snapshot.namespaces.find(({ name }) => name === write.namespace)?.namespace;
+  const labels = (source && need(source)?.metadata.labels) ?? {};
+  return selects(webhook.namespaceSelector, { 'kubernetes.io/metadata.name': write.namespace, ...labels });
+}
+
+export function ruleMatches(
+  rule: AdmissionRule,
+  { operation, group, resource, namespace }: Omit<Write, 'labels'>,
+): boolean {
+  const has = (values: string[], value: string): boolean => values.includes('*') || values.includes(value);
+  return (
+    has(rule.operations, operation) &&
+    has(rule.apiGroups, group) &&
+    has(
+      rule.resources.map((name) => name.replace(/\/\*$/, '')),
+      resource,
+    ) &&
+    has([rule.scope], namespace === undefined ? 'Cluster' : 'Namespaced')
+  );
+}
+
+/** A matchCondition may exempt the very request in question, so it lowers what can be claimed. */
+export function hedged({ matchConditions }: Webhook): { severity: 'medium' | 'low'; evidence: Evidence[] } {
+  if (matchConditions.length === 0) return { severity: 'medium', evidence: [] };
+  return {
+    severity: 'low',
+    evidence: [
+      { field: 'matchConditions (not evaluated)', value: matchConditions.map(({ name }) => name).join(', ') },
+    ],
+  };
+}
+
+export const LEADER_ELECTION: Write = {
+  operation: 'UPDATE',
+  group: 'coordination.k8s.io',
+  resource: 'leases',
+  namespace: 'kube-system',
+  labels: {},
+};

@@ -1,0 +1,39 @@
+import satisfies from 'semver/functions/satisfies.js';
+import { installerOf } from '../installer.ts';
+import { installEvidence, installOf } from '../operator/install.ts';
+import { operatorOfConfiguration } from '../operator/operators.ts';
+import { deleteCommand } from '../target/commands.ts';
+import type { TargetRule } from '../target/target-rule.ts';
+
+export const willLeak: TargetRule = {
+  id: 'will-leak',
+  title: 'An upgrade will leave this configuration behind',
+  severity: 'low',
+  description:
+    'A later release of a known operator drops this configuration, and it has an ownerReference to a Namespace. Argo CD does not ' +
+    'prune an object that has an owner, so it will stay and fail.',
+
+  check(target, { snapshot }) {
+    const known = operatorOfConfiguration(target.metadata.name);
+    const owner = target.metadata.ownerReferences.find(({ kind }) => kind === 'Namespace');
+    const install = known && owner && installOf(known.operator, snapshot, target);
+    if (!known || !owner || !install || !satisfies(install.release, known.shipped)) return undefined;
+    const dropped = `${install.operator.name} ${/<(\S+)/.exec(known.shipped)?.[1] ?? ''}`;
+    const installer = installerOf(target.metadata);
+    return {
+      severity: 'low',
+      summary: `It will leak in the upgrade to ${dropped}.`,
+      cause: `${dropped} no longer ships this, and its ownerReference to Namespace ${owner.name} keeps Argo CD from pruning it.`,
+      impact: `Nothing fails now. If it is left behind, matching requests will be refused.${installer?.tool === 'Helm' ? ' A plain helm upgrade does remove it.' : ''}`,
+      evidence: [
+        installEvidence(install),
+        { field: 'metadata.ownerReferences', value: `Namespace ${owner.name}` },
+      ],
+      fix: {
+        advice: `Right after that upgrade, and not before: ${deleteCommand(target.resource)}`,
+        verify: 'eks-webhook-auditor audit',
+        lasting: "Make the deletion a step of the upgrade's runbook.",
+      },
+    };
+  },
+};

@@ -1,0 +1,44 @@
+import { createHash } from 'node:crypto';
+import type { Totals } from './counters.ts';
+import { conversionWebhook } from './crd.ts';
+import type { Snapshot } from './snapshot.ts';
+import { ifRead } from './source.ts';
+import type { ClientConfig } from './webhook.ts';
+
+type Objects = Pick<Snapshot, 'mutating' | 'validating' | 'crds' | 'backends'>;
+type Counted = Pick<Totals, 'type' | 'name'>;
+
+/** The targets that a counter may be counting. */
+export function clientConfigsOf(objects: Objects, { type, name }: Counted): ClientConfig[] {
+  if (type === 'mutating' || type === 'validating') {
+    const webhooks = (ifRead(objects[type]) ?? []).flatMap((configuration) => configuration.webhooks);
+    return webhooks.filter((webhook) => webhook.name === name).map(({ clientConfig }) => clientConfig);
+  }
+  const crd = ifRead(objects.crds)?.find(({ metadata }) => metadata.name === name);
+  return [crd && conversionWebhook(crd)].filter((clientConfig) => clientConfig !== undefined);
+}
+
+/** Changes when the target, its CA or its pods do. Undefined when that cannot be known. */
+export function wiringOf(objects: Objects, counted: Counted): string | undefined {
+  const parts: unknown[] = [];
+  for (const { service, url, caBundle } of clientConfigsOf(objects, counted)) {
+    const backend = objects.backends.find(
+      ({ namespace, name }) => namespace === service?.namespace && name === service.name,
+    );
+    if (
+      backend &&
+      [backend.service, backend.endpointSlices, backend.pods].some(({ status }) => status !== 'read')
+    )
+      return undefined;
+    const ready = ifRead(backend?.endpointSlices)?.flatMap(({ endpoints, ports }) =>
+      endpoints
+        .filter(({ conditions }) => conditions.ready !== false)
+        .map(({ addresses }) => JSON.stringify([addresses, ports])),
+    );
+    const pods = ifRead(backend?.pods)?.map(({ metadata }) => metadata.name);
+    parts.push([url, service, caBundle, ifRead(backend?.service)?.spec.ports, ready?.sort(), pods?.sort()]);
+  }
+  return parts.length > 0
+    ? createHash('sha256').update(JSON.stringify(parts)).digest('hex').slice(0, 16)
+    : undefined;
+}
