@@ -9,6 +9,10 @@ const MAX_ATTEMPTS = 4;
 const MAX_RETRY_WAIT_SECONDS = 8;
 const DEFAULT_REQUEST_TIMEOUT_MS = 20_000;
 
+/** Lets a credential source that watches the deadline itself give its own, better, error. */
+const SIGN_IN_GRACE_MS = 500;
+const MAX_TIMER_MS = 2 ** 31 - 1;
+const OUT_OF_TIME = 'the time allowed for this cluster ran out';
 const BLIP_WAIT_MS = 200;
 /** A kept-alive connection closed just as it is reused, an API server being replaced, a lost DNS answer. */
 const PASSING_FAULTS = new Set(['ECONNRESET', 'EPIPE', 'ECONNREFUSED', 'EAI_AGAIN']);
@@ -44,15 +48,9 @@ export function createClient(connection: Connection, limits: ClientLimits): Clie
     for (let attempt = 1; ; attempt++) {
       try {
         return await inTurn(async () => {
+          const credentials = await signIn(connection, rejected, deadline);
           const allowedMs = Math.min(request.timeoutMs ?? Infinity, requestTimeoutMs, deadline - Date.now());
-          if (allowedMs <= 0) throw new Timeout('the time allowed for this cluster ran out');
-          return within(allowedMs, async (signal) => {
-            const signingIn = connection.credentials(rejected).catch((error: unknown) => {
-              throw new CredentialsError(messageOf(error));
-            });
-            const credentials = await Promise.race([signingIn, rejectionOn(signal)]);
-            return consume(await send(connection, request, credentials, signal));
-          });
+          return within(allowedMs, (signal) => send(connection, request, credentials, signal).then(consume));
         });
       } catch (error) {
         const waitMs = retryWaitMs(error, attempt);
@@ -62,6 +60,19 @@ export function createClient(connection: Connection, limits: ClientLimits): Clie
       }
     }
   };
+}
+
+/** Only the deadline bounds this, since a person may be answering a sign-in prompt. */
+async function signIn(connection: Connection, rejected: boolean, deadline: number): Promise<Headers> {
+  if (Date.now() >= deadline) throw new Timeout(OUT_OF_TIME);
+  const allowedMs = Math.min(deadline - Date.now() + SIGN_IN_GRACE_MS, MAX_TIMER_MS);
+  try {
+    return await within(allowedMs, (signal) =>
+      Promise.race([connection.credentials(rejected), rejectionOn(signal)]),
+    );
+  } catch (error) {
+    throw new CredentialsError(messageOf(error));
+  }
 }
 
 async function send(
@@ -82,6 +93,7 @@ async function send(
 }
 
 async function within<Result>(ms: number, work: (signal: AbortSignal) => Promise<Result>): Promise<Result> {
+  if (ms <= 0) throw new Timeout(OUT_OF_TIME);
   const controller = new AbortController();
   const timer = setTimeout(() => {
     controller.abort();
