@@ -1,9 +1,8 @@
 import { storageVersion } from '../../snapshot/crd.ts';
-import { unique } from '../../lists.ts';
 import { inWords } from '../../text.ts';
 import type { CrdSubject } from '../crd-subject.ts';
 import { notTested, type Rule } from '../rule.ts';
-import { sh } from '../shell.ts';
+import { relabelManagedFields } from './relabel.ts';
 
 export const managedFieldsStale: Rule<CrdSubject> = {
   id: 'stored-managed-fields-stale',
@@ -20,11 +19,6 @@ export const managedFieldsStale: Rule<CrdSubject> = {
     if (removedVersions.length === 0) return undefined;
 
     const versions = inWords(removedVersions.map(({ version }) => version));
-    const clear = (object: string): string => {
-      const [name = '', namespace] = object.split('/').reverse();
-      const patch = sh`kubectl patch ${`${crd.metadata.name}/${name}`} --type=merge -p ${'{"metadata":{"managedFields":[{}]}}'}`;
-      return namespace === undefined ? patch : `${patch} ${sh`-n ${namespace}`}`;
-    };
     return {
       severity: 'medium',
       summary: `The managedFields of some ${crd.spec.names.kind} objects name ${versions}.`,
@@ -36,9 +30,13 @@ export const managedFieldsStale: Rule<CrdSubject> = {
         value: objects.join(', '),
       })),
       fix: {
-        commands: unique(removedVersions.flatMap(({ objects }) => objects)).map(clear),
-        advice:
-          'This clears the record of who owns which field; the next apply takes them again. Audit again, as only the first objects are named.',
+        commands: [
+          relabelManagedFields(
+            crd,
+            crd.spec.versions.map(({ name }) => name),
+          ),
+        ],
+        advice: `This moves those entries to ${storageVersion(crd)} on every object. Each field keeps its owner.`,
         verify: 'eks-webhook-auditor audit',
         lasting: `Apply every object as ${storageVersion(crd)} before a release removes the old version.`,
       },

@@ -2,6 +2,7 @@ import { servedVersions, staleVersions, storageVersion, type Crd } from '../../s
 import { TOOL_NAME } from '../../version.ts';
 import type { Evidence, Fix } from '../finding.ts';
 import { sh } from '../shell.ts';
+import { relabelManagedFields } from './relabel.ts';
 
 /** One command, so that the list cannot be trimmed unless every object was rewritten first. */
 export function migrationFix(crd: Crd): Fix {
@@ -14,7 +15,7 @@ export function migrationFix(crd: Crd): Fix {
   const rewrite = sh`kubectl annotate ${objects} --all --all-namespaces --overwrite ${`${TOOL_NAME}/stored-as=${storage}`}`;
   const trim = sh`kubectl patch ${name} --subresource=status --type=merge -p ${JSON.stringify({ status: { storedVersions: [storage] } })}`;
   const verify = sh`kubectl get ${name} -o ${'jsonpath={.status.storedVersions}'}`;
-  const newer = staleVersions(crd).find((version) => maturity(version) > maturity(storage));
+  const newer = rolledBackFrom(crd);
   if (newer !== undefined) {
     return {
       commands: [],
@@ -23,13 +24,21 @@ export function migrationFix(crd: Crd): Fix {
       lasting: 'Keep the CRDs in Git at least as new as those in the cluster.',
     };
   }
+  const kept = crd.spec.versions
+    .map(({ name }) => name)
+    .filter((version) => !staleVersions(crd).includes(version));
   return {
-    commands: [`${rewrite} && ${trim}`],
-    advice: `This rewrites every object as ${storage}, then trims the list. Never trim first: old objects would become unreadable once their version is removed.`,
+    commands: [`${rewrite} && ${trim}`, relabelManagedFields(crd, kept)],
+    advice: `The first command rewrites every object as ${storage}, then trims the list. Never trim first: old objects would become unreadable once their version is removed. The second keeps server-side apply working after that removal.`,
     verify,
     lasting:
       "Migrate after each release that changes a CRD's storage version, with the operator's own tool if it has one.",
   };
+}
+
+/** A stored version that is newer than the storage version. */
+export function rolledBackFrom(crd: Crd): string | undefined {
+  return staleVersions(crd).find((version) => maturity(version) > maturity(storageVersion(crd)));
 }
 
 /** Orders versions as projects release them: v1alpha1, v1beta1, v1, v2alpha1. */

@@ -2,7 +2,7 @@ import { staleVersions, storageVersion } from '../../snapshot/crd.ts';
 import { inWords } from '../../text.ts';
 import type { CrdSubject } from '../crd-subject.ts';
 import type { Rule } from '../rule.ts';
-import { migrationFix, storedVersionsEvidence } from './migration.ts';
+import { migrationFix, rolledBackFrom, storedVersionsEvidence } from './migration.ts';
 
 export const storedVersionStale: Rule<CrdSubject> = {
   id: 'stored-version-stale',
@@ -18,7 +18,7 @@ export const storedVersionStale: Rule<CrdSubject> = {
     return {
       severity: 'low',
       summary: `storedVersions still lists ${stale}.`,
-      cause: `The storage version moved to ${storageVersion(crd)}, and objects stored as ${stale} were never recorded as migrated.`,
+      cause: `The storage version ${rolledBackFrom(crd) === undefined ? 'moved' : 'was rolled back'} to ${storageVersion(crd)}, and objects stored as ${stale} were never recorded as migrated.`,
       impact: `Nothing fails yet. The API server will refuse any update of the CRD that drops ${stale}.`,
       evidence: storedVersionsEvidence(crd),
       fix: migrationFix(crd),
