@@ -11,7 +11,8 @@ const namingService = (name: string, service: { namespace: string; name: string 
   name,
   stage: async (scene) => scene.webhook({ service, caBundle: caBundle(await createCa()) }),
   proof: [writeFails('failed calling webhook')],
-  findings: { validating: { rule: 'webhook-service-missing', severity: 'critical', cause: service.name } },
+  findings: { validating: { rule: 'webhook-leaked', severity: 'critical', cause: service.name } },
+  afterFix: [writeIsNotReviewed()],
 });
 
 export const admission: Scenario[] = [
@@ -45,7 +46,11 @@ export const admission: Scenario[] = [
     stage: async (scene) =>
       scene.webhook({ service: { namespace: scene.id, name: scene.id } }, { rules: [] }),
     proof: [writeIsNotReviewed()],
-    findings: { validating: { rule: 'webhook-service-missing', severity: 'low' } },
+    findings: { validating: { rule: 'webhook-leaked', severity: 'low' } },
+    afterFix: [
+      async ({ cluster, stagedWebhook }) =>
+        expect((await cluster.read(stagedWebhook('validating'))).status).toBe(404),
+    ],
   },
   {
     name: 'a healthy neighbour on the same Service is not blamed',

@@ -1,4 +1,5 @@
-import { caBundle, createCa, daysFromNow, type OperatorOptions } from '../lab/index.ts';
+import { caBundle, createCa, daysFromNow, type ClientConfig, type OperatorOptions } from '../lab/index.ts';
+import { writeIsNotReviewed } from './harness/admission-proofs.ts';
 import type { Scenario } from './harness/scenario.ts';
 import type { Scene } from './harness/scene.ts';
 import { brokenTarget, everyCallWorks, workingTarget } from './harness/targets.ts';
@@ -12,26 +13,41 @@ const NO_ENDPOINTS = { error: 'no endpoints available', rule: 'no-endpoints' };
 const NO_SERVICE = { error: /service ".*" not found/, rule: 'service-missing' };
 const OUT_OF_DATE = 'certificate has expired or is not yet valid';
 
+/** The configurations can be deleted. The CRD cannot, as its objects would go with it. */
+function whollyGone(
+  name: string,
+  target: (scene: Scene) => Promise<ClientConfig>,
+  { leak, cause }: { leak: string; cause: string },
+): Scenario {
+  const scenario = brokenTarget({ name, target, ...NO_SERVICE, cause });
+  const { crd } = scenario.findings!;
+  return {
+    ...scenario,
+    findings: {
+      closed: { rule: 'webhook-leaked', severity: 'critical', cause: leak },
+      open: { rule: 'webhook-leaked', severity: 'high', cause: leak },
+      crd,
+    },
+    afterFix: [writeIsNotReviewed('closed')],
+    leftAfterFix: { crd },
+  };
+}
+
 export const brokenTargets: Scenario[] = [
-  brokenTarget({
-    name: 'the operator was uninstalled',
-    async target(scene) {
+  whollyGone(
+    'the operator was uninstalled',
+    async (scene) => {
       const operator = await scene.operator();
       await operator.uninstall();
       return operator.clientConfig();
     },
-    ...NO_SERVICE,
-    cause: 'there is no such Service',
-  }),
-  brokenTarget({
-    name: 'the namespace is gone',
-    target: async ({ id }) => ({
-      service: { namespace: id, name: id },
-      caBundle: caBundle(await createCa()),
-    }),
-    ...NO_SERVICE,
-    cause: 'there is no namespace',
-  }),
+    { leak: 'so is its workload', cause: 'there is no such Service' },
+  ),
+  whollyGone(
+    'the namespace is gone',
+    async ({ id }) => ({ service: { namespace: id, name: id }, caBundle: caBundle(await createCa()) }),
+    { leak: 'so is its namespace', cause: 'there is no namespace' },
+  ),
   brokenTarget({
     name: 'the Service is in another namespace',
     target: calling({}, { namespace: 'kube-system' }),
@@ -78,6 +94,7 @@ export const brokenTargets: Scenario[] = [
     ...NO_ENDPOINTS,
     cause: 'scaled to zero',
     afterFix: [({ operators }) => operators[0].startPods(1), ...everyCallWorks],
+    leftAfterFix: { closed: { rule: 'webhook-single-replica', severity: 'low' } },
   }),
   brokenTarget({
     name: 'the pods are in a crash loop',
@@ -87,13 +104,13 @@ export const brokenTargets: Scenario[] = [
   }),
   brokenTarget({
     name: 'the image cannot be pulled',
-    target: calling({ pods: ['image-pull'] }),
+    target: calling({ pods: ['image-pull', 'image-pull'] }),
     ...NO_ENDPOINTS,
     cause: 'cannot pull image registry.example/',
   }),
   brokenTarget({
     name: 'the pod has no node to run on',
-    target: calling({ pods: ['unschedulable'] }),
+    target: calling({ pods: ['unschedulable', 'unschedulable'] }),
     ...NO_ENDPOINTS,
     cause: 'unschedulable',
   }),

@@ -75,7 +75,7 @@ export const conversion: Scenario[] = [
     name: 'the webhook answers that it cannot convert',
     target: async (scene) => (await scene.operator({ behaviour: 'deny' })).clientConfig(),
     error: 'cannot convert this object',
-    cause: 'fail',
+    cause: 'is reached, but refuses to convert',
   }),
   {
     name: 'a namespaced object is probed too',

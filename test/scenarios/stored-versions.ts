@@ -1,9 +1,16 @@
-import { dropIsAllowed, dropIsRefused, readWorks, storedAs, versionIsDropped } from './harness/crd-proofs.ts';
+import {
+  applyGives,
+  dropIsAllowed,
+  dropIsRefused,
+  readWorks,
+  storedAs,
+  versionIsDropped,
+} from './harness/crd-proofs.ts';
 import type { Scenario } from './harness/scenario.ts';
 import type { Scene, StagedCrdOptions } from './harness/scene.ts';
 
 /** Writes the objects as v1, then makes v2 the storage version. */
-async function moveStorage(scene: Scene, options: StagedCrdOptions, { stillServed = true } = {}) {
+export async function moveStorage(scene: Scene, options: StagedCrdOptions, { stillServed = true } = {}) {
   const definition = await scene.crd(options);
   const [v1, v2] = definition.spec.versions;
   const versions = [
@@ -18,7 +25,7 @@ const stale = (name: string, stage: Scenario['stage']): Scenario => ({
   stage,
   proof: [readWorks(), storedAs('v1'), dropIsRefused('v1')],
   findings: { crd: { rule: 'stored-version-stale', severity: 'low', evidence: 'storedVersions: v1, v2' } },
-  afterFix: [storedAs('v2'), versionIsDropped('v1'), readWorks()],
+  afterFix: [storedAs('v2'), versionIsDropped('v1'), readWorks(), applyGives('applied')],
 });
 
 export const storedVersions: Scenario[] = [
@@ -40,7 +47,7 @@ export const storedVersions: Scenario[] = [
     stage: (scene) => moveStorage(scene, { objects: ['a', 'b'] }, { stillServed: false }),
     proof: [readWorks(), storedAs('v1'), dropIsRefused('v1')],
     findings: { crd: { rule: 'stored-version-unserved', severity: 'medium', cause: 'retired v1' } },
-    afterFix: [storedAs('v2'), versionIsDropped('v1'), readWorks()],
+    afterFix: [storedAs('v2'), versionIsDropped('v1'), readWorks(), applyGives('applied')],
   },
   {
     name: 'two versions are served and one is stored',

@@ -27,14 +27,17 @@ export const workingTargets: Scenario[] = [
     name: 'a healthy operator',
     target: async (scene) => (await scene.operator()).clientConfig(),
   }),
-  workingTarget({
-    name: "a loopback URL, as EKS's own webhooks have",
-    async target(scene) {
-      const address = newLoopbackAddress();
-      const { ca, server } = await serveOutsideAPod(scene, address, [address]);
-      return { url: `https://${address}:${server.port}/mutate`, caBundle: caBundle(ca) };
-    },
-  }),
+  {
+    ...workingTarget({
+      name: "a loopback URL, as EKS's own webhooks have",
+      async target(scene) {
+        const address = newLoopbackAddress();
+        const { ca, server } = await serveOutsideAPod(scene, address, [address]);
+        return { url: `https://${address}:${server.port}/mutate`, caBundle: caBundle(ca) };
+      },
+    }),
+    notTested: { closed: 'beside the API server', open: 'beside the API server' },
+  },
   workingTarget({
     name: 'a headless Service',
     target: async (scene) => (await scene.operator({ serviceSpec: { clusterIP: 'None' } })).clientConfig(),

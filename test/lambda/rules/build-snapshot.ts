@@ -89,7 +89,10 @@ export function buildSnapshot(changes: Changes = {}): Snapshot {
   const reference = { namespace: 'billing', name: 'hook', ...changes.reference };
   const clientConfig = { service: reference, caBundle: GOOD_BUNDLE, ...changes.clientConfig };
   const converts = caller === 'conversion';
-  const probe = { crd: 'widgets.example.com', outcome: 'passed', failures: [], ...changes.probe };
+  const given = { crd: 'widgets.example.com', outcome: 'passed', failures: [], ...changes.probe };
+  // As from the collector: a probe that could list has a survey.
+  const isListed = ['passed', 'no-objects'].includes(given.outcome);
+  const probe = { ...(isListed && { survey: { removedVersions: [], annotations: [] } }), ...given };
   const answered = converts ? [] : [{ type: caller, name: 'check.example.com', failed: 0, answered: 5 }];
   return snapshotSchema.parse({
     schemaVersion: 1,

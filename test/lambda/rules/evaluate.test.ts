@@ -1,10 +1,20 @@
 import { evaluate } from '../../../lambda/rules/evaluate.ts';
-import { buildSnapshot, failedProbe, NOW, service, unread, type Changes } from './build-snapshot.ts';
+import {
+  buildSnapshot,
+  deployment,
+  failedProbe,
+  NOW,
+  service,
+  unread,
+  type Changes,
+} from './build-snapshot.ts';
 
 const audit = (changes: Changes) => evaluate(buildSnapshot(changes));
 
 describe('a finding id', () => {
-  const idOf = (changes: Changes) => audit({ service: null, ...changes }).findings[0].id;
+  // The workload still runs, so the Service is missing and the configuration has not leaked.
+  const idOf = (changes: Changes) =>
+    audit({ service: null, workloads: [deployment(2)], ...changes }).findings[0].id;
 
   test('stays the same across releases, because stored state is keyed by it', () => {
     expect(idOf({})).toBe('6bb83ef104a46c24742a');
@@ -74,7 +84,8 @@ describe('unknown is never a pass', () => {
   test('an unread namespace is not called missing', () => {
     const namespaces = [{ name: 'billing', namespace: unread('get namespace') }];
     const { findings } = audit({ service: null, snapshot: { namespaces } });
-    expect(findings[0].cause).toBe('Calls go to billing/hook, but there is no such Service.');
+    expect(findings[0].cause).toContain('Service billing/hook is gone');
+    expect(findings[0].cause).not.toContain('namespace');
   });
 
   test('a CRD with no object is not tested, and the cluster is still audited', () => {

@@ -15,6 +15,10 @@ async function write(scene: Scene, key: string) {
   return { accepted: reply.status === 201, reached, error: reply.body.message };
 }
 
+/** One write for each of the scene's webhooks, whatever comes of it. */
+export const callEveryWebhook: Proof = (scene) =>
+  Promise.all(scene.webhookKeys().map((key) => write(scene, key)));
+
 /** The write succeeds, and the webhook has seen it. */
 export const writeIsReviewed =
   (key = 'validating'): Proof =>

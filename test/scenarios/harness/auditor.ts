@@ -1,9 +1,11 @@
 import assert from 'node:assert/strict';
 import { Agent } from 'node:https';
-import { createClient } from '../../../lambda/cluster/client.ts';
-import { collect } from '../../../lambda/cluster/collect.ts';
+import { createClient, type Client } from '../../../lambda/cluster/client.ts';
+import { collect, type CollectOptions } from '../../../lambda/cluster/collect.ts';
+import { takeReading } from '../../../lambda/cluster/counters.ts';
 import { evaluate } from '../../../lambda/rules/evaluate.ts';
 import { AUDITOR_GROUP, standardRbac } from '../../../lambda/rules/rbac.ts';
+import { need } from '../../../lambda/snapshot/source.ts';
 import { eventually, type Cluster } from '../../lab/index.ts';
 
 export type Audit = Awaited<ReturnType<typeof audit>>;
@@ -24,13 +26,23 @@ export function waitForGrant(cluster: Cluster, group: string, resource: string) 
 }
 
 /** Audits as the `auditor` user, who holds only what the product's own roles grant. */
-export async function audit(cluster: Cluster) {
+export async function audit(cluster: Cluster, options: CollectOptions = {}) {
+  const snapshot = await asAuditor(cluster, (client) => collect(client, { id: 'lab', name: 'lab' }, options));
+  return { snapshot, result: evaluate(snapshot) };
+}
+
+/** The counters as an earlier scheduled run would have left them. */
+export async function readingsNow(cluster: Cluster) {
+  return [need(await asAuditor(cluster, takeReading))];
+}
+
+async function asAuditor<Value>(cluster: Cluster, use: (client: Client) => Promise<Value>) {
   const agent = new Agent({ ca: cluster.ca, keepAlive: true });
   const credentials = async () => ({ authorization: `Bearer ${cluster.tokens.auditor}` });
-  const client = createClient({ server: cluster.url, agent, credentials }, { deadline: Date.now() + 60_000 });
   try {
-    const snapshot = await collect(client, { id: 'lab', name: 'lab' });
-    return { snapshot, result: evaluate(snapshot) };
+    return await use(
+      createClient({ server: cluster.url, agent, credentials }, { deadline: Date.now() + 60_000 }),
+    );
   } finally {
     agent.destroy();
   }

@@ -37,6 +37,30 @@ export const createFails =
       expect(body.message ?? 'created').toMatch(error);
     });
 
+async function applyAll(scene: Scene, key: string, version: string) {
+  const { definition, objects } = scene.stagedCrd(key);
+  const headers = { 'content-type': 'application/apply-patch+yaml' };
+  return Promise.all(
+    objects.map(async (object) => {
+      const name = object.split('/').at(-1);
+      const path = `${pathOf(scene, key, version, object)}?fieldManager=gitops&dryRun=All`;
+      const changed = customResource(definition, { name, version, spec: { size: 2 } });
+      const { status, body } = await scene.cluster.request('PATCH', path, changed, { headers });
+      return status === 200 ? 'applied' : body.message;
+    }),
+  );
+}
+
+/** Server-side apply of every object ends in these words. */
+export const applyGives =
+  (outcome: string, version = 'v2', key = 'crd'): Proof =>
+  (scene) =>
+    eventually(async () =>
+      expect(await applyAll(scene, key, version)).toEqual(
+        scene.stagedCrd(key).objects.map(() => expect.stringContaining(outcome)),
+      ),
+    );
+
 export const storedAs =
   (version: string, key = 'crd'): Proof =>
   async (scene) => {

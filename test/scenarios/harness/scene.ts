@@ -49,8 +49,9 @@ export function createScene(cluster: Cluster, id: string) {
     resources.set(key, { kind, name: metadata.name });
   }
 
+  /** Two replicas by default, as one is a finding. */
   async function operator(options: Partial<OperatorOptions> = {}) {
-    const installed = await installOperator(cluster, { name: id, ...options });
+    const installed = await installOperator(cluster, { name: id, pods: ['ready', 'ready'], ...options });
     operators.push(installed);
     servers.push(installed.server);
     return installed;
@@ -111,6 +112,7 @@ export function createScene(cluster: Cluster, id: string) {
     operator,
     webhook,
     crd: customResources,
+    webhookKeys: () => [...configurations.keys()],
     stagedWebhook: (key: string) => staged(configurations, key),
     stagedCrd: (key: string) => staged(crds, key),
   };

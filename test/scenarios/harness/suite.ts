@@ -1,6 +1,7 @@
 import type { Resource } from '../../../lambda/rules/finding.ts';
 import { startCluster, type Cluster, type ClusterOptions } from '../../lab/index.ts';
-import { audit, onboard, type Audit } from './auditor.ts';
+import { callEveryWebhook } from './admission-proofs.ts';
+import { audit, onboard, readingsNow, type Audit } from './auditor.ts';
 import type { ExpectedFinding, Proof, Scenario } from './scenario.ts';
 import { createScene, type Scene } from './scene.ts';
 
@@ -71,14 +72,17 @@ function testFixes(runs: Run[], suite: Suite) {
   beforeAll(async () => {
     for (const run of runs) run.fixed = fix(run, suite.audit);
     await Promise.allSettled(runs.map(({ fixed }) => fixed));
-    second = await audit(suite.cluster);
+    // Failures stay in the counters after a mend. Only new answers, between two readings, clear them.
+    const earlierReadings = await readingsNow(suite.cluster);
+    await Promise.all(runs.map(({ scene }) => callEveryWebhook(scene)));
+    second = await audit(suite.cluster, { earlierReadings });
   });
 
   for (const run of runs) {
     test(run.scenario.name, async () => {
       await run.fixed;
       expect(second.result.status).toBe('audited');
-      expect(findingsIn(run.scene, second)).toEqual([]);
+      expectExactly(run.scenario.leftAfterFix, run.scene, second);
     });
   }
 }
@@ -95,8 +99,7 @@ async function prove(scene: Scene, proofs: Proof[]) {
   for (const proof of proofs) await proof(scene);
 }
 
-function expectFindings({ scenario, scene }: Run, first: Audit) {
-  const { findings, coverage } = first.result;
+function expectExactly(expectations: Scenario['findings'], scene: Scene, { result: { findings } }: Audit) {
   const seen = [...scene.resources].flatMap(([key, mine]) =>
     findings
       .filter(({ resource }) => isSame(mine, resource))
@@ -108,10 +111,15 @@ function expectFindings({ scenario, scene }: Run, first: Audit) {
         evidence: evidence.map(({ field, value }) => `${field}: ${value}`).join('\n'),
       })),
   );
-  const wanted = Object.entries(scenario.findings ?? {}).flatMap(([key, expected]) =>
+  const wanted = Object.entries(expectations ?? {}).flatMap(([key, expected]) =>
     [expected].flat().map((finding) => ({ key, ...matcherFor(finding) })),
   );
   expect(seen.sort(byKeyAndRule)).toEqual(wanted.sort(byKeyAndRule));
+}
+
+function expectFindings({ scenario, scene }: Run, first: Audit) {
+  const { coverage } = first.result;
+  expectExactly(scenario.findings, scene, first);
   expect({ printsCommands: commandsIn(scene, first).size > 0 }).toEqual({
     printsCommands: (scenario.afterFix ?? scenario.fixFails) !== undefined,
   });
@@ -125,7 +133,7 @@ function expectFindings({ scenario, scene }: Run, first: Audit) {
     expect(untested).toContainEqual([key, expect.stringContaining(reason)]);
   }
   // Silence counts only where the checks really ran.
-  if (wanted.length === 0 && !scenario.notTested) expect(untested).toEqual([]);
+  if (findingsIn(scene, first).length === 0 && !scenario.notTested) expect(untested).toEqual([]);
 }
 
 function matcherFor({ rule, severity, cause = '', evidence = '' }: ExpectedFinding) {

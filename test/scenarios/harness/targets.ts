@@ -17,6 +17,7 @@ interface BrokenTarget extends Target {
   rule: string;
   cause: string | RegExp;
   afterFix?: Proof[];
+  leftAfterFix?: Scenario['findings'];
 }
 
 export const everyCallWorks = [writeIsReviewed('closed'), writeIsReviewed('open'), readWorks()];
@@ -29,7 +30,7 @@ const stageCallers = (target: Target['target']) => async (scene: Scene) => {
 };
 
 /** One backend called by a fail-closed webhook, a fail-open webhook and a CRD's conversion. */
-export function brokenTarget({ name, target, error, rule, cause, afterFix }: BrokenTarget): Scenario {
+export function brokenTarget({ name, target, error, rule, cause, ...fixed }: BrokenTarget): Scenario {
   return {
     name,
     stage: stageCallers(target),
@@ -39,7 +40,7 @@ export function brokenTarget({ name, target, error, rule, cause, afterFix }: Bro
       open: { rule: `webhook-${rule}`, severity: 'high', cause },
       crd: { rule: `conversion-${rule}`, severity: 'critical', cause, evidence: error },
     },
-    afterFix,
+    ...fixed,
   };
 }
 
