@@ -16,11 +16,13 @@ export function createProgram(): Command {
 
   withClusterOptions(program.command('audit'))
     .description('audit one cluster, keeping no state')
+    .option('--probe-admission', 'test admission webhooks with server-side dry runs; needs write rights')
     .option('--save-snapshot <file>', 'record what was read from the cluster')
     .addOption(
       new Option('--snapshot <file>', 'audit a recording instead of a cluster').conflicts([
         'kubeconfig',
         'context',
+        'probeAdmission',
       ]),
     )
     .addOption(formatOption('text', 'json'))
@@ -29,6 +31,7 @@ export function createProgram(): Command {
       'after',
       examples(
         '$0 audit --context prod',
+        '$0 audit --probe-admission',
         '$0 audit --save-snapshot prod.json',
         '$0 audit --snapshot prod.json --format json',
       ),

@@ -1,6 +1,8 @@
 import { collect } from '../../lambda/cluster/collect.ts';
 import { evaluate } from '../../lambda/rules/evaluate.ts';
 import type { Severity } from '../../lambda/rules/finding.ts';
+import type { Snapshot } from '../../lambda/snapshot/snapshot.ts';
+import { printable } from '../../lambda/text.ts';
 import { renderCluster } from '../cluster-report.ts';
 import { exitCodeFor } from '../exit-codes.ts';
 import { withCluster } from '../kubeconfig/with-cluster.ts';
@@ -11,17 +13,30 @@ import { print, printJson } from '../terminal.ts';
 export interface AuditOptions extends ClusterOptions {
   snapshot?: string;
   saveSnapshot?: string;
+  probeAdmission?: boolean;
   format: 'text' | 'json';
   failOn: Severity;
 }
 
 export async function audit(options: AuditOptions): Promise<void> {
-  const snapshot =
-    options.snapshot === undefined ? await withCluster(options, collect) : readSnapshot(options.snapshot);
+  const snapshot = options.snapshot === undefined ? await observe(options) : readSnapshot(options.snapshot);
   const result = evaluate(snapshot);
   if (options.format === 'json') printJson({ schemaVersion: 1, clusters: [result] });
   else print(renderCluster(result));
   process.exitCode = exitCodeFor([result], options.failOn);
   // After the report, so that a wrong path does not lose it.
   if (options.saveSnapshot !== undefined) writeSnapshot(options.saveSnapshot, snapshot);
+}
+
+function observe(options: AuditOptions): Promise<Snapshot> {
+  const deadline = Date.now() + options.timeout * 1000;
+  return withCluster(options, async (client, cluster) => {
+    const snapshot = await collect(client, cluster);
+    if (!options.probeAdmission) return snapshot;
+    const { probeAdmission } = await import('../probe-admission/probe.ts');
+    const report = (line: string): void => {
+      process.stderr.write(`${printable(line)}\n`);
+    };
+    return { ...snapshot, admissionProbes: await probeAdmission(client, snapshot, { deadline, report }) };
+  });
 }
