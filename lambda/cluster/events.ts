@@ -19,19 +19,21 @@ const eventSchema = z
       namespace: z.string().default(''),
       name: z.string().default(''),
     }),
+    reason: z.string().default(''),
     message: z.string().default(''),
     count: z.number().nullish(),
     lastTimestamp: z.string().nullish(),
     eventTime: z.string().nullish(),
     series: z.object({ count: z.number().optional(), lastObservedTime: z.string().nullish() }).nullish(),
   })
-  .transform(({ metadata, involvedObject, message, count, lastTimestamp, eventTime, series }) => {
+  .transform(({ metadata, involvedObject, reason, message, count, lastTimestamp, eventTime, series }) => {
     // What comes before the API server's error is another program's text, and is not kept.
-    const [error, webhook = ''] = FAILED_CALL.exec(message) ?? [];
-    if (error === undefined) return undefined;
+    // Some programs quote it, which escapes its own quotes.
+    const [error = '', webhook] = FAILED_CALL.exec(message.replace(/\\+"/g, '"')) ?? [];
     return {
       webhook,
       involvedObject,
+      attempt: `${involvedObject.kind} ${involvedObject.namespace} ${involvedObject.name} ${reason}`,
       message: truncate(error, MAX_MESSAGE_LENGTH),
       count: series?.count ?? count ?? 1,
       lastSeen: series?.lastObservedTime ?? lastTimestamp ?? eventTime ?? metadata.creationTimestamp,
@@ -47,24 +49,39 @@ export async function readFailureEvents(client: Client): Promise<FailureEvent[]>
     { path: '/api/v1/events', query: { fieldSelector: 'type=Warning' } },
     eventSchema,
   );
-  const newestFirst = events
-    .filter((event) => event !== undefined)
-    .sort((a, b) => Date.parse(b.lastSeen) - Date.parse(a.lastSeen));
+  const newestFirst = events.sort((a, b) => Date.parse(b.lastSeen) - Date.parse(a.lastSeen));
+  const failedCalls = newestFirst.filter(({ webhook }) => webhook !== undefined);
+  // An object that has since failed for another reason, such as a quota, no longer speaks of the webhook.
+  const isSuperseded = (attempt: string, lastSeen: string): boolean =>
+    events.some(
+      (other) =>
+        other.attempt === attempt &&
+        other.webhook === undefined &&
+        Date.parse(other.lastSeen) > Date.parse(lastSeen),
+    );
   return Promise.all(
-    groupBy(newestFirst, ({ webhook }) => webhook)
+    groupBy(failedCalls, ({ webhook = '' }) => webhook)
       .flatMap((same) => same.slice(0, MOST_PER_WEBHOOK))
-      .map(async ({ involvedObject: { kind, namespace, name }, message, count, lastSeen }) => ({
+      .map(async ({ involvedObject: { kind, namespace, name }, attempt, message, count, lastSeen }) => ({
         object: `${kind} ${[namespace, name].filter(Boolean).join('/')}`,
         message,
         count,
         lastSeen,
-        ongoing: kind === 'ReplicaSet' ? await isStillRefused(client, namespace, name) : undefined,
+        ongoing: isSuperseded(attempt, lastSeen)
+          ? false
+          : await isStillRefused(client, kind, namespace, name),
       })),
   );
 }
 
-async function isStillRefused(client: Client, namespace: string, name: string): Promise<boolean | undefined> {
-  if (!isLegalName(namespace) || !name.split('.').every(isLegalName)) return undefined;
+async function isStillRefused(
+  client: Client,
+  kind: string,
+  namespace: string,
+  name: string,
+): Promise<boolean | undefined> {
+  if (kind !== 'ReplicaSet' || !isLegalName(namespace) || !name.split('.').every(isLegalName))
+    return undefined;
   const replicaSet = await getIfExists(
     client,
     `/apis/apps/v1/namespaces/${namespace}/replicasets/${name}`,

@@ -158,7 +158,7 @@ export const CALL_ERRORS: readonly CallError[] = [
 ];
 
 export function classifyCallError(message: string): CallError | undefined {
-  // The URL of every admission call ends in "?timeout=10s", which says nothing of how it failed.
-  const withoutUrls = message.replace(/https?:\/\/[^\s"]+/g, '');
-  return CALL_ERRORS.find(({ pattern }) => pattern.test(withoutUrls));
+  // Names and URLs say nothing of how a call failed, and every URL ends in "?timeout=10s".
+  const error = message.replace(/https?:\/\/[^\s"]+|webhook "[^"]*"|(?<=webhook for )\S+ Kind=\w+/g, '');
+  return CALL_ERRORS.find(({ pattern }) => pattern.test(error));
 }

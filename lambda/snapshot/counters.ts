@@ -16,7 +16,13 @@ export const totalsSchema = tallySchema.extend({
 
 const seriesSchema = totalsSchema.extend({
   /** The calls since it last did well. Absent until two readings of one process differ. */
-  recent: tallySchema.extend({ at: z.string() }).optional(),
+  recent: tallySchema
+    .extend({
+      /** The last of them came between these two readings. */
+      after: z.string().optional(),
+      at: z.string(),
+    })
+    .optional(),
   /** A digest of the target, CA and pods as they were when a failure was last counted. */
   wiringAtFailure: z.string().optional(),
 });
@@ -34,6 +40,7 @@ export type Reading = z.infer<typeof readingSchema>;
 
 const FORGET_PROCESS_AFTER_MS = 24 * 60 * 60 * 1000;
 const MOST_PROCESSES = 8;
+const NO_CALLS = { failed: 0, answered: 0 };
 
 export function seriesOf<Item extends Totals>(
   series: readonly Item[],
@@ -55,19 +62,22 @@ export function addReading(
   const sameProcess = earlier.find(
     ({ processStartSeconds }) => processStartSeconds === reading.processStartSeconds,
   );
-  // All that a process started since the last reading has counted is new.
-  const isNewProcess =
-    earlier.length > 0 &&
-    earlier.every(({ takenAt }) => Date.parse(takenAt) < reading.processStartSeconds * 1000);
-  const baseline = sameProcess?.series ?? (isNewProcess ? [] : undefined);
+  const baseline = sameProcess ?? emptyAtStart(earlier, reading);
 
   const series = reading.series.map((now): Series => {
-    const before = baseline && (seriesOf(baseline, now.type, now.name) ?? { ...now, failed: 0, answered: 0 });
-    const hasNewFailures = now.failed > (before?.failed ?? 0);
+    const before = baseline && (seriesOf(baseline.series, now.type, now.name) ?? { ...now, ...NO_CALLS });
+    // Counters that fell were reset, and cannot be subtracted either.
+    if (!before || now.failed < before.failed || now.answered < before.answered) {
+      // These failures have no date, so they must not undo what another process saw of a later change.
+      const known = earlier.flatMap(
+        (other) => seriesOf(other.series, now.type, now.name)?.wiringAtFailure ?? [],
+      );
+      return { ...now, wiringAtFailure: now.failed > 0 ? (known[0] ?? wiringOf(now)) : undefined };
+    }
     return {
       ...now,
-      recent: before && recentCalls(before, now, reading.takenAt),
-      wiringAtFailure: hasNewFailures ? wiringOf(now) : before?.wiringAtFailure,
+      recent: recentCalls(before, now, { after: baseline.takenAt, at: reading.takenAt }),
+      wiringAtFailure: now.failed > before.failed ? wiringOf(now) : before.wiringAtFailure,
     };
   });
   const others = earlier.filter(
@@ -78,14 +88,21 @@ export function addReading(
   return [{ ...reading, series }, ...others].slice(0, MOST_PROCESSES);
 }
 
-function recentCalls(before: Series, now: Series, at: string): Series['recent'] {
+/** All that a process started since the last reading has counted is new. */
+function emptyAtStart(earlier: readonly Reading[], { processStartSeconds }: Reading): Reading | undefined {
+  const start = new Date(processStartSeconds * 1000);
+  const isNew = earlier.length > 0 && earlier.every(({ takenAt }) => new Date(takenAt) < start);
+  return isNew ? { processStartSeconds, takenAt: start.toISOString(), series: [] } : undefined;
+}
+
+function recentCalls(before: Series, now: Series, between: { after: string; at: string }): Series['recent'] {
   const failed = now.failed - before.failed;
   const answered = now.answered - before.answered;
-  if (failed <= 0 && answered <= 0) return before.recent;
+  if (failed === 0 && answered === 0) return before.recent;
   // Failures add up over readings, so that a webhook that is seldom called can still be seen to be down.
   const { recent } = before;
-  const continues = failed > 0 && recent !== undefined && recent.failed > recent.answered;
+  const continues = failed >= answered && recent !== undefined && recent.failed >= recent.answered;
   return continues
-    ? { failed: recent.failed + failed, answered: recent.answered + answered, at }
-    : { failed, answered, at };
+    ? { failed: recent.failed + failed, answered: recent.answered + answered, ...between }
+    : { failed, answered, ...between };
 }

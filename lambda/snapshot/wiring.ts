@@ -3,22 +3,27 @@ import type { Totals } from './counters.ts';
 import { conversionWebhook } from './crd.ts';
 import type { Snapshot } from './snapshot.ts';
 import { ifRead } from './source.ts';
-import type { ClientConfig } from './webhook.ts';
+import type { ClientConfig, Webhook } from './webhook.ts';
 
 type Objects = Pick<Snapshot, 'mutating' | 'validating' | 'crds' | 'backends'>;
 type Counted = Pick<Totals, 'type' | 'name'>;
 
 /** The targets that a counter may be counting. */
 export function clientConfigsOf(objects: Objects, { type, name }: Counted): ClientConfig[] {
-  if (type === 'mutating' || type === 'validating') {
-    const webhooks = (ifRead(objects[type]) ?? []).flatMap((configuration) => configuration.webhooks);
-    return webhooks.filter((webhook) => webhook.name === name).map(({ clientConfig }) => clientConfig);
-  }
+  if (type === 'mutating' || type === 'validating')
+    return webhooksOf(objects, { type, name }).map(({ clientConfig }) => clientConfig);
   const crd = ifRead(objects.crds)?.find(({ metadata }) => metadata.name === name);
   return [crd && conversionWebhook(crd)].filter((clientConfig) => clientConfig !== undefined);
 }
 
-/** Changes when the target, its CA or its pods do. Undefined when that cannot be known. */
+function webhooksOf(objects: Objects, { type, name }: Counted): Webhook[] {
+  const configurations = type === 'mutating' || type === 'validating' ? ifRead(objects[type]) : undefined;
+  return (configurations ?? [])
+    .flatMap(({ webhooks }) => webhooks)
+    .filter((webhook) => webhook.name === name);
+}
+
+/** Changes when the target, its CA, its pods or its matchConditions do. Undefined when that cannot be known. */
 export function wiringOf(objects: Objects, counted: Counted): string | undefined {
   const parts: unknown[] = [];
   for (const { service, url, caBundle } of clientConfigsOf(objects, counted)) {
@@ -38,6 +43,8 @@ export function wiringOf(objects: Objects, counted: Counted): string | undefined
     const pods = ifRead(backend?.pods)?.map(({ metadata }) => metadata.name);
     parts.push([url, service, caBundle, ifRead(backend?.service)?.spec.ports, ready?.sort(), pods?.sort()]);
   }
+  // A mended matchCondition may never match again, and then no answer would clear its errors.
+  parts.push(...webhooksOf(objects, counted).flatMap(({ matchConditions }) => matchConditions));
   return parts.length > 0
     ? createHash('sha256').update(JSON.stringify(parts)).digest('hex').slice(0, 16)
     : undefined;

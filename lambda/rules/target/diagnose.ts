@@ -1,13 +1,21 @@
 import type { Snapshot } from '../../snapshot/snapshot.ts';
-import { classifyCallError } from '../call-errors.ts';
+import { CALL_ERRORS, classifyCallError, type CallError } from '../call-errors.ts';
 import { calleeOf } from './ca-bundle.ts';
 import { endpointsOf, routeOf } from './route.ts';
 import type { Fault } from './target-rule.ts';
 import { backendOf, type Target } from './target.ts';
+import type { Testimony } from './testimony.ts';
+
+const TIMED_OUT_SHARE = 0.9;
 
 /** Turns the API server's own errors about a target into a cause and a cure. */
-export function diagnose(target: Target, errors: string[], snapshot: Snapshot): Pick<Fault, 'cause' | 'fix'> {
-  const known = errors.map(classifyCallError).find(Boolean);
+export function diagnose(
+  target: Target,
+  testimony: Testimony,
+  snapshot: Snapshot,
+): Pick<Fault, 'cause' | 'fix'> {
+  const { errors } = testimony;
+  const known = errors.map(classifyCallError).find(Boolean) ?? timeoutIn(testimony, target);
   const lasting =
     'Audit again after each upgrade of the operator, and after each change to node security groups.';
   if (known)
@@ -32,6 +40,14 @@ export function diagnose(target: Target, errors: string[], snapshot: Snapshot): 
       lasting,
     },
   };
+}
+
+/** A webhook that fails open leaves no error, but calls that last as long as they may have timed out. */
+function timeoutIn({ series }: Testimony, target: Target): CallError | undefined {
+  if (target.type === 'conversion' || series?.meanSeconds === undefined) return undefined;
+  return series.meanSeconds >= target.webhook.timeoutSeconds * TIMED_OUT_SHARE
+    ? CALL_ERRORS.find(({ kind }) => kind === 'timeout')
+    : undefined;
 }
 
 /** The control plane dials the pod, so the port that must be open is the pod's and not the Service's. */

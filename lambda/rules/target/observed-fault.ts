@@ -13,7 +13,7 @@ export function observedFault(
   { snapshot }: Context,
   whySilent: string,
 ): Fault | NotTested | undefined {
-  const { state, basis, errors, evidence } = testimony;
+  const { state, basis, evidence } = testimony;
   const callee = calleeOf(target);
   // Without both sources, only a probe or a proven outage is a verdict.
   if (basis !== 'probe' && state !== 'failing') {
@@ -22,7 +22,7 @@ export function observedFault(
   }
   switch (state) {
     case 'failing':
-      return { summary: `Calls to ${callee} fail.`, evidence, ...diagnose(target, errors, snapshot) };
+      return { summary: `Calls to ${callee} fail.`, evidence, ...diagnose(target, testimony, snapshot) };
     case 'mixed':
       return {
         severity: 'low',

@@ -1,13 +1,14 @@
 import type { Series } from '../../snapshot/counters.ts';
 import { servedVersions } from '../../snapshot/crd.ts';
 import type { FailureEvent } from '../../snapshot/event.ts';
+import type { Snapshot } from '../../snapshot/snapshot.ts';
 import { ifRead } from '../../snapshot/source.ts';
 import { wiringOf } from '../../snapshot/wiring.ts';
 import type { Evidence } from '../finding.ts';
 import type { Context } from '../rule.ts';
-import { callCounts, SEVERAL, stateOf, type CallCounts } from './call-counts.ts';
-import { eventsAbout, isCurrent } from './failure-events.ts';
-import type { Target } from './target.ts';
+import { callCounts, dateOf, SEVERAL, stateOf, type CallCounts } from './call-counts.ts';
+import { eventsAbout, isCurrent, lastChange } from './failure-events.ts';
+import { namesakesOf, type AdmissionTarget, type Target } from './target.ts';
 
 /** A ReplicaSet that is refused waits up to 1,000 s between tries. */
 const ONGOING_EVENT_MS = 20 * 60_000;
@@ -17,8 +18,9 @@ const FRESH_EVENT_MS = 5 * 60_000;
 export interface Testimony {
   /** `not-exercised`: it was failing, has changed since, and nothing has called it. */
   state: 'failing' | 'mixed' | 'not-exercised' | 'working' | 'silent';
-  /** Counters alone cannot tell a webhook from its namesakes. */
   basis: 'probe' | 'events' | 'counters';
+  /** The webhooks of the same name that this may be about instead. */
+  namesakes: AdmissionTarget[];
   errors: string[];
   evidence: Evidence[];
   series?: Series;
@@ -42,24 +44,31 @@ export function testimonyOf(target: Target, { snapshot, now }: Context): Testimo
     ],
     series: counts?.telling,
   };
-  if (probe) return { ...seen, state: probe.state, basis: 'probe' };
+  if (probe) return { ...seen, state: probe.state, basis: 'probe', namesakes: [] };
 
-  const counted = counts ? stateOf(counts) : 'idle';
-  const recoveredAt = counted === 'working' ? Date.parse(counts?.telling.recent?.at ?? '') : NaN;
-  if (current.some((event) => provesOutage(event, now) && !(Date.parse(event.lastSeen) <= recoveredAt))) {
-    return { ...seen, state: 'failing', basis: 'events' };
+  const namesakes = namesakesOf(target, snapshot);
+  const counted = counts ? stateOf(counts, namesakes.length > 0) : 'idle';
+  const recoveredAt = counts && counted === 'working' ? Date.parse(dateOf(counts.telling)) : NaN;
+  const proof = current.filter(
+    (event) => provesOutage(event, now) && !(Date.parse(event.lastSeen) <= recoveredAt),
+  );
+  if (proof.length > 0) {
+    const alike = namesakes.filter((other) => proof.every((event) => isCurrent(event, other, snapshot)));
+    return { ...seen, state: 'failing', basis: 'events', namesakes: alike };
   }
-  if (counts && counted === 'failing') {
-    const wiring = wiringOf(snapshot, counts.telling);
-    const hasChanged = wiring !== undefined && wiring !== (counts.telling.wiringAtFailure ?? wiring);
-    // With no earlier reading, the events can still date every failure to before the last change.
-    const allAreOld =
-      !counts.telling.recent &&
-      current.length === 0 &&
-      events.reduce((sum, { count }) => sum + count, 0) >= counts.failed;
-    return { ...seen, state: hasChanged || allAreOld ? 'not-exercised' : 'failing', basis: 'counters' };
-  }
-  return { ...seen, state: counted === 'idle' ? 'silent' : counted, basis: 'counters' };
+  const byCounters = { ...seen, basis: 'counters', namesakes } satisfies Partial<Testimony>;
+  if (!counts || counted !== 'failing')
+    return { ...byCounters, state: counted === 'idle' ? 'silent' : counted };
+
+  const { recent, wiringAtFailure } = counts.telling;
+  const wiring = wiringOf(snapshot, counts.telling);
+  const hasChanged = wiring !== undefined && wiring !== (wiringAtFailure ?? wiring);
+  // Where no two readings date the failures to after the last change, events can date them all to before it.
+  const allAreOld =
+    !(Date.parse(recent?.after ?? '') >= lastChange(target, snapshot)) &&
+    current.length === 0 &&
+    events.reduce((sum, { count }) => sum + count, 0) >= counts.failed;
+  return { ...byCounters, state: hasChanged || allAreOld ? 'not-exercised' : 'failing' };
 }
 
 /** For a fault that the objects already suggest, one failure with no answer is confirmation enough. */
@@ -69,6 +78,20 @@ export function hasOnlyFailed({ state, series }: Testimony): boolean {
 
 export function passedProbe({ state, basis }: Testimony): boolean {
   return state === 'working' && basis === 'probe';
+}
+
+export function whyUncalled(target: AdmissionTarget, { snapshot }: Context): string {
+  return admissionProbeOf(target, snapshot)?.detail ?? 'nothing has called it; try --probe-admission';
+}
+
+function admissionProbeOf(
+  target: AdmissionTarget,
+  { admissionProbes }: Snapshot,
+): Snapshot['admissionProbes'][number] | undefined {
+  return admissionProbes.find(
+    ({ type, configuration, webhook }) =>
+      type === target.type && configuration === target.metadata.name && webhook === target.webhook.name,
+  );
 }
 
 function provesOutage({ ongoing, count, lastSeen }: FailureEvent, now: Date): boolean {
@@ -107,10 +130,7 @@ function probeOf(
       })),
     };
   }
-  const probe = snapshot.admissionProbes.find(
-    ({ type, configuration, webhook }) =>
-      type === target.type && configuration === target.metadata.name && webhook === target.webhook.name,
-  );
+  const probe = admissionProbeOf(target, snapshot);
   if (probe?.outcome !== 'failed') return probe?.outcome === 'answered' ? working : undefined;
   const evidence = [
     { field: probe.request ?? 'dry run', value: probe.detail ?? 'the API server counted a failed call' },

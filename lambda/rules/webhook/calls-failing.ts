@@ -1,17 +1,20 @@
 import { inWords } from '../../text.ts';
+import { classifyCallError } from '../call-errors.ts';
 import { notTested, type Context } from '../rule.ts';
+import { calleeOf } from '../target/ca-bundle.ts';
 import { scopeOf } from '../target/consequence.ts';
 import { observedFault } from '../target/observed-fault.ts';
 import type { Fault, TargetRule } from '../target/target-rule.ts';
-import { isControlPlaneLocal, namesakesOf, type AdmissionTarget } from '../target/target.ts';
-import { testimonyOf, type Testimony } from '../target/testimony.ts';
+import { isControlPlaneLocal, type AdmissionTarget } from '../target/target.ts';
+import { testimonyOf, whyUncalled, type Testimony } from '../target/testimony.ts';
 
 /** `causes` are the rules that find faults in the objects. They decide which of two namesakes the counters mean. */
 export function callsFailing(causes: readonly TargetRule[]): TargetRule {
   return {
     id: 'calls-failing',
     title: "The API server's calls fail",
-    severity: 'critical when it fails closed; high when it fails open; low when the failures may be history',
+    severity:
+      'critical when it fails closed; high when it fails open; medium when it may be a webhook of the same name; low when the failures may be history',
     judgesLoopback: true,
     description:
       'Finds what looks right in the objects: an expired serving certificate, a wrong SAN or CA, a path that is gone, a closed or ' +
@@ -28,21 +31,11 @@ export function callsFailing(causes: readonly TargetRule[]): TargetRule {
       ) {
         return notTested('it runs beside the API server');
       }
-      const probed = context.snapshot.admissionProbes.find(
-        ({ configuration, webhook }) =>
-          configuration === target.metadata.name && webhook === target.webhook.name,
-      );
-      const fault = observedFault(
-        target,
-        testimony,
-        context,
-        probed?.detail ?? 'nothing has called it; try --probe-admission',
-      );
+      const fault = observedFault(target, testimony, context, whyUncalled(target, context));
       if (!fault || 'notTested' in fault) return fault;
 
       const isBroken = (other: AdmissionTarget): boolean => explainsFailures(other, causes, context);
-      const namesakes =
-        testimony.basis === 'counters' && !isBroken(target) ? namesakesOf(target, context.snapshot) : [];
+      const namesakes = testimony.namesakes.length > 0 && !isBroken(target) ? testimony.namesakes : [];
       if (namesakes.some(isBroken))
         return notTested('its counters are shared with a broken webhook of the same name');
       if (testimony.state !== 'failing') return fault;
@@ -58,9 +51,9 @@ export function callsFailing(causes: readonly TargetRule[]): TargetRule {
 }
 
 function explainsFailures(target: AdmissionTarget, causes: readonly TargetRule[], context: Context): boolean {
-  const { state, basis } = testimonyOf(target, context);
+  const { state, basis, namesakes } = testimonyOf(target, context);
   return (
-    (state === 'failing' && basis !== 'counters') ||
+    (state === 'failing' && basis !== 'counters' && namesakes.length === 0) ||
     causes.some(({ check }) => {
       const fault = check(target, context);
       return fault !== undefined && !('notTested' in fault) && fault.severity !== 'low';
@@ -72,28 +65,31 @@ function oneOfSeveral({ webhook }: AdmissionTarget, namesakes: AdmissionTarget[]
   return {
     severity: 'medium',
     summary: `Calls to ${webhook.name} fail, here or in ${inWords(namesakes.map(({ resource }) => resource.name))}.`,
-    cause: `Calls to a webhook named ${webhook.name} fail. Several configurations use that name, and the counters cannot say which.`,
+    cause: `Calls to a webhook named ${webhook.name} fail. Several configurations use that name, and the evidence cannot say which.`,
     fix: { advice: 'The command below tells them apart.' },
   };
 }
 
 /** Two kinds of failure are counted apart, and have nothing to do with reaching the webhook. */
-function beforeOrAfterTheCall({ webhook }: AdmissionTarget, { series }: Testimony): Partial<Fault> {
-  const isMost = (count = 0): boolean => series !== undefined && count * 2 > series.failed;
-  if (isMost(series?.conditionErrors)) {
+function beforeOrAfterTheCall(target: AdmissionTarget, { series, errors }: Testimony): Partial<Fault> {
+  const { webhook } = target;
+  const known = errors.map(classifyCallError).find(Boolean);
+  // The totals may be of an earlier fault, so an error that names this one comes first.
+  const isMost = (count = 0): boolean => !known && series !== undefined && count * 2 > series.failed;
+  if (webhook.matchConditions.length > 0 && isMost(series?.conditionErrors)) {
     return {
       summary: `A matchCondition of ${webhook.name} cannot be evaluated.`,
-      cause: `A matchCondition of webhook ${webhook.name} fails with an error, which counts as a failed call.`,
+      cause: `A matchCondition fails with an error, so ${calleeOf(target)} is not called.`,
       fix: {
         advice: `Guard optional fields with has() in ${inWords(webhook.matchConditions.map(({ name }) => name))}.`,
       },
     };
   }
-  if (!isMost(series?.unusableAnswers)) return {};
+  if (known?.kind !== 'bad-patch' && !isMost(series?.unusableAnswers)) return {};
   return {
     severity: 'critical',
     summary: `The API server cannot use the answers of ${webhook.name}.`,
-    cause: `Webhook ${webhook.name} answers with patches that cannot be applied.`,
+    cause: `The API server cannot apply the patches that ${calleeOf(target)} returns.`,
     impact: `The API server refuses matching requests to ${scopeOf(webhook)}, whatever the failurePolicy.`,
     fix: { advice: 'Upgrade or mend the webhook: it patches a field that the object does not have.' },
   };

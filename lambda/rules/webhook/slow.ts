@@ -1,7 +1,10 @@
+import { need } from '../../snapshot/source.ts';
+import { notTested } from '../rule.ts';
+import { calleeOf } from '../target/ca-bundle.ts';
 import { SEVERAL } from '../target/call-counts.ts';
 import { scopeOf } from '../target/consequence.ts';
 import type { TargetRule } from '../target/target-rule.ts';
-import { testimonyOf } from '../target/testimony.ts';
+import { testimonyOf, whyUncalled } from '../target/testimony.ts';
 
 const SLOW_SHARE_OF_TIMEOUT = 0.5;
 
@@ -13,16 +16,20 @@ export const slow: TargetRule = {
     'Its calls have taken more than half of `timeoutSeconds` on average, so a burst will make them fail.',
 
   check(target, context) {
-    if (target.type === 'conversion') return undefined;
+    if (target.type === 'conversion' || target.webhook.rules.length === 0) return undefined;
+    need(context.snapshot.counters);
     const { name, timeoutSeconds } = target.webhook;
-    const { meanSeconds = 0, answered = 0, failed = 0 } = testimonyOf(target, context).series ?? {};
+    const { state, series } = testimonyOf(target, context);
+    if (state === 'silent') return notTested(whyUncalled(target, context));
+    const { meanSeconds = 0, answered = 0, failed = 0 } = series ?? {};
+    if (answered < SEVERAL) return undefined;
     // Calls that timed out raise the mean too, but they are another rule's business.
-    if (answered < SEVERAL || failed > answered || meanSeconds < timeoutSeconds * SLOW_SHARE_OF_TIMEOUT)
-      return undefined;
+    const secondsToAnswer = (meanSeconds * (answered + failed) - failed * timeoutSeconds) / answered;
+    if (secondsToAnswer < timeoutSeconds * SLOW_SHARE_OF_TIMEOUT) return undefined;
     return {
       severity: 'low',
       summary: `Webhook ${name} is close to its timeout.`,
-      cause: `Webhook ${name} is slow to answer.`,
+      cause: `The server behind ${calleeOf(target)} is slow to answer.`,
       impact: `Requests to ${scopeOf(target.webhook)} wait for it, and will time out under load.`,
       evidence: [
         {

@@ -9,6 +9,12 @@ const failing = (error: string) =>
     ),
   );
 
+const ungranted = (failed: number, answered: number, recent?: object) => ({
+  ...probed({ outcome: 'forbidden' }),
+  series: [{ type: 'conversion', name: 'widgets.example.com', failed, answered, recent }],
+});
+const at = '2026-06-01T00:00:00Z';
+
 export default ruleTable('conversion-failing', {
   bad: [
     {
@@ -54,17 +60,41 @@ export default ruleTable('conversion-failing', {
       cause: 'time out',
       advice: 'target port 8443',
     },
+    {
+      name: 'the error, and not a word in the kind',
+      given: probed(failedProbe('conversion webhook for a.b/v1, Kind=Timeout failed: unknown version')),
+      severity: 'critical',
+      cause: 'refuses to convert',
+    },
+    { name: 'only failures, with no grant', given: ungranted(9, 0), severity: 'critical', cause: 'fail' },
+    {
+      name: 'growing failures, with no grant',
+      given: ungranted(9, 900, { failed: 4, answered: 0, at }),
+      severity: 'critical',
+      cause: 'fail',
+    },
+    {
+      name: 'past failures, with no grant',
+      given: ungranted(9, 900),
+      severity: 'low',
+      cause: 'not seen to grow',
+    },
   ],
   good: [
+    { name: 'a throttled probe', given: probed(failedProbe('too many requests', 'inconclusive')) },
     {
       name: 'a failure that a missing Service explains',
       given: { ...failing('service "hook" not found'), service: null },
     },
     { name: 'a probe that was forbidden', given: probed({ outcome: 'forbidden' }) },
+    { name: 'new conversions after old failures', given: ungranted(9, 4, { failed: 0, answered: 4, at }) },
   ],
   quiet: [
+    {
+      name: 'old failures and a probe that passed',
+      given: { ...ungranted(9, 0), probe: { outcome: 'passed' } },
+    },
     { name: 'a probe that passed', given: probed({ outcome: 'passed' }) },
     { name: 'a CRD with no objects', given: probed({ outcome: 'no-objects' }) },
-    { name: 'a throttled probe', given: probed(failedProbe('too many requests', 'inconclusive')) },
   ],
 });

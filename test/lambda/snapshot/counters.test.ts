@@ -1,0 +1,132 @@
+import { evaluate } from '../../../lambda/rules/evaluate.ts';
+import { addReading, type Reading } from '../../../lambda/snapshot/counters.ts';
+import { read } from '../../../lambda/snapshot/source.ts';
+import { wiringOf } from '../../../lambda/snapshot/wiring.ts';
+import { buildSnapshot, bundleOf, NOW, slice, type Changes } from '../rules/build-snapshot.ts';
+
+const RULE = 'webhook-calls-failing';
+const RUN_SECONDS = 900;
+const START_SECONDS = NOW.getTime() / 1000;
+/** When each process started. `restarted` did so between the first two readings. */
+const PROCESSES = { a: 1, b: 2, restarted: START_SECONDS + 1 };
+
+/** A process, its totals of failed and answered calls, the verdict that must follow, and the cluster by then. */
+type Step = [keyof typeof PROCESSES, [number, number] | undefined, string, Changes?];
+
+function verdictsOf(steps: Step[]) {
+  let readings: Reading[] = [];
+  return steps.map(([process, totals, , changes], index) => {
+    const snapshot = buildSnapshot(changes);
+    const reading: Reading = {
+      processStartSeconds: PROCESSES[process],
+      takenAt: new Date((START_SECONDS + index * RUN_SECONDS) * 1000).toISOString(),
+      series: totals
+        ? [{ type: 'validating', name: 'check.example.com', failed: totals[0], answered: totals[1] }]
+        : [],
+    };
+    readings = addReading(readings, reading, (series) => wiringOf(snapshot, series));
+    const { findings, coverage } = evaluate({ ...snapshot, counters: read(readings) });
+    const finding = findings.find(({ rule }) => rule === RULE);
+    if (finding) return finding.summary.includes('not exercised') ? 'not exercised' : finding.severity;
+    return coverage.gaps.some(({ rules }) => rules.includes(RULE)) ? 'gap' : 'pass';
+  });
+}
+
+const newCa = { clientConfig: { caBundle: await bundleOf([-1, 364]) } };
+const condition = (expression: string) => ({ webhooks: [{ matchConditions: [{ name: 'a', expression }] }] });
+
+const SEQUENCES: Record<string, Step[]> = {
+  'a long-healthy webhook breaks and recovers': [
+    ['a', [0, 9000], 'pass'],
+    ['a', [40, 9010], 'critical'],
+    ['a', [40, 9010], 'critical'],
+    ['a', [40, 9011], 'pass'],
+  ],
+  'one failure at install': [
+    ['a', [1, 0], 'low'],
+    ['a', [1, 0], 'low'],
+    ['a', [1, 1], 'pass'],
+  ],
+  'stray timeouts never add up': [
+    ['a', [0, 100], 'pass'],
+    ['a', [1, 200], 'low'],
+    ['a', [2, 300], 'low'],
+    ['a', [3, 400], 'low'],
+    ['a', [3, 500], 'pass'],
+  ],
+  'a stray timeout after an outage is not the outage': [
+    ['a', [1000, 0], 'critical'],
+    ['a', [2000, 0], 'critical'],
+    ['a', [2001, 500], 'low'],
+  ],
+  'the failures of a webhook that is seldom called add up': [
+    ['a', [0, 50], 'pass'],
+    ['a', [1, 50], 'low'],
+    ['a', [1, 50], 'low'],
+    ['a', [2, 50], 'low'],
+    ['a', [3, 50], 'critical'],
+  ],
+  'two processes are never subtracted': [
+    ['a', [2, 500], 'low'],
+    ['b', [90, 510], 'low'],
+    ['a', [2, 600], 'pass'],
+    ['b', [90, 700], 'pass'],
+  ],
+  "another process's answers resolve nothing unless they came after the failures": [
+    ['b', [0, 10], 'pass'],
+    ['a', [0, 10], 'pass'],
+    ['a', [20, 10], 'critical'],
+    ['b', [0, 15], 'critical'],
+    ['b', [0, 16], 'pass'],
+  ],
+  'a restart resolves nothing until there is an answer': [
+    ['a', [9, 0], 'critical'],
+    ['restarted', undefined, 'critical'],
+    ['restarted', [0, 1], 'pass'],
+  ],
+  'all that a restarted process has counted is new': [
+    ['a', [0, 9000], 'pass'],
+    ['restarted', [5, 1], 'critical'],
+  ],
+  'counters that were reset are not subtracted': [
+    ['a', [1, 9000], 'low'],
+    ['a', [4, 100], 'low'],
+  ],
+  'no series': [['a', undefined, 'gap']],
+  'the CA changes, and calls fail again': [
+    ['a', [5, 0], 'critical'],
+    ['a', [5, 0], 'not exercised', newCa],
+    ['a', [6, 0], 'critical', newCa],
+  ],
+  "the CA changes, and another process's old failures come to light": [
+    ['a', [5, 0], 'critical'],
+    ['b', [8, 0], 'not exercised', newCa],
+    ['b', [8, 1], 'pass', newCa],
+  ],
+  'the pods change': [
+    ['a', [5, 0], 'critical'],
+    ['a', [5, 0], 'not exercised', { slices: [slice([true, true])] }],
+  ],
+  'a matchCondition changes': [
+    ['a', [5, 0], 'critical', condition('object.a')],
+    ['a', [5, 0], 'not exercised', condition('has(object.a)')],
+  ],
+};
+
+test.each(Object.entries(SEQUENCES))('%s', (_name, steps) => {
+  expect(verdictsOf(steps)).toEqual(steps.map(([, , verdict]) => verdict));
+});
+
+test('a process is forgotten after a day, and only the latest few are kept', () => {
+  const at = (hour: number): Reading => ({
+    processStartSeconds: hour,
+    takenAt: new Date(NOW.getTime() + hour * 3_600_000).toISOString(),
+    series: [],
+  });
+  const kept = (hours: number[]) =>
+    hours
+      .reduce<Reading[]>((readings, hour) => addReading(readings, at(hour), () => undefined), [])
+      .map(({ processStartSeconds }) => processStartSeconds);
+  expect(kept([0, 2, 25])).toEqual([25, 2]);
+  expect(kept([0, 1, 2, 3, 4, 5, 6, 7, 8])).toEqual([8, 7, 6, 5, 4, 3, 2, 1]);
+});
