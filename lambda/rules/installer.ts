@@ -4,6 +4,8 @@ export interface Installer {
   tool: 'Argo CD' | 'Flux' | 'Helm';
   /** As in "Helm release karpenter/karpenter". */
   description: string;
+  /** Helm itself removes what a release drops, whatever its owner. Argo CD only renders charts. */
+  runsHelm: boolean;
 }
 
 /** GitOps tools come first: what they render from a chart carries Helm's labels too. */
@@ -12,19 +14,24 @@ export function installerOf({ labels, annotations, managedFields }: Metadata): I
     annotations['argocd.argoproj.io/tracking-id']?.split(':')[0] ?? labels['argocd.argoproj.io/instance'];
   if (application !== undefined || managedFields.some(({ manager }) => manager?.startsWith('argocd'))) {
     const name = application ?? labels['app.kubernetes.io/instance'];
-    return { tool: 'Argo CD', description: name === undefined ? 'Argo CD' : `Argo CD application ${name}` };
+    return {
+      tool: 'Argo CD',
+      description: name === undefined ? 'Argo CD' : `Argo CD application ${name}`,
+      runsHelm: false,
+    };
   }
   for (const [group, kind] of [
     ['kustomize', 'Kustomization'],
     ['helm', 'HelmRelease'],
   ] as const) {
     const name = labels[`${group}.toolkit.fluxcd.io/name`];
-    if (name !== undefined) return { tool: 'Flux', description: `Flux ${kind} ${name}` };
+    if (name !== undefined)
+      return { tool: 'Flux', description: `Flux ${kind} ${name}`, runsHelm: group === 'helm' };
   }
   const release = annotations['meta.helm.sh/release-name'];
-  if (release !== undefined) return { tool: 'Helm', description: `Helm release ${release}` };
+  if (release !== undefined) return { tool: 'Helm', description: `Helm release ${release}`, runsHelm: true };
   return labels['app.kubernetes.io/managed-by'] === 'Helm'
-    ? { tool: 'Helm', description: 'a Helm chart' }
+    ? { tool: 'Helm', description: 'a Helm chart', runsHelm: true }
     : undefined;
 }
 
@@ -45,6 +52,8 @@ export function whyNotPruned(metadata: Metadata): string {
   if (owner?.kind === 'Namespace') {
     return `${origin ?? 'It was left in place'}, and its ownerReference to Namespace ${owner.name} keeps Argo CD from pruning it.`;
   }
+  if (owner && !installer?.runsHelm)
+    return `${origin ?? 'It was left in place'}, and stays for as long as its owner, ${owner.kind} ${owner.name}.`;
   if (origin === undefined) return 'No Helm, Argo CD or Flux release tracks it, so nothing removed it.';
   if (annotations['helm.sh/resource-policy'] === 'keep')
     return `${origin} with helm.sh/resource-policy: keep.`;
@@ -55,7 +64,7 @@ export function whyNotPruned(metadata: Metadata): string {
   const fluxPrune = 'kustomize.toolkit.fluxcd.io/prune';
   if ((annotations[fluxPrune] ?? labels[fluxPrune]) === 'disabled')
     return `${origin}, with pruning disabled for it.`;
-  return installer?.tool === 'Helm'
+  return installer?.runsHelm
     ? `${origin}; a failed upgrade, or deleting the namespace instead of uninstalling, leaves it behind.`
     : `${origin}, which removes nothing unless pruning is switched on.`;
 }

@@ -1,4 +1,6 @@
 import coerce from 'semver/functions/coerce.js';
+import lt from 'semver/functions/lt.js';
+import major from 'semver/functions/major.js';
 import type { Workload } from '../snapshot/backend.ts';
 import type { Metadata } from '../snapshot/metadata.ts';
 
@@ -19,8 +21,17 @@ export function chartRelease({ labels }: Metadata): { chart: string; version: st
   return chart !== undefined && release !== undefined ? { chart, version: release } : undefined;
 }
 
+export function imageTag(image: string): string | undefined {
+  return /:([^:/]+)$/.exec(image.split('@')[0] ?? '')?.[1];
+}
+
 export function imageRelease(image: string): string | undefined {
-  return releaseIn(/:([^:/]+)$/.exec(image.split('@')[0] ?? '')?.[1]);
+  return releaseIn(imageTag(image));
+}
+
+/** A mirror's date tag, or an umbrella chart's version, counts something other than the application's releases. */
+export function areComparable(a: string, b: string): boolean {
+  return Math.abs(major(a) - major(b)) <= 1;
 }
 
 /** The last part of the repository, which a mirror leaves alone. */
@@ -30,4 +41,26 @@ export function imageName(image: string): string {
 
 export function containersOf(workload: Workload): Workload['spec']['template']['spec']['containers'] {
   return workload.spec.template.spec.containers;
+}
+
+/** The label by which `own` is from an earlier release than `current`. Those of two charts say nothing. */
+export function olderLabels(
+  own: Metadata,
+  current: Metadata,
+): { label: string; own: string; current: string } | undefined {
+  const [ownChart, currentChart] = [chartRelease(own), chartRelease(current)];
+  const isSameChart = ownChart !== undefined && ownChart.chart === currentChart?.chart;
+  if (ownChart && currentChart && !isSameChart) return undefined;
+  const candidates = [
+    { label: 'app.kubernetes.io/version', own: labelledRelease(own), current: labelledRelease(current) },
+    {
+      label: 'helm.sh/chart',
+      own: isSameChart ? ownChart.version : undefined,
+      current: currentChart?.version,
+    },
+  ];
+  for (const { label, own: was, current: is } of candidates) {
+    if (was !== undefined && is !== undefined && lt(was, is)) return { label, own: was, current: is };
+  }
+  return undefined;
 }

@@ -20,10 +20,13 @@ const nodeSchema = z
     items: z.unknown().optional(),
     additionalProperties: z.unknown().optional(),
     'x-kubernetes-preserve-unknown-fields': z.boolean().optional(),
+    'x-kubernetes-embedded-resource': z.boolean().optional(),
   })
   .catch({});
 
-const UNCOMPARED = new Set(['apiVersion', 'kind', 'metadata', 'status']);
+/** The API server keeps these whether or not a schema names them. */
+const OBJECT_HEADER = new Set(['apiVersion', 'kind', 'metadata']);
+const UNCOMPARED = new Set([...OBJECT_HEADER, 'status']);
 
 /** Compares two OpenAPI schemas. Fields that only the storage version has are harmless, and are not counted. */
 export function schemaDrift(version: unknown, storage: unknown): SchemaDrift | undefined {
@@ -40,10 +43,13 @@ export function schemaDrift(version: unknown, storage: unknown): SchemaDrift | u
       return;
     }
     if (own.items && stored.items) compare(`${path}[]`, own.items, stored.items);
+    if (own.additionalProperties && stored.additionalProperties)
+      compare(`${path}.*`, own.additionalProperties, stored.additionalProperties);
     const keepsAnything =
       stored['x-kubernetes-preserve-unknown-fields'] === true || Boolean(stored.additionalProperties);
     for (const [name, schema] of Object.entries(own.properties ?? {})) {
       if (path === '' && UNCOMPARED.has(name)) continue;
+      if (stored['x-kubernetes-embedded-resource'] && OBJECT_HEADER.has(name)) continue;
       const field = path === '' ? name : `${path}.${name}`;
       if (field !== 'spec') fields++;
       if (stored.properties && Object.hasOwn(stored.properties, name))

@@ -1,6 +1,14 @@
-import satisfies from 'semver/functions/satisfies.js';
+import gtr from 'semver/ranges/gtr.js';
+import type { Crd } from '../../snapshot/crd.ts';
 import { ifRead } from '../../snapshot/source.ts';
-import { installEvidence, installOf } from '../operator/install.ts';
+import {
+  installEvidence,
+  installOf,
+  installWithoutConversion,
+  versionUsed,
+  webhooksAreOff,
+  type Install,
+} from '../operator/install.ts';
 import { operatorOfCrd } from '../operator/operators.ts';
 import { containersOf } from '../release.ts';
 import { routeOf } from '../target/route.ts';
@@ -16,32 +24,38 @@ export const conversionNotServed: TargetRule = {
     'has none. Switching it off to silence TLS handshake errors is the usual reason; those errors are harmless.',
 
   check(target, context) {
-    const route = routeOf(target, context.snapshot);
-    if (!route || passedProbe(testimonyOf(target, context))) return undefined;
-    const workloads = ifRead(route.backend.workloads) ?? [];
-    const [workload] = workloads;
-    const operator = operatorOfCrd(target.metadata.name);
-    const install = operator && installOf(operator, context.snapshot, target);
-
-    if (install && !satisfies(install.release, install.operator.converts)) {
-      const running = `${install.operator.name} ${install.release}`;
+    const { snapshot } = context;
+    if (target.type !== 'conversion' || passedProbe(testimonyOf(target, context))) return undefined;
+    const lacking = installWithoutConversion(target, snapshot);
+    if (lacking) {
+      const running = `${lacking.operator.name} ${lacking.release}`;
       return {
         summary: `${running} has no conversion webhook.`,
         cause: `The CRDs are from a release that uses conversion, but the running ${running} does not serve it.`,
-        evidence: [installEvidence(install)],
+        evidence: [installEvidence(lacking)],
         fix: {
-          advice: 'Use the same release, and the same webhook.enabled, for the CRD chart and the controller.',
+          advice: howToAlign(lacking, target.crd),
           lasting: 'Upgrade the CRD chart and the controller together, CRDs first.',
         },
       };
     }
-    if (!workload || !workloads.every((each) => containersOf(each).some(({ webhooksOff }) => webhooksOff)))
-      return undefined;
+
+    const route = routeOf(target, snapshot);
+    const workloads = ifRead(route?.backend.workloads) ?? [];
+    const [workload] = workloads;
+    const operator = operatorOfCrd(target.metadata.name);
+    const install = operator && installOf(operator, snapshot, target);
+    const saysSo = workloads.every((each) => containersOf(each).some(({ webhooksOff }) => webhooksOff));
+    if (!route || !workload || !(saysSo || (install && webhooksAreOff(install, route)))) return undefined;
     const name = `${workload.kind} ${fullName(workload.metadata)}`;
     return {
       summary: 'The webhook server is switched off while conversion is still needed.',
       cause: `${name} has its webhook server switched off, but the CRDs still need it for conversion.`,
-      evidence: [{ field: `${name} environment`, value: 'switches webhooks off' }],
+      evidence: [
+        saysSo
+          ? { field: `${name} environment`, value: 'switches webhooks off' }
+          : { field: `Service ${route.name}`, value: 'has no webhook port' },
+      ],
       fix: {
         advice:
           'Switch it on again (webhook.enabled=true in most charts). "TLS handshake error ... EOF" in its log is harmless.',
@@ -50,3 +64,14 @@ export const conversionNotServed: TargetRule = {
     };
   },
 };
+
+function howToAlign(install: Install, crd: Crd): string {
+  const { operator, release } = install;
+  if (!gtr(release, operator.converts))
+    return `Upgrade the controller to the release of these CRDs, with webhooks on, or go back to the CRDs of ${release}.`;
+  const used = versionUsed(install, crd.metadata.name);
+  // The API server refuses CRDs that drop a stored version, and nothing is left to convert the objects.
+  return crd.status.storedVersions.some((version) => version !== used)
+    ? `Go back to the last release that converts, with webhooks on, until every object is stored as ${used ?? 'the new version'}. Then apply the CRDs of ${release}.`
+    : `Apply the CRDs of ${release}. Helm does not upgrade the ones that a chart bundles.`;
+}

@@ -1,6 +1,8 @@
-import { servedVersions, storageVersion } from '../../snapshot/crd.ts';
+import { servedVersions, storageVersion, type Crd } from '../../snapshot/crd.ts';
+import type { Snapshot } from '../../snapshot/snapshot.ts';
 import { inWords } from '../../text.ts';
 import type { CrdSubject } from '../crd-subject.ts';
+import { installOf, versionUsed } from '../operator/install.ts';
 import { operatorOfCrd } from '../operator/operators.ts';
 import type { Rule } from '../rule.ts';
 
@@ -11,12 +13,12 @@ export const conversionOff: Rule<CrdSubject> = {
   id: 'conversion-off',
   title: 'Conversion is off while the versions differ',
   severity:
-    'high for versions known to need conversion; medium when a type differs or a quarter of the fields are lost; otherwise low',
+    'high when a version known to need conversion is stored or used by the controller; medium when it is only served, a type differs or a quarter of the fields are lost; otherwise low',
   description:
     'With strategy None the API server only relabels an object, so fields that the storage version lacks are dropped without ' +
     'an error. Versions that only add fields pass.',
 
-  check({ crd }) {
+  check({ crd }, { snapshot }) {
     if (crd.spec.conversion.strategy !== 'None') return undefined;
     const storage = storageVersion(crd);
     const inUse = new Set([...servedVersions(crd), ...crd.status.storedVersions]);
@@ -31,11 +33,14 @@ export const conversionOff: Rule<CrdSubject> = {
     const isUnrelated = differing.some(
       ({ drift }) => drift && (drift.retyped || drift.share >= UNRELATED_SHARE),
     );
+    const isRelied = known.some(
+      ({ name }) => crd.status.storedVersions.includes(name) || name === controllerVersion(crd, snapshot),
+    );
     const versions = inWords(differing.map(({ name }) => name));
     return {
-      severity: known.length > 0 ? 'high' : isUnrelated ? 'medium' : 'low',
+      severity: isRelied ? 'high' : known.length > 0 || isUnrelated ? 'medium' : 'low',
       summary: `Conversion is off, but ${versions} differs from ${storage}.`,
-      cause: `Conversion is switched off while ${versions} is still in use beside ${storage}, and their schemas differ.`,
+      cause: `Conversion is switched off while ${versions} is still served or stored beside ${storage}, and their schemas differ.`,
       impact: `Fields of ${versions} that ${storage} lacks are dropped without an error.`,
       evidence: [
         { field: 'spec.conversion.strategy', value: 'None' },
@@ -54,3 +59,9 @@ export const conversionOff: Rule<CrdSubject> = {
     };
   },
 };
+
+function controllerVersion({ metadata }: Crd, snapshot: Snapshot): string | undefined {
+  const operator = operatorOfCrd(metadata.name);
+  const install = operator && snapshot.controllers.status === 'read' && installOf(operator, snapshot);
+  return install ? versionUsed(install, metadata.name) : undefined;
+}

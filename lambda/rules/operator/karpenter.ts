@@ -30,8 +30,8 @@ export const karpenter: Operator = {
     { name: 'nodepools.karpenter.sh', ...BETA_THEN_V1 },
     { name: 'nodeclaims.karpenter.sh', ...BETA_THEN_V1 },
     { name: 'ec2nodeclasses.karpenter.k8s.aws', ...BETA_THEN_V1 },
-    { name: 'provisioners.karpenter.sh', uses: [{ releases: '<0.33.0', version: 'v1alpha5' }] },
-    { name: 'awsnodetemplates.karpenter.k8s.aws', uses: [{ releases: '<0.33.0', version: 'v1alpha1' }] },
+    { name: 'provisioners.karpenter.sh', uses: [{ releases: '<0.32.0', version: 'v1alpha5' }] },
+    { name: 'awsnodetemplates.karpenter.k8s.aws', uses: [{ releases: '<0.32.0', version: 'v1alpha1' }] },
   ],
   converts: `${CONVERTING_PATCHES} || ~1.0.0`,
   whenStalled: 'Karpenter can stop provisioning nodes',
@@ -40,10 +40,11 @@ export const karpenter: Operator = {
     'namespace (set webhook.serviceName if the Service has another name), and the main chart with --skip-crds. CRDs that exist already ' +
     'first need the label app.kubernetes.io/managed-by=Helm and the annotations meta.helm.sh/release-name and meta.helm.sh/release-namespace.',
   leakAlsoBlocks: [
+    { running: '*', groups: ['karpenter.sh'], impact: 'No new nodes are provisioned.' },
     {
       running: '~1.0.0',
-      impact:
-        'No new nodes are provisioned, and the v1 storage migration is blocked too, since it rewrites every object.',
+      groups: ['karpenter.sh', 'karpenter.k8s.aws'],
+      impact: 'The v1 migration is blocked too, since it rewrites every object.',
     },
   ],
   blockingAnnotations: [
@@ -51,40 +52,35 @@ export const karpenter: Operator = {
       crd: 'nodepools.karpenter.sh',
       key: 'compatibility.karpenter.sh/v1beta1-kubelet-conversion',
       before: '1.1.0',
+      fatalIn: '>=1.1.0 <1.6.0',
       impact:
         'On 1.0 it overrides EC2NodeClass.spec.kubelet. Releases 1.1.0 to 1.5.8 exit at start-up while any NodePool has it, and later ones ignore its settings.',
-      cure: 'Copy its values to spec.kubelet of the EC2NodeClass first, or the nodes will drift. Then remove the annotation.',
+      cure: 'Copy its values to spec.kubelet of the EC2NodeClass first, or the nodes will drift. Then remove the annotation:',
     },
   ],
   upgradePath: [
     {
       from: '<0.32.0',
-      to: '<0.33.0',
       step: 'Go to 0.32, the only line with both the alpha and the beta APIs, and migrate the objects there.',
     },
     {
       from: '~0.32.0',
-      to: '<1.0.0',
       step: 'Migrate every object to v1beta1, then go to the last patch of any of 0.33 to 0.37.',
     },
     {
       from: LAST_PATCHES,
-      to: '<1.1.0',
       step: 'Go to 1.0.6 or a later 1.0 patch, CRDs first, with webhooks on. Then delete the admission webhook configurations that remain.',
     },
     {
       from: '<1.0.0',
-      to: '<1.1.0',
       step: 'Go to the last patch of this minor (0.33.12, 0.34.13, 0.35.12, 0.36.9 or 0.37.8) with webhooks on, which keeps a rollback possible. Then go to 1.0, not past it.',
     },
     {
       from: '<1.0.6',
-      to: '*',
       step: 'Go to 1.0.6 or a later 1.0 patch with webhooks on, which migrates the stored objects to v1 before 1.1.',
     },
     {
       from: '<1.1.0',
-      to: '*',
       step: 'Go to 1.1 or later once storedVersions is ["v1"] on all three CRDs and no NodePool has the kubelet-conversion annotation.',
     },
   ],

@@ -15,12 +15,20 @@ export interface Operator {
   whenStalled: string;
   /** The lasting cure when the CRDs name the wrong Service. */
   wrongConversionTarget: string;
-  /** What else a leaked configuration holds up, by the running release. */
-  leakAlsoBlocks: { running: string; impact: string }[];
+  /** What else a leaked configuration holds up, by the running release and the API groups that it intercepts. */
+  leakAlsoBlocks: { running: string; groups: string[]; impact: string }[];
   /** Annotations that must be gone from a CRD's objects before a release. */
-  blockingAnnotations: { crd: string; key: string; before: string; impact: string; cure: string }[];
+  blockingAnnotations: {
+    crd: string;
+    key: string;
+    before: string;
+    /** The releases that do not start while an object has it. */
+    fatalIn: string;
+    impact: string;
+    cure: string;
+  }[];
   /** The first entry that matches the running release says where it may go next. */
-  upgradePath: { from: string; to: string; step: string }[];
+  upgradePath: { from: string; step: string }[];
   /** The first entry that matches gives the Kubernetes minor versions that a release supports. */
   kubernetes: { releases: string; oldest: number; newest: number }[];
 }

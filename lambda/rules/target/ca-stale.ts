@@ -9,7 +9,8 @@ import type { Target } from './target.ts';
 export const caStale: TargetRule = {
   id: 'ca-stale',
   title: 'The CA disagrees with its siblings',
-  severity: 'as for a broken target when calls show which is wrong; at most medium when only its age does',
+  severity:
+    'as for a broken target when calls show which is wrong; at most medium when only age or past calls do',
   description:
     'Another webhook or CRD calls the same Service and trusts a CA that shares no key or signature with this one. ' +
     'The Service serves one certificate, so only one of them can work.',
@@ -17,7 +18,8 @@ export const caStale: TargetRule = {
   check(target, context) {
     const stale = staleCaOf(target, context);
     if (!stale) return undefined;
-    const { sibling, isProven } = stale;
+    const { sibling, basis } = stale;
+    const isProven = basis === 'calls';
     const certificatesOf = (of: Target): ReturnType<typeof parseBundle> =>
       parseBundle(of.clientConfig.caBundle);
     const { severity } = consequenceOf(target);
@@ -27,7 +29,7 @@ export const caStale: TargetRule = {
       summary: `The caBundle differs from that of ${sibling.resource.name}, which calls the same Service.`,
       cause: isProven
         ? `The certificate that ${calleeOf(target)} serves is not signed by this CA (unknown authority): the CA was replaced, but not in every caBundle.`
-        : `Two unrelated CAs are trusted for ${calleeOf(target)}, and this is the older one. It was probably missed when the CA was replaced.`,
+        : `Two unrelated CAs are trusted for ${calleeOf(target)}, ${basis === 'age' ? 'and this is the older one. It was probably missed when the CA was replaced' : 'and only the other is known to have worked'}.`,
       evidence: [
         ...bundleEvidence(target, certificatesOf(target)),
         ...bundleEvidence({ ...sibling, field: sibling.resource.name }, certificatesOf(sibling)),

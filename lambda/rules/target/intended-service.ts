@@ -2,6 +2,9 @@ import type { Service } from '../../snapshot/backend.ts';
 import type { Snapshot } from '../../snapshot/snapshot.ts';
 import { ifRead } from '../../snapshot/source.ts';
 import type { ServiceReference } from '../../snapshot/webhook.ts';
+import { operatorOfConfiguration, operatorOfCrd } from '../operator/operators.ts';
+import { chartRelease } from '../release.ts';
+import { distinctiveWords } from './former-workloads.ts';
 import { backendOf, type Target } from './target.ts';
 
 const APP_NAME = 'app.kubernetes.io/name';
@@ -15,18 +18,34 @@ export interface Candidates {
 
 /** For a missing Service: the same name elsewhere, or else the same application under another name. */
 export function intendedService(target: Target, reference: ServiceReference, snapshot: Snapshot): Candidates {
-  const lookalikes = ifRead(backendOf(snapshot, reference).lookalikes) ?? [];
+  const { name, labels } = target.metadata;
+  const operator = operatorOfCrd(name) ?? operatorOfConfiguration(name)?.operator;
+  const app = operator?.appName ?? labels[APP_NAME];
+  // A nameOverride changes the application label, but not the chart's.
+  const isSameApp = ({ metadata }: Service): boolean =>
+    [metadata.labels[APP_NAME], chartRelease(metadata)?.chart].includes(app ?? reference.name);
+  const isOtherApp = (service: Service): boolean =>
+    app !== undefined && APP_NAME in service.metadata.labels && !isSameApp(service);
   const servesPort = ({ spec }: Service): boolean => spec.ports.some(({ port }) => port === reference.port);
-  const app = target.metadata.labels[APP_NAME];
-  const isOtherApp = ({ metadata: { labels } }: Service): boolean =>
-    app !== undefined && (labels[APP_NAME] ?? app) !== app;
 
-  // Many operators call theirs "webhook-service", so a name alone does not outweigh a label.
-  const sameName = lookalikes.filter((service) => service.metadata.name === reference.name);
-  const sameApp = lookalikes.filter(({ metadata }) => metadata.labels[APP_NAME] === (app ?? reference.name));
-  const best = [sameName.filter((service) => !isOtherApp(service)), sameApp]
+  // Many operators call theirs "webhook-service", so such a name alone proves nothing.
+  const isTelling = distinctiveWords(reference.name).length > 0;
+  const lookalikes = (ifRead(backendOf(snapshot, reference).lookalikes) ?? []).filter(
+    (service) => !isOtherApp(service) || (isTelling && service.metadata.name === reference.name),
+  );
+  const sameName = lookalikes.filter(({ metadata }) => metadata.name === reference.name);
+  const best = [
+    sameName.filter((service) => isSameApp(service) || (isTelling && !isOtherApp(service))),
+    lookalikes.filter(isSameApp),
+  ]
     .map((services) => services.filter(servesPort))
     .find((services) => services.length > 0);
   if (best) return { certain: best.length === 1 ? best[0] : undefined, possible: best };
   return { certain: undefined, possible: sameName.length > 0 ? sameName : lookalikes.filter(servesPort) };
+}
+
+/** The target as it would be if it called this Service. */
+export function pointedAt(target: Target, reference: ServiceReference, { metadata }: Service): Target {
+  const service = { ...reference, name: metadata.name, namespace: metadata.namespace ?? '' };
+  return { ...target, clientConfig: { ...target.clientConfig, service } };
 }

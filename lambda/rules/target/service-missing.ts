@@ -1,10 +1,13 @@
 import { ifRead, need } from '../../snapshot/source.ts';
 import { inWords } from '../../text.ts';
+import { installWithoutConversion } from '../operator/install.ts';
 import { operatorOfCrd } from '../operator/operators.ts';
-import { deleteCommand, patchService } from './commands.ts';
-import { intendedService } from './intended-service.ts';
+import { copyCaBundle, deleteCommand, patchService } from './commands.ts';
+import { formerWorkloads } from './former-workloads.ts';
+import { intendedService, pointedAt } from './intended-service.ts';
+import { siblingsWithAnotherCa } from './stale-ca.ts';
 import type { TargetRule } from './target-rule.ts';
-import { backendOf, fullName, type Target } from './target.ts';
+import { backendOf, fullName, siblingsOf, type Target } from './target.ts';
 
 export const serviceMissing: TargetRule = {
   id: 'service-missing',
@@ -13,9 +16,13 @@ export const serviceMissing: TargetRule = {
     'The Service that is called, or its whole namespace, is not there. The finding says where the intended ' +
     'Service is when one has the same name in another namespace, or the same application label under another name.',
 
-  check(target, { snapshot }) {
+  check(target, context) {
+    const { snapshot } = context;
     const reference = target.clientConfig.service;
     if (!reference || need(backendOf(snapshot, reference).service)) return undefined;
+    // No Service would do, which `conversion-not-served` explains.
+    if (snapshot.controllers.status === 'read' && installWithoutConversion(target, snapshot))
+      return undefined;
 
     const called = fullName(reference);
     const namespaceIsGone =
@@ -36,11 +43,18 @@ export const serviceMissing: TargetRule = {
       const { name, namespace = '' } = certain.metadata;
       const where =
         name === reference.name ? `is in namespace ${namespace}` : `is really ${namespace}/${name}`;
+      // Another install has another CA, so the new address alone would only change the error.
+      const moved = pointedAt(target, reference, certain);
+      const others = siblingsWithAnotherCa(moved, context);
+      const [source] = others.length === siblingsOf(moved, snapshot).length ? others : [];
       return {
         ...seen,
         cause: `Calls go to ${called}, but that Service ${where}.`,
         fix: {
-          commands: [patchService(target, { namespace, name })],
+          commands: [
+            patchService(target, { namespace, name }),
+            ...(source ? [copyCaBundle(source, target)] : []),
+          ],
           lasting:
             target.type === 'conversion'
               ? operatorOfCrd(target.metadata.name)?.wrongConversionTarget
@@ -52,7 +66,11 @@ export const serviceMissing: TargetRule = {
     const missing = namespaceIsGone
       ? `there is no namespace ${reference.namespace}`
       : 'there is no such Service';
-    const [running] = ifRead(backendOf(snapshot, reference).workloads) ?? [];
+    const [running] = formerWorkloads(
+      target,
+      reference,
+      ifRead(backendOf(snapshot, reference).workloads) ?? [],
+    );
     const restore = running
       ? `${running.kind} ${running.metadata.name} still runs, so recreate its Service`
       : 'Reinstall the operator that serves it';

@@ -1,16 +1,21 @@
 import gt from 'semver/functions/gt.js';
+import satisfies from 'semver/functions/satisfies.js';
 import { need } from '../../snapshot/source.ts';
 import { classifyCallError } from '../call-errors.ts';
-import { containersOf, imageRelease, labelledRelease } from '../release.ts';
+import { operatorOfConfiguration, operatorOfCrd } from '../operator/operators.ts';
+import { areComparable, containersOf, imageRelease, labelledRelease } from '../release.ts';
 import type { Context } from '../rule.ts';
+import { isValidAt, parseBundle } from './ca-bundle.ts';
 import { hasEmptyBundle } from './ca-empty.ts';
-import { routeOf, targetPortOn, type Route } from './route.ts';
+import { endpointsOf, routeOf, targetPortOn, type Route } from './route.ts';
+import { staleCaOf } from './stale-ca.ts';
 import type { TargetRule } from './target-rule.ts';
 import { fullName, type Target } from './target.ts';
-import { hasOnlyFailed, testimonyOf } from './testimony.ts';
+import { hasOnlyFailed, passedProbe, testimonyOf } from './testimony.ts';
 
 /** What an image from another release can cause. */
 const SKEW_ERRORS = new Set(['path-not-served', 'connection-refused', 'bad-response']);
+const NOT_SERVED = 'That image does not serve what the chart registers.';
 
 export interface Skew {
   workload: string;
@@ -30,11 +35,10 @@ export const versionSkew: TargetRule = {
   check(target, context) {
     const route = routeOf(target, context.snapshot);
     const skew = route && skewOf(target, route);
-    if (!skew) return undefined;
+    if (!route || !skew) return undefined;
     const { workload, image, chart, running } = skew;
-    const symptom = symptomOf(target, context);
-    const minor = (release: string): string => release.replace(/\.\d+$/, '');
-    if (symptom === undefined && minor(chart) === minor(running)) return undefined;
+    const symptom = knownSymptom(target, skew, context) ?? likelySymptom(target, skew, route, context);
+    if (symptom === undefined && differsInPatchOnly(skew)) return undefined;
     return {
       ...(symptom === undefined && {
         severity: 'low',
@@ -74,21 +78,51 @@ export function skewOf(target: Target, route: Route): Skew | undefined {
   if (
     chart === undefined ||
     running === undefined ||
+    !areComparable(chart, running) ||
     containers.some((container) => imageRelease(container.image) === chart)
   )
     return undefined;
   return { workload: `${workload.kind} ${fullName(workload.metadata)}`, image, chart, running };
 }
 
-function symptomOf(target: Target, context: Context): string | undefined {
-  if (hasEmptyBundle(target)) {
-    const missing = target.clientConfig.service?.path === undefined ? 'path and caBundle are' : 'caBundle is';
-    return `That is why the ${missing} missing: this release of the controller does not write them in.`;
-  }
+function differsInPatchOnly({ chart, running }: Skew): boolean {
+  const minor = (release: string): string => release.replace(/\.\d+$/, '');
+  return minor(chart) === minor(running);
+}
+
+/** An operator's table says what each release serves, so no call is needed to tell. */
+function knownSymptom(target: Target, { chart, running }: Skew, context: Context): string | undefined {
+  const { name } = target.metadata;
+  const servedBy =
+    target.type === 'conversion' ? operatorOfCrd(name)?.converts : operatorOfConfiguration(name)?.shipped;
+  if (servedBy === undefined || satisfies(running, servedBy) || !satisfies(chart, servedBy)) return undefined;
+  if (passedProbe(testimonyOf(target, context))) return undefined;
+  if (!hasEmptyBundle(target)) return NOT_SERVED;
+  const missing = target.clientConfig.service?.path === undefined ? 'path and caBundle are' : 'caBundle is';
+  return `That is why the ${missing} missing: this release of the controller does not write them in.`;
+}
+
+/** Many clusters override an image and are fine, so the skew is blamed only where nothing else explains the failure. */
+function likelySymptom(target: Target, skew: Skew, route: Route, context: Context): string | undefined {
   const testimony = testimonyOf(target, context);
-  if (!hasOnlyFailed(testimony)) return undefined;
   const kind = testimony.errors.map(classifyCallError).find(Boolean)?.kind;
-  if (kind === undefined)
-    return testimony.state === 'failing' ? 'That is the likely reason why its calls fail.' : undefined;
-  return SKEW_ERRORS.has(kind) ? 'That image does not serve what the chart registers.' : undefined;
+  if (kind === 'path-not-served' && hasOnlyFailed(testimony)) return NOT_SERVED;
+  if (differsInPatchOnly(skew) || !endpointsOf(route).some(({ ready }) => ready)) return undefined;
+  if (hasEmptyBundle(target)) {
+    const isInjected = Object.keys(target.metadata.annotations).some((key) =>
+      key.startsWith('cert-manager.io/'),
+    );
+    // A manifest that lacks its path too is one that the controller itself is meant to complete.
+    return route.reference.path === undefined && !isInjected
+      ? 'That is the likely reason why the path and caBundle are missing: the controller has not written them in.'
+      : undefined;
+  }
+  if (!hasOnlyFailed(testimony)) return undefined;
+  if (kind !== undefined) return SKEW_ERRORS.has(kind) ? NOT_SERVED : undefined;
+  const isTrusted =
+    parseBundle(target.clientConfig.caBundle).some((ca) => isValidAt(ca, context.now)) &&
+    !staleCaOf(target, context);
+  return testimony.state === 'failing' && isTrusted
+    ? 'That is the likely reason why its calls fail.'
+    : undefined;
 }

@@ -1,8 +1,9 @@
 import satisfies from 'semver/functions/satisfies.js';
 import { installerOf } from '../installer.ts';
-import { installEvidence, installOf } from '../operator/install.ts';
+import { installEvidence, installOf, webhooksAreOff } from '../operator/install.ts';
 import { operatorOfConfiguration } from '../operator/operators.ts';
 import { deleteCommand } from '../target/commands.ts';
+import { routeOf } from '../target/route.ts';
 import type { TargetRule } from '../target/target-rule.ts';
 
 export const willLeak: TargetRule = {
@@ -18,19 +19,21 @@ export const willLeak: TargetRule = {
     const owner = target.metadata.ownerReferences.find(({ kind }) => kind === 'Namespace');
     const install = known && owner && installOf(known.operator, snapshot, target);
     if (!known || !owner || !install || !satisfies(install.release, known.shipped)) return undefined;
+    // It has leaked already.
+    if (webhooksAreOff(install, routeOf(target, snapshot))) return undefined;
     const dropped = `${install.operator.name} ${/<(\S+)/.exec(known.shipped)?.[1] ?? ''}`;
     const installer = installerOf(target.metadata);
     return {
       severity: 'low',
       summary: `It will leak in the upgrade to ${dropped}.`,
       cause: `${dropped} no longer ships this, and its ownerReference to Namespace ${owner.name} keeps Argo CD from pruning it.`,
-      impact: `Nothing fails now. If it is left behind, matching requests will be refused.${installer?.tool === 'Helm' ? ' A plain helm upgrade does remove it.' : ''}`,
+      impact: `Nothing fails now. If it is left behind, matching requests will be refused.${installer?.runsHelm ? ' A plain helm upgrade does remove it.' : ''}`,
       evidence: [
         installEvidence(install),
         { field: 'metadata.ownerReferences', value: `Namespace ${owner.name}` },
       ],
       fix: {
-        advice: `Right after that upgrade, and not before: ${deleteCommand(target.resource)}`,
+        advice: `Right after that upgrade, or one that switches webhooks off, and not before: ${deleteCommand(target.resource)}`,
         verify: 'eks-webhook-auditor audit',
         lasting: "Make the deletion a step of the upgrade's runbook.",
       },

@@ -1,14 +1,33 @@
-import { service, unread } from '../build-snapshot.ts';
+import { deployment, service, unread } from '../build-snapshot.ts';
 import { patching, targetRuleTable } from '../rule-table.ts';
 
 const ADMISSION = ['mutating', 'validating'] as const;
 const gone = { service: null };
+const stillRuns = { ...gone, reference: { name: 'billing-hook' }, workloads: [deployment(2)] };
 const app = (name: string) => ({ labels: { 'app.kubernetes.io/name': name } });
 
 export default targetRuleTable('service-missing', {
   bad: [
     {
-      name: 'a Service that is gone',
+      name: 'a Service whose workload still runs',
+      given: stillRuns,
+      severity: 'critical',
+      cause: 'there is no such Service',
+      advice: 'Deployment billing still runs',
+    },
+    {
+      name: 'a stock name in another namespace, without a patch',
+      given: {
+        ...gone,
+        reference: { name: 'webhook-service' },
+        lookalikes: [service({ namespace: 'a', name: 'webhook-service' })],
+      },
+      severity: 'critical',
+      cause: 'may have been meant',
+    },
+    {
+      name: 'a Service that is gone with its workload',
+      only: ['conversion'],
       given: gone,
       severity: 'critical',
       cause: 'there is no such Service',
@@ -16,6 +35,7 @@ export default targetRuleTable('service-missing', {
     },
     {
       name: 'a namespace that is gone',
+      only: ['conversion'],
       given: { ...gone, namespace: null },
       severity: 'critical',
       cause: 'there is no namespace billing',
@@ -55,14 +75,14 @@ export default targetRuleTable('service-missing', {
     {
       name: 'a fail-open webhook',
       only: ADMISSION,
-      given: { ...gone, webhooks: [{ failurePolicy: 'Ignore' }] },
+      given: { ...stillRuns, webhooks: [{ failurePolicy: 'Ignore' }] },
       severity: 'high',
       cause: 'no such Service',
     },
     {
       name: 'a webhook with no rules',
       only: ADMISSION,
-      given: { ...gone, webhooks: [{ rules: [] }] },
+      given: { ...stillRuns, webhooks: [{ rules: [] }] },
       severity: 'low',
       cause: 'no such Service',
     },
