@@ -43,13 +43,24 @@ export interface KarpenterOptions extends Pick<OperatorOptions, 'image' | 'pods'
   /** For an upgrade, give the CA of the install that it replaces, and keep that one's objects. */
   ca?: Certificate;
   objects?: boolean;
+  /** The chart's `nameOverride`, which changes the application label and the Service's name. */
+  nameOverride?: string;
+  /** As with `webhook.enabled=false`: the Service loses its port, and charts that can say so set the variable. */
+  webhooksOff?: boolean;
+  /** The release that the CRDs are from, if not `version`. With `false` they stay as they are. */
+  crds?: string | false;
 }
 
 /** Karpenter as it stands once its controller has filled in paths and CAs. One install for each cluster. */
 export async function installKarpenter(cluster: Cluster, options: KarpenterOptions) {
-  const { version, namespace = 'kube-system', release = 'karpenter' } = options;
+  const {
+    version,
+    namespace = 'kube-system',
+    release = 'karpenter',
+    nameOverride: app = 'karpenter',
+  } = options;
   const isIn = (range: string) => semver.satisfies(version, range);
-  const name = release.includes('karpenter') ? release : `${release}-karpenter`;
+  const name = release.includes(app) ? release : `${release}-${app}`;
   const tag = isIn('<0.35') ? `v${version}` : version;
   const shipped = ADMISSION.filter((webhook) => isIn(webhook.in));
   const conversionPaths = isIn(CONVERTING) ? [CORE, AWS].map(conversionPath) : [];
@@ -57,11 +68,14 @@ export async function installKarpenter(cluster: Cluster, options: KarpenterOptio
   const lifetime = { notBefore: daysFromNow(-1), notAfter: daysFromNow(6) };
   const dnsName = `${name}.${namespace}.svc`;
   const ca = options.ca ?? (await createCa({ commonName: dnsName, ...lifetime }));
-  const podLabels = { 'app.kubernetes.io/name': 'karpenter', 'app.kubernetes.io/instance': release };
+  const podLabels = { 'app.kubernetes.io/name': app, 'app.kubernetes.io/instance': release };
+  const env = [{ name: 'KARPENTER_SERVICE', value: name }];
+  if (options.webhooksOff && isIn('~0.32.0 || ~0.37.6 || ~1.0.0'))
+    env.push({ name: 'DISABLE_WEBHOOK', value: 'true' });
   const metricsOnly = {
     targetPort: 8080,
     serviceSpec: { ports: [{ name: 'http-metrics', port: 8080 }] },
-    container: { ports: [{ name: 'http-metrics', containerPort: 8080 }] },
+    container: { env, ports: [{ name: 'http-metrics', containerPort: 8080 }] },
   };
   const operator = await installOperator(cluster, {
     name,
@@ -71,11 +85,11 @@ export async function installKarpenter(cluster: Cluster, options: KarpenterOptio
     image: options.image ?? `public.ecr.aws/karpenter/controller:${tag}`,
     pods: options.pods ?? ['ready', 'ready'],
     port: isIn('<0.29') ? 443 : WEBHOOK_PORT,
-    container: { env: [{ name: 'KARPENTER_SERVICE', value: name }] },
+    container: { env },
     paths: [...shipped.map(({ path }) => path), ...conversionPaths],
     ca,
     certificate: await createLeaf({ issuer: ca, sans: [dnsName], ...lifetime }),
-    ...(isIn('>=1.1') && metricsOnly),
+    ...((isIn('>=1.1') || options.webhooksOff) && metricsOnly),
   });
 
   // The chart keeps these labels off its pods.
@@ -89,12 +103,14 @@ export async function installKarpenter(cluster: Cluster, options: KarpenterOptio
     await cluster.patch(object, { metadata: { labels } });
   }
 
-  const crds = kindsOf(version).map((kind) =>
+  const { crds: crdRelease = version } = options;
+  const crds = (crdRelease ? kindsOf(crdRelease) : []).map((kind) =>
     crd({
       ...kind,
-      conversion: isIn(CONVERTING)
-        ? operator.clientConfig({ ...options.conversionService, path: conversionPath(kind.group) })
-        : undefined,
+      conversion:
+        kind.versions.length > 1
+          ? operator.clientConfig({ ...options.conversionService, path: conversionPath(kind.group) })
+          : undefined,
     }),
   );
   await cluster.apply(...crds);
@@ -114,7 +130,7 @@ export async function installKarpenter(cluster: Cluster, options: KarpenterOptio
     ),
   );
   await cluster.apply(...configurations);
-  return { ...operator, crds, objects, configurations };
+  return { ...operator, labels, crds, objects, configurations };
 }
 
 const conversionPath = (group: string) => `/conversion/${group}`;
@@ -134,6 +150,16 @@ function kindsOf(version: string) {
     { group: AWS, kind: 'EC2NodeClass', plural: 'ec2nodeclasses', versions, storage },
   ];
 }
+
+/** Up to 0.37.4 the controller makes its Namespace the owner of each configuration. */
+export async function ownByNamespace(cluster: Cluster, { namespace, configurations }: Karpenter) {
+  const { uid } = (await cluster.get(`/api/v1/namespaces/${namespace}`)).metadata;
+  const ownerReferences = [{ apiVersion: 'v1', kind: 'Namespace', name: namespace, uid, controller: true }];
+  for (const configuration of configurations)
+    await cluster.patch(configuration, { metadata: { ownerReferences } });
+}
+
+export type Karpenter = Awaited<ReturnType<typeof installKarpenter>>;
 
 /** The main chart's CRDs name kube-system/karpenter wherever it is installed. Resolves once reads fail. */
 export async function installKarpenterInWrongNamespace(cluster: Cluster) {
