@@ -8,6 +8,7 @@ import {
   type Service,
   type Workload,
 } from '../snapshot/backend.ts';
+import { isLive } from '../snapshot/live-pod.ts';
 import type { Labels } from '../snapshot/metadata.ts';
 import { formatLabels, hasLabels } from '../snapshot/selector.ts';
 import type { Snapshot } from '../snapshot/snapshot.ts';
@@ -83,9 +84,10 @@ async function readSelected(
   };
   const pods = await attempt(`list pods in ${namespace}`, list(client, request, podSchema));
   if (pods.status !== 'read') return { pods, workloads: pods };
+  const live = pods.value.filter(isLive);
   const workloads =
-    pods.value.length > 0
-      ? readOwners(client, namespace, pods.value)
+    live.length > 0
+      ? readOwners(client, namespace, live)
       : listWorkloads(client, namespace).then((all) =>
           all.filter(({ spec }) => hasLabels(spec.template.metadata.labels, selector)),
         );

@@ -73,7 +73,11 @@ export async function collect(
   ]);
   // After the reads above, because hung webhooks hold requests open and would starve them.
   const toProbe = (ifRead(crds) ?? []).filter((crd) => isWorthProbing(crd, ifRead(firstReading)));
-  const readProbes = await Promise.all(toProbe.map((crd) => probeReads(client, crd)));
+  const readProbes = await Promise.all(
+    toProbe.map((crd) =>
+      probeReads(client, crd, { hasDecodeErrors: hasDecodeErrors(crd, ifRead(firstReading)) }),
+    ),
+  );
 
   const objects = { ...declared, namespaces, backends, controllers, readProbes };
   const counters = await followCounters(client, objects, firstReading, { earlierReadings, secondLookMs });
@@ -122,13 +126,17 @@ function knownOperatorsIn({
   ).map(({ appName }) => appName);
 }
 
+function hasDecodeErrors({ metadata }: Crd, reading: Reading | undefined): boolean {
+  return seriesOf(reading?.series ?? [], 'decode', metadata.name) !== undefined;
+}
+
 /** The first read of a version starts a lasting watch cache in the API server, so only suspects are read. */
 function isWorthProbing(crd: Crd, reading: Reading | undefined): boolean {
   const { name } = crd.metadata;
   return (
     (conversionWebhook(crd) !== undefined && needsConversion(crd)) ||
     wasTrimmed(crd) ||
-    seriesOf(reading?.series ?? [], 'decode', name) !== undefined ||
+    hasDecodeErrors(crd, reading) ||
     OPERATORS.some(({ blockingAnnotations }) =>
       blockingAnnotations.some((annotation) => annotation.crd === name),
     )

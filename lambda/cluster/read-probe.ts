@@ -11,6 +11,8 @@ const PROBE_TIMEOUT_SECONDS = 4;
 /** More than one name, in case an object is deleted between the list and the get. */
 const NAMES_TO_TRY = 2;
 const SURVEY_SIZE = 500;
+/** For a CRD with decode errors, where the object that cannot be read may be far down the list. */
+const MOST_SURVEY_PAGES = 20;
 
 const CONVERSION_ERROR =
   /conversion webhook|request to convert CR|error resolving resource|storage is \(re\)initializing/;
@@ -23,7 +25,11 @@ interface Failure extends Omit<FailedRead, 'error'> {
  * Makes the API server call a CRD's conversion webhook. A list can be answered from the watch cache,
  * so it only supplies a name; a GET by name always comes from etcd and is converted on the way.
  */
-export async function probeReads(client: Client, crd: Crd): Promise<ReadProbe> {
+export async function probeReads(
+  client: Client,
+  crd: Crd,
+  { hasDecodeErrors = false } = {},
+): Promise<ReadProbe> {
   const { objects, failures: listFailures } = await listInSomeVersion(client, crd, NAMES_TO_TRY);
   if (objects === undefined) return conclude(client, crd, listFailures);
 
@@ -37,7 +43,7 @@ export async function probeReads(client: Client, crd: Crd): Promise<ReadProbe> {
     const page =
       objects.length < NAMES_TO_TRY
         ? { objects, failures }
-        : await listInSomeVersion(client, crd, SURVEY_SIZE);
+        : await listInSomeVersion(client, crd, SURVEY_SIZE, hasDecodeErrors ? MOST_SURVEY_PAGES : 1);
     const passed: ReadProbe = {
       crd: crd.metadata.name,
       outcome: 'passed',
@@ -57,6 +63,7 @@ async function listInSomeVersion(
   client: Client,
   crd: Crd,
   limit: number,
+  pages = 1,
 ): Promise<{ objects?: SurveyedObject[]; failures: Failure[] }> {
   const isStorage = (version: string): number => Number(version === storageVersion(crd));
   const failures: Failure[] = [];
@@ -66,12 +73,18 @@ async function listInSomeVersion(
         `/apis/${crd.spec.group}/${version}/${crd.spec.names.plural}`,
         METADATA_ONLY_LIST,
       );
-      const { items } = await getPage(
-        client,
-        { ...request, query: { ...request.query, limit } },
-        objectSchema,
-      );
-      return { objects: items.map(({ metadata }) => metadata), failures };
+      const objects: SurveyedObject[] = [];
+      let next: string | undefined;
+      for (let read = 0; read === 0 || (read < pages && next !== undefined); read++) {
+        const page = await getPage(
+          client,
+          { ...request, query: { ...request.query, limit, continue: next } },
+          objectSchema,
+        );
+        objects.push(...page.items.map(({ metadata }) => metadata));
+        next = page.next;
+      }
+      return { objects, failures };
     } catch (error) {
       failures.push({ version, request: 'list', error });
       if (isStatus(error, 403)) break;

@@ -9,10 +9,13 @@ import type { Rule } from '../rule.ts';
 import { sh } from '../shell.ts';
 import { deleteCommand } from '../target/commands.ts';
 import { podPort } from '../target/diagnose.ts';
+import { reachesKubelet } from '../target/kubelet-port.ts';
 import { routeOf } from '../target/route.ts';
 import type { Fault } from '../target/target-rule.ts';
 import { backendOf, fullName } from '../target/target.ts';
 import { whyNotReady } from '../target/why-not-ready.ts';
+
+const APP_NAME = 'app.kubernetes.io/name';
 
 interface ApiServiceSubject {
   resource: Resource;
@@ -33,7 +36,7 @@ export const apiServiceUnavailable: Rule<ApiServiceSubject> = {
   title: 'An aggregated API is not Available',
   severity: 'critical',
   description:
-    'The API server probes aggregated APIs itself. The finding adds the cause: a missing Service, pods that are not ready, or a blocked port.',
+    'The API server probes aggregated APIs itself. The finding adds the cause: a missing Service, pods that are not ready, a blocked port, or port 10250 on Fargate or the host network.',
 
   check(subject, { snapshot }) {
     const { metadata, spec, status } = subject.apiService;
@@ -75,6 +78,8 @@ function explain(
   const target = { clientConfig: { service } };
   const route =
     backendOf(snapshot, service).service.status === 'read' ? routeOf(target, snapshot) : undefined;
+  const kubelet = route?.port && reachesKubelet(route, ifRead(route.backend.pods) ?? []);
+  if (kubelet) return kubelet;
   if (route && condition.reason.includes('Endpoints')) return whyNotReady(route);
   const known = classifyCallError(condition.message);
   return {
@@ -94,8 +99,15 @@ function whereItWent(
   snapshot: Snapshot,
 ): Reason {
   const { lookalikes, workloads } = backendOf(snapshot, service);
+  // A name such as "api" is common, so it takes the port too, and no label that says otherwise.
+  const app = apiService.metadata.labels[APP_NAME];
   const [moved, ...others] =
-    ifRead(lookalikes)?.filter(({ metadata }) => metadata.name === service.name) ?? [];
+    ifRead(lookalikes)?.filter(
+      ({ metadata, spec }) =>
+        metadata.name === service.name &&
+        spec.ports.some(({ port }) => port === service.port) &&
+        (app === undefined || (metadata.labels[APP_NAME] ?? app) === app),
+    ) ?? [];
   if (moved && others.length === 0) {
     const patch = JSON.stringify({ spec: { service: { namespace: moved.metadata.namespace } } });
     return {

@@ -1,8 +1,9 @@
 import { storageVersion } from '../../snapshot/crd.ts';
 import { inWords } from '../../text.ts';
 import type { CrdSubject } from '../crd-subject.ts';
-import { notTested, type Rule } from '../rule.ts';
+import type { Rule } from '../rule.ts';
 import { relabelManagedFields } from './relabel.ts';
+import { unsurveyed } from './unsurveyed.ts';
 
 export const managedFieldsStale: Rule<CrdSubject> = {
   id: 'stored-managed-fields-stale',
@@ -12,9 +13,10 @@ export const managedFieldsStale: Rule<CrdSubject> = {
     'Rewriting an object does not touch its managedFields. If an entry names a version that the CRD has dropped, server-side apply ' +
     'fails on that object. The first 500 objects are read, of CRDs that use conversion or whose storedVersions was trimmed.',
 
-  check({ crd, probe }) {
+  check(subject) {
+    const { crd, probe } = subject;
     if (!probe) return undefined;
-    if (!probe.survey) return notTested('its objects could not be read');
+    if (!probe.survey) return unsurveyed(subject);
     const { removedVersions } = probe.survey;
     if (removedVersions.length === 0) return undefined;
 

@@ -1,10 +1,11 @@
 import { need } from '../../snapshot/source.ts';
 import type { CrdSubject } from '../crd-subject.ts';
 import type { Evidence } from '../finding.ts';
-import { notTested, type Problem, type Rule } from '../rule.ts';
+import type { Problem, Rule } from '../rule.ts';
 import { sh } from '../shell.ts';
 import { callCounts } from '../target/call-counts.ts';
 import { storedVersionsEvidence } from './migration.ts';
+import { unsurveyed } from './unsurveyed.ts';
 
 const STRANDED = /request to convert CR from an invalid group\/version: \S+\/(\w+)/;
 
@@ -16,7 +17,8 @@ export const objectsStranded: Rule<CrdSubject> = {
     "storedVersions was trimmed before the objects were rewritten, and the version was then removed. The API server's decode-error " +
     'counter points to the CRD, and a list confirms it. Without a grant to list, growth of that counter is the proof.',
 
-  check({ crd, probe }, { snapshot }) {
+  check(subject, { snapshot }) {
+    const { crd, probe } = subject;
     const problem = (version: string, evidence: Evidence): Problem => ({
       severity: 'critical',
       summary: `${crd.spec.names.kind} objects are stranded at ${version}.`,
@@ -50,6 +52,6 @@ export const objectsStranded: Rule<CrdSubject> = {
         value: `grew by ${growthOf('decode')}`,
       });
     }
-    return probe ? notTested('its objects could not be read') : undefined;
+    return probe ? unsurveyed(subject) : undefined;
   },
 };

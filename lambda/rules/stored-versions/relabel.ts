@@ -7,16 +7,12 @@ import { sh } from '../shell.ts';
  */
 export function relabelManagedFields(crd: Crd, kept: string[]): string {
   const apiVersion = (version: string): string => JSON.stringify(`${crd.spec.group}/${version}`);
+  const operation = `{"op":"replace","path":"/metadata/managedFields/{{$i}}/apiVersion","value":${apiVersion(storageVersion(crd))}}`;
   const template =
-    '{{range .items}}{{$o := .metadata}}{{range $i, $e := $o.managedFields}}' +
-    `{{if not (eq $e.apiVersion ${kept.map(apiVersion).join(' ')})}}{{println $i $o.name (or $o.namespace "default")}}` +
-    '{{end}}{{end}}{{end}}';
-  const before = '[{"op":"replace","path":"/metadata/managedFields/';
-  const after = `/apiVersion","value":${apiVersion(storageVersion(crd))}}]`;
-  return [
-    sh`kubectl get ${crd.metadata.name} -A -o ${`go-template=${template}`}`,
-    // Last entry first: two entries that become alike are merged, which moves those after them.
-    'sort -rn',
-    sh`while read -r i name ns; do kubectl patch ${crd.metadata.name} "$name" -n "$ns" --type=json -p ${before}"$i"${after}; done`,
-  ].join(' | ');
+    '{{range .items}}{{.metadata.name}} {{or .metadata.namespace "default"}} {{range $i, $e := .metadata.managedFields}}' +
+    `{{if not (eq $e.apiVersion ${kept.map(apiVersion).join(' ')})}},${operation}{{end}}{{end}}{{println}}{{end}}`;
+  // One patch for each object, so that no entry can move between two of them.
+  const patch = sh`kubectl patch ${crd.metadata.name} "$name" -n "$ns" --type=json -p "[\${ops#,}]"`;
+  const list = sh`kubectl get ${crd.metadata.name} -A -o ${`go-template=${template}`}`;
+  return `${list} | while read -r name ns ops; do [ -z "$ops" ] || ${patch}; done`;
 }

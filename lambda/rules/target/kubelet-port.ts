@@ -1,7 +1,9 @@
 import type { Pod } from '../../snapshot/backend.ts';
+import { isLive } from '../../snapshot/live-pod.ts';
 import { need } from '../../snapshot/source.ts';
-import { routeOf, targetPortOn } from './route.ts';
-import type { TargetRule } from './target-rule.ts';
+import { readyPodsOf } from './ready-pods.ts';
+import { routeOf, targetPortOn, type Route } from './route.ts';
+import type { Fault, TargetRule } from './target-rule.ts';
 
 const KUBELET_PORT = 10250;
 
@@ -14,30 +16,36 @@ export const kubeletPort: TargetRule = {
 
   check(target, { snapshot }) {
     const route = routeOf(target, snapshot);
-    if (!route?.port) return undefined;
-    const pod = need(route.backend.pods).find(
-      (candidate) =>
-        targetPortOn(candidate.spec, route) === KUBELET_PORT &&
-        (candidate.spec.hostNetwork === true || isOnFargate(candidate)),
-    );
-    if (!pod) return undefined;
-    const where = isOnFargate(pod) ? 'on Fargate' : 'on the host network';
-    return {
-      summary: `Calls to Service ${route.name} reach the kubelet.`,
-      cause: `The pods behind Service ${route.name} run ${where}, where port ${KUBELET_PORT} belongs to the kubelet.`,
-      evidence: [
-        {
-          field: `Pod ${pod.metadata.name}`,
-          value: `${where}, node ${pod.spec.nodeName ?? 'none'}, target port ${KUBELET_PORT}`,
-        },
-      ],
-      fix: {
-        advice:
-          "Move the webhook to another port in the chart's values, such as 10260, and let the cluster security group reach it.",
-      },
-    };
+    return route?.port && reachesKubelet(route, need(route.backend.pods));
   },
 };
+
+export function reachesKubelet(route: Route, pods: Pod[]): Fault | undefined {
+  const live = pods.filter(isLive);
+  // During a rollout onto ordinary nodes, only the ready pods are called.
+  const ready = route.backend.endpointSlices.status === 'read' ? readyPodsOf(route, live) : [];
+  const pod = (ready.length > 0 ? ready : live).find(
+    (candidate) =>
+      targetPortOn(candidate.spec, route) === KUBELET_PORT &&
+      (candidate.spec.hostNetwork === true || isOnFargate(candidate)),
+  );
+  if (!pod) return undefined;
+  const where = isOnFargate(pod) ? 'on Fargate' : 'on the host network';
+  return {
+    summary: `Calls to Service ${route.name} reach the kubelet.`,
+    cause: `The pods behind Service ${route.name} run ${where}, where port ${KUBELET_PORT} belongs to the kubelet.`,
+    evidence: [
+      {
+        field: `Pod ${pod.metadata.name}`,
+        value: `${where}, node ${pod.spec.nodeName ?? 'none'}, target port ${KUBELET_PORT}`,
+      },
+    ],
+    fix: {
+      advice:
+        "Move the server to another port in the chart's values, such as 10260, and let the cluster security group reach it.",
+    },
+  };
+}
 
 export function isOnFargate({ metadata, spec }: Pod): boolean {
   return (

@@ -1,4 +1,5 @@
 import type { Pod, Workload } from '../../snapshot/backend.ts';
+import { isLive } from '../../snapshot/live-pod.ts';
 import { workloadOf } from '../../snapshot/owners.ts';
 import { formatLabels } from '../../snapshot/selector.ts';
 import { ifRead } from '../../snapshot/source.ts';
@@ -28,13 +29,19 @@ export function whyNotReady(route: Route): Reason {
     fix: { advice: `See why: ${describe}` },
   };
 
-  const pods = ifRead(route.backend.pods)?.filter(({ metadata }) => metadata.deletionTimestamp === undefined);
+  const pods = ifRead(route.backend.pods)?.filter(isLive);
   const workloads = ifRead(route.backend.workloads);
   if (pods?.length === 0 && workloads) return whyNoPods(route, workloads) ?? unexplained;
-  return pods?.map((pod) => whyPodIsNotReady(route, pod, describe)).find(Boolean) ?? unexplained;
+  return (
+    pods?.map((pod) => whyPodIsNotReady(route, pod, describe)).find(Boolean) ??
+    pods?.map((pod) => whatPodWaitsFor(route, pod, describe)).find(Boolean) ??
+    unexplained
+  );
 }
 
-function whyNoPods(route: Route, [workload]: Workload[]): Reason | undefined {
+function whyNoPods(route: Route, workloads: Workload[]): Reason | undefined {
+  // One that wants pods comes before a retired one that still matches.
+  const workload = workloads.find(({ spec }) => spec.replicas !== 0) ?? workloads[0];
   const selector = formatLabels(route.service.spec.selector);
   if (!workload) {
     return {
@@ -69,11 +76,38 @@ function whyNoPods(route: Route, [workload]: Workload[]): Reason | undefined {
   };
 }
 
-function whyPodIsNotReady(route: Route, pod: Pod, describe: string): Reason | undefined {
+function podsLike(pod: Pod, route: Route): string {
   const owner = workloadOf(pod);
-  const pods = owner
+  return owner
     ? `The pods of ${owner.kind} ${route.reference.namespace}/${owner.name}`
     : `The pods behind Service ${route.name}`;
+}
+
+/** Every pod passes through these states, so they explain an outage only when no pod has a worse one. */
+function whatPodWaitsFor(route: Route, pod: Pod, describe: string): Reason | undefined {
+  const { containerStatuses, conditions } = pod.status;
+  const field = `Pod ${pod.metadata.name}`;
+  if (containerStatuses.some(({ state }) => state.waiting?.reason === 'ContainerCreating')) {
+    return {
+      cause: `${podsLike(pod, route)} are waiting for their containers to be created.`,
+      evidence: [{ field, value: 'ContainerCreating' }],
+      fix: {
+        advice: `If it lasts, a volume such as the certificate's Secret is missing, or the CNI has no address to give: ${describe}`,
+      },
+    };
+  }
+  const isRunning = containerStatuses.length > 0 && containerStatuses.every(({ state }) => state.running);
+  if (!isRunning || !conditions.some(({ type, status }) => type === 'ContainersReady' && status === 'False'))
+    return undefined;
+  return {
+    cause: `${podsLike(pod, route)} are running, but do not pass their readiness probe.`,
+    evidence: [{ field, value: 'Running, ContainersReady False' }],
+    fix: { advice: `Read the probe's error: ${describe}` },
+  };
+}
+
+function whyPodIsNotReady(route: Route, pod: Pod, describe: string): Reason | undefined {
+  const pods = podsLike(pod, route);
   const field = `Pod ${pod.metadata.name}`;
 
   const unscheduled = pod.status.conditions.find(

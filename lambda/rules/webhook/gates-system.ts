@@ -1,5 +1,8 @@
+import { unique } from '../../lists.ts';
+import { isLive } from '../../snapshot/live-pod.ts';
+import type { Labels } from '../../snapshot/metadata.ts';
 import type { Snapshot } from '../../snapshot/snapshot.ts';
-import { ifRead } from '../../snapshot/source.ts';
+import { need } from '../../snapshot/source.ts';
 import type { Webhook } from '../../snapshot/webhook.ts';
 import { inWords } from '../../text.ts';
 import { excludeNamespaces } from '../target/commands.ts';
@@ -8,29 +11,31 @@ import { routeOf } from '../target/route.ts';
 import type { TargetRule } from '../target/target-rule.ts';
 import { hedged, intercepts, LEADER_ELECTION, type Write } from './intercepts.ts';
 
+const NODE_LABELS = { 'kubernetes.io/os': 'linux' };
+
+function systemPod(labels: Labels): Write {
+  return { operation: 'CREATE', group: '', resource: 'pods', namespace: 'kube-system', labels };
+}
+
 /** What a cluster must be able to write to recover. `stops` says which webhook pods could not come back without it. */
 const VITAL_WRITES: { what: string; write: Write; stops: 'all' | 'those that need the CNI' | 'none' }[] = [
   {
     what: 'kube-system pods',
-    write: {
-      operation: 'CREATE',
-      group: '',
-      resource: 'pods',
-      namespace: 'kube-system',
-      labels: { 'k8s-app': 'aws-node', 'app.kubernetes.io/name': 'aws-node' },
-    },
+    write: systemPod({ 'k8s-app': 'aws-node', 'app.kubernetes.io/name': 'aws-node' }),
     stops: 'those that need the CNI',
   },
+  { what: 'kube-system pods', write: systemPod({ 'k8s-app': 'kube-proxy' }), stops: 'none' },
+  { what: 'kube-system pods', write: systemPod({ 'k8s-app': 'kube-dns' }), stops: 'none' },
   {
     what: 'new nodes',
-    write: { operation: 'CREATE', group: '', resource: 'nodes', labels: {} },
+    write: { operation: 'CREATE', group: '', resource: 'nodes', labels: NODE_LABELS },
     stops: 'all',
   },
   { what: 'leader election leases', write: LEADER_ELECTION, stops: 'all' },
   { what: 'node leases', write: { ...LEADER_ELECTION, namespace: 'kube-node-lease' }, stops: 'all' },
   {
     what: 'node updates',
-    write: { operation: 'UPDATE', group: '', resource: 'nodes', labels: {} },
+    write: { operation: 'UPDATE', group: '', resource: 'nodes', labels: NODE_LABELS },
     stops: 'none',
   },
 ];
@@ -51,17 +56,16 @@ export const gatesSystem: TargetRule = {
     const gated = VITAL_WRITES.filter(({ write }) => intercepts(target.webhook, write, snapshot));
     if (gated.length === 0) return undefined;
 
-    const pods = ifRead(route?.backend.pods) ?? [];
+    // A Service with no selector leads out of the cluster, as a URL does.
+    const runsInside = route !== undefined && Object.keys(route.service.spec.selector).length > 0;
+    const pods = runsInside ? need(route.backend.pods).filter(isLive) : [];
     const needsCni =
       snapshot.cluster.autoMode !== true &&
       !pods.some((pod) => pod.spec.hostNetwork === true || isOnFargate(pod));
     const canDeadlock =
-      route !== undefined && gated.some(({ stops }) => stops === 'all' || (stops !== 'none' && needsCni));
+      runsInside && gated.some(({ stops }) => stops === 'all' || (stops !== 'none' && needsCni));
     const { severity, evidence } = hedged(target.webhook);
-    const what = inWords(
-      gated.map((vital) => vital.what),
-      VITAL_WRITES.length,
-    );
+    const what = inWords(unique(gated.map((vital) => vital.what)), VITAL_WRITES.length);
     const namespaces = gatedSystemNamespaces(target.webhook, snapshot);
     return {
       severity: canDeadlock ? severity : 'low',
@@ -76,10 +80,9 @@ export const gatesSystem: TargetRule = {
       ],
       fix: {
         commands: namespaces.length > 0 ? [excludeNamespaces(target, namespaces)] : [],
-        advice:
-          namespaces.length < gated.length
-            ? 'Take nodes out of its rules: a namespaceSelector cannot exclude them.'
-            : undefined,
+        advice: gated.some(({ write }) => write.namespace === undefined)
+          ? 'Take nodes out of its rules: a namespaceSelector cannot exclude them.'
+          : undefined,
         verify: 'eks-webhook-auditor audit',
       },
     };

@@ -8,7 +8,10 @@ import type { Evidence } from '../finding.ts';
 export interface Write {
   operation: 'CREATE' | 'UPDATE' | 'DELETE';
   group: string;
+  /** As in `pods` or `pods/binding`. */
   resource: string;
+  /** v1 unless given. */
+  version?: string;
   /** Absent for a cluster-scoped object. */
   namespace?: string;
   labels: Labels;
@@ -30,16 +33,18 @@ export function intercepts(webhook: Webhook, write: Write, snapshot: Snapshot): 
 
 export function ruleMatches(
   rule: AdmissionRule,
-  { operation, group, resource, namespace }: Omit<Write, 'labels'>,
+  { operation, group, version = 'v1', resource, namespace }: Omit<Write, 'labels'>,
 ): boolean {
   const has = (values: string[], value: string): boolean => values.includes('*') || values.includes(value);
+  const [name, subresource = ''] = resource.split('/');
   return (
     has(rule.operations, operation) &&
     has(rule.apiGroups, group) &&
-    has(
-      rule.resources.map((name) => name.replace(/\/\*$/, '')),
-      resource,
-    ) &&
+    has(rule.apiVersions, version) &&
+    rule.resources.some((pattern) => {
+      const [wanted = '', wantedSubresource = ''] = pattern.split('/');
+      return has([wanted], name ?? '') && has([wantedSubresource], subresource);
+    }) &&
     has([rule.scope], namespace === undefined ? 'Cluster' : 'Namespaced')
   );
 }

@@ -115,7 +115,9 @@ export function buildSnapshot(changes: Changes = {}): Snapshot {
 }
 
 function configuration({ metadata, webhooks = [{}] }: Changes, clientConfig: object) {
-  const rules = [{ operations: ['CREATE'], apiGroups: ['example.com'], resources: ['widgets'] }];
+  const rules = [
+    { operations: ['CREATE'], apiGroups: ['example.com'], apiVersions: ['*'], resources: ['widgets'] },
+  ];
   return {
     metadata: { name: 'billing', ...metadata },
     webhooks: webhooks.map((fields) => ({ name: 'check.example.com', clientConfig, rules, ...fields })),

@@ -13,8 +13,8 @@ const audit = (changes: Changes) => evaluate(buildSnapshot(changes));
 
 describe('a finding id', () => {
   // The workload still runs, so the Service is missing and the configuration has not leaked.
-  const idOf = (changes: Changes) =>
-    audit({ service: null, workloads: [deployment(2)], ...changes }).findings[0].id;
+  const workloads = [{ ...deployment(2), metadata: { name: 'hook', namespace: 'billing' } }];
+  const idOf = (changes: Changes) => audit({ service: null, workloads, ...changes }).findings[0].id;
 
   test('stays the same across releases, because stored state is keyed by it', () => {
     expect(idOf({})).toBe('6bb83ef104a46c24742a');

@@ -12,9 +12,9 @@ export const migrating = (
 export function relabelling(crd = 'widgets.example.com', version = 'v2') {
   const apiVersion = `"${crd.replace(/^\w+\./, '')}/${version}"`;
   return (
-    `kubectl get ${crd} -A -o 'go-template={{range .items}}{{$o := .metadata}}{{range $i, $e := $o.managedFields}}` +
-    `{{if not (eq $e.apiVersion ${apiVersion})}}{{println $i $o.name (or $o.namespace "default")}}{{end}}{{end}}{{end}}'` +
-    ` | sort -rn | while read -r i name ns; do kubectl patch ${crd} "$name" -n "$ns" --type=json` +
-    ` -p '[{"op":"replace","path":"/metadata/managedFields/'"$i"'/apiVersion","value":${apiVersion}}]'; done`
+    `kubectl get ${crd} -A -o 'go-template={{range .items}}{{.metadata.name}} {{or .metadata.namespace "default"}} ` +
+    `{{range $i, $e := .metadata.managedFields}}{{if not (eq $e.apiVersion ${apiVersion})}},` +
+    `{"op":"replace","path":"/metadata/managedFields/{{$i}}/apiVersion","value":${apiVersion}}{{end}}{{end}}{{println}}{{end}}'` +
+    ` | while read -r name ns ops; do [ -z "$ops" ] || kubectl patch ${crd} "$name" -n "$ns" --type=json -p "[\${ops#,}]"; done`
   );
 }

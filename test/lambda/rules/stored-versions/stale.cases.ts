@@ -6,6 +6,13 @@ const moved = { storage: 'v2', storedVersions: ['v1', 'v2'] };
 export default ruleTable('stored-version-stale', {
   bad: [
     {
+      name: 'a rollback, with no command that would make it final',
+      given: { storage: 'v1', storedVersions: ['v2', 'v1'] },
+      severity: 'low',
+      cause: 'rolled back to v1',
+      advice: 'Apply the newer CRD again',
+    },
+    {
       name: 'an old version that is still served',
       given: moved,
       severity: 'low',

@@ -6,6 +6,11 @@ const selectorless = { service: service({}, { selector: null }), pods: [], workl
 const down = (status: object) => ({ slices: [slice([false])], pods: [pod(status)] });
 const waiting = (reason: string) =>
   down({ containerStatuses: [{ name: 'controller', state: { waiting: { reason } } }] });
+const running = { containerStatuses: [{ name: 'controller', state: { running: {} } }] };
+const published = {
+  service: service({}, { publishNotReadyAddresses: true }),
+  slices: [{ ...slice([]), endpoints: [{ targetRef: { name: 'billing-abc-1' } }] }],
+};
 
 export default targetRuleTable('no-endpoints', {
   bad: [
@@ -61,6 +66,43 @@ export default targetRuleTable('no-endpoints', {
       cause: 'cannot start container controller',
     },
     {
+      name: 'a container that is never created',
+      given: waiting('ContainerCreating'),
+      severity: 'critical',
+      cause: 'to be created',
+    },
+    {
+      name: 'a failing readiness probe',
+      given: down({ ...running, conditions: [{ type: 'ContainersReady', status: 'False' }] }),
+      severity: 'critical',
+      cause: 'readiness probe',
+    },
+    {
+      name: 'a crash loop behind publishNotReadyAddresses',
+      given: { ...waiting('CrashLoopBackOff'), ...published },
+      severity: 'critical',
+      cause: 'crash loop',
+    },
+    {
+      name: 'an evicted pod beside a Deployment scaled to zero',
+      given: { slices: [], pods: [pod({ phase: 'Failed' })], workloads: [deployment(0)] },
+      severity: 'critical',
+      cause: 'scaled to zero',
+      commands: ['kubectl scale deployment/billing -n billing --replicas=1'],
+    },
+    {
+      name: 'refused pods beside a retired Deployment',
+      given: {
+        ...noPods,
+        workloads: [
+          deployment(0),
+          deployment(2, { conditions: [{ type: 'ReplicaFailure', status: 'True' }] }),
+        ],
+      },
+      severity: 'critical',
+      cause: 'cannot create its pods',
+    },
+    {
       name: 'an unschedulable pod',
       given: down({ conditions: [{ type: 'PodScheduled', status: 'False' }] }),
       severity: 'critical',
@@ -95,6 +137,7 @@ export default targetRuleTable('no-endpoints', {
     },
   ],
   quiet: [
+    { name: 'a running pod behind publishNotReadyAddresses', given: { ...published, pods: [pod(running)] } },
     { name: 'one of several pods down', given: { slices: [slice([false, true])] } },
     { name: 'a ready pod in a second slice', given: { slices: [slice([]), slice([true])] } },
     { name: 'an endpoint that states no readiness', given: { slices: [slice([undefined])] } },
