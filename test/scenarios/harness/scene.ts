@@ -26,7 +26,7 @@ interface WebhookOptions {
   [field: string]: unknown;
 }
 
-export interface StagedCrdOptions extends Omit<CrdOptions, 'group'> {
+export interface StagedCrdOptions extends Partial<CrdOptions> {
   key?: string;
   /** As `name` or `namespace/name`. They are written in the storage version. */
   objects?: string[];
@@ -51,6 +51,9 @@ export function createScene(cluster: Cluster, id: string) {
 
   /** Two replicas by default, as one is a finding. */
   async function operator(options: Partial<OperatorOptions> = {}) {
+    // The EndpointSlice controller skips a pod whose node does not exist.
+    const { nodeName }: { nodeName?: string } = options.podSpec ?? {};
+    if (nodeName) await cluster.apply({ apiVersion: 'v1', kind: 'Node', metadata: { name: nodeName } });
     const installed = await installOperator(cluster, { name: id, pods: ['ready', 'ready'], ...options });
     operators.push(installed);
     servers.push(installed.server);

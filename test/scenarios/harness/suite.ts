@@ -1,3 +1,4 @@
+import assert from 'node:assert/strict';
 import type { Resource } from '../../../lambda/rules/finding.ts';
 import { startCluster, type Cluster, type ClusterOptions } from '../../lab/index.ts';
 import { callEveryWebhook } from './admission-proofs.ts';
@@ -89,7 +90,8 @@ function testFixes(runs: Run[], suite: Suite) {
 
 async function fix({ scenario, scene }: Run, first: Audit) {
   for (const command of commandsIn(scene, first)) {
-    expect({ command, ...(await scene.cluster.shell(command)) }).toMatchObject({ code: 0 });
+    const { code, stderr } = await scene.cluster.shell(command);
+    assert.equal(code, 0, `${command}\n${stderr}`);
   }
   await prove(scene, scenario.afterFix!);
 }
