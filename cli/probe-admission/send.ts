@@ -35,12 +35,11 @@ export async function send(client: Client, dryRun: DryRun): Promise<Reply> {
 function requestFor(dryRun: DryRun): Pick<ApiRequest, 'path'> & Required<Pick<ApiRequest, 'dryRun'>> {
   const { resource, namespace, name } = dryRun;
   const path = [pathOf(resource, namespace, name), resource.subresource].filter(Boolean).join('/');
-  const contentType = 'application/json';
   switch (dryRun.operation) {
     case 'CREATE':
       return {
         path: pathOf(resource, namespace),
-        dryRun: { method: 'POST', contentType, body: JSON.stringify(dryRun.body) },
+        dryRun: { method: 'POST', contentType: 'application/json', body: JSON.stringify(dryRun.body) },
       };
     case 'UPDATE':
       return {
@@ -52,8 +51,7 @@ function requestFor(dryRun: DryRun): Pick<ApiRequest, 'path'> & Required<Pick<Ap
         },
       };
     case 'DELETE':
-      // With a body, `dryRun` in the query would be ignored.
-      return { path, dryRun: { method: 'DELETE', contentType, body: '' } };
+      return { path, dryRun: { method: 'DELETE' } };
   }
 }
 

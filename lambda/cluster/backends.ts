@@ -101,9 +101,10 @@ async function findRelatedWorkloads(
 ): Promise<Workload[]> {
   if (!isLegalName(namespace)) return [];
   const words = name.split('-').filter((word) => !COMMON_WORDS.has(word));
-  // A Service called "webhook-service" could be anything's.
+  // A Service called "webhook-service" could be anything's, and so could one in a namespace named after it.
+  const couldBeAnything = words.length === 0 || namespace.split('-').some((word) => words.includes(word));
   const isRelated = ({ metadata }: Workload): boolean =>
-    words.length === 0 ||
+    couldBeAnything ||
     appNames.includes(metadata.labels['app.kubernetes.io/name'] ?? '') ||
     metadata.name.split('-').some((word) => words.includes(word));
   return (await listWorkloads(client, namespace)).filter(isRelated);

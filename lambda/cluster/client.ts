@@ -24,8 +24,8 @@ export interface ApiRequest {
   query?: Query;
   accept?: string;
   timeoutMs?: number;
-  /** A write. The client always sends it as a dry run; it has no way to send a real one. */
-  dryRun?: { method: 'POST' | 'PATCH' | 'DELETE'; contentType: string; body: string };
+  /** A write, always sent as a dry run. A delete has no body, since with one the API server ignores `dryRun` in the query. */
+  dryRun?: { method: 'POST' | 'PATCH'; contentType: string; body: string } | { method: 'DELETE' };
 }
 
 export type Client = <Result>(
@@ -49,7 +49,7 @@ export function createClient(connection: Connection, limits: ClientLimits): Clie
       try {
         return await inTurn(async () => {
           const credentials = await signIn(connection, rejected, deadline);
-          const allowedMs = Math.min(request.timeoutMs ?? Infinity, requestTimeoutMs, deadline - Date.now());
+          const allowedMs = Math.min(request.timeoutMs ?? requestTimeoutMs, deadline - Date.now());
           return within(allowedMs, (signal) => send(connection, request, credentials, signal).then(consume));
         });
       } catch (error) {
@@ -81,11 +81,12 @@ async function send(
   credentials: Headers,
   signal: AbortSignal,
 ): Promise<AsyncIterable<Buffer>> {
+  const content = dryRun?.method === 'DELETE' ? undefined : dryRun;
   const answer = await exchange(connection, {
     method: dryRun?.method ?? 'GET',
     path: path + queryString({ ...query, dryRun: dryRun && 'All' }),
-    headers: { ...credentials, accept, ...(dryRun && { 'content-type': dryRun.contentType }) },
-    body: dryRun?.body,
+    headers: { ...credentials, accept, ...(content && { 'content-type': content.contentType }) },
+    body: content?.body,
     signal,
   });
   if (answer.status >= 200 && answer.status < 300) return answer.chunks;
