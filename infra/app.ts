@@ -12,9 +12,9 @@ function configOf(app: App): Config {
 try {
   const app = new App();
   const stack = new Stack(app, 'EksWebhookAuditor', { env: { account: process.env.CDK_DEFAULT_ACCOUNT } });
-  const { bucket, topic } = new Auditor(stack, 'Auditor', configOf(app));
-  new CfnOutput(stack, 'Store', { value: bucket.s3UrlForObject() });
-  new CfnOutput(stack, 'TopicArn', { value: topic.topicArn });
+  const { storage, topics } = new Auditor(stack, 'Auditor', configOf(app));
+  new CfnOutput(stack, 'Store', { value: storage.evidence.s3UrlForObject() });
+  new CfnOutput(stack, 'TopicArn', { value: topics.alerts.topicArn });
 } catch (error) {
   if (!(error instanceof InputError)) throw error;
   process.stderr.write(`${error.message}\n`);

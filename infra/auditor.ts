@@ -1,68 +1,62 @@
-import { fileURLToPath } from 'node:url';
-import { Duration, RemovalPolicy, Stack } from 'aws-cdk-lib';
-import * as iam from 'aws-cdk-lib/aws-iam';
-import * as lambda from 'aws-cdk-lib/aws-lambda';
-import * as logs from 'aws-cdk-lib/aws-logs';
-import * as s3 from 'aws-cdk-lib/aws-s3';
+import { Duration, Stack } from 'aws-cdk-lib';
 import * as scheduler from 'aws-cdk-lib/aws-scheduler';
 import { LambdaInvoke } from 'aws-cdk-lib/aws-scheduler-targets';
-import * as sns from 'aws-cdk-lib/aws-sns';
-import { EmailSubscription } from 'aws-cdk-lib/aws-sns-subscriptions';
 import { Construct } from 'constructs';
 import type { Config } from '../lambda/config/config.ts';
+import { unique } from '../lambda/lists.ts';
+import { configure } from './configure.ts';
+import { allow } from './grants.ts';
+import { Handler } from './handler.ts';
 import { MemberRole } from './member-role.ts';
+import { SlackForwarder } from './slack-forwarder.ts';
+import { Storage } from './storage.ts';
+import { Topics } from './topics.ts';
 
-/** The hub: a scheduled function that audits the fleet, a bucket for its runs and a topic for its alerts. */
+/** The hub: a scheduled function that audits the fleet, its storage and its topics. */
 export class Auditor extends Construct {
-  readonly bucket: s3.IBucket;
-  readonly topic: sns.ITopic;
+  readonly storage: Storage;
+  readonly topics: Topics;
 
   constructor(scope: Construct, id: string, config: Config) {
     super(scope, id);
     const stack = Stack.of(this);
+    const storage = (this.storage = new Storage(this, 'Storage', config));
+    const topics = (this.topics = new Topics(this, 'Topics', config));
+    const secrets = unique([config, ...config.routes].flatMap(({ slackSecret }) => slackSecret ?? []));
+    const slack =
+      secrets.length > 0
+        ? new SlackForwarder(this, 'Slack', { secrets, alarmTopic: topics.alerts })
+        : undefined;
 
-    this.bucket = new s3.Bucket(this, 'Evidence', {
-      blockPublicAccess: s3.BlockPublicAccess.BLOCK_ALL,
-      encryption: s3.BucketEncryption.S3_MANAGED,
-      enforceSSL: true,
-      versioned: true,
-      removalPolicy: RemovalPolicy.RETAIN,
-    });
-    this.topic = new sns.Topic(this, 'Alerts', { enforceSSL: true });
-    for (const address of config.emails) this.topic.addSubscription(new EmailSubscription(address));
-
-    const role = new iam.Role(this, 'Role', { assumedBy: new iam.ServicePrincipal('lambda.amazonaws.com') });
-    const logGroup = new logs.LogGroup(this, 'Logs', { retention: logs.RetentionDays.ONE_MONTH });
-    const run = new lambda.Function(this, 'Run', {
-      runtime: lambda.Runtime.NODEJS_24_X,
-      architecture: lambda.Architecture.ARM_64,
-      code: lambda.Code.fromAsset(fileURLToPath(new URL('../lambda/run', import.meta.url))),
-      handler: 'index.handler',
+    const timeout = Duration.minutes(Math.min(config.scheduleMinutes, 15));
+    const { role, function: run } = new Handler(this, 'Run', {
+      bundle: 'run',
+      description: 'Audits the fleet',
       memorySize: 1024,
-      timeout: Duration.minutes(Math.min(config.scheduleMinutes, 15)),
-      role,
-      logGroup,
-      environment: {
-        AUDITOR_CONFIG: stack.toJsonString({
-          ...config,
-          store: this.bucket.s3UrlForObject(),
-          topicArn: this.topic.topicArn,
-        }),
-      },
+      timeout,
     });
+    const filledIn = {
+      store: storage.evidence.s3UrlForObject(),
+      stateStore: storage.state.s3UrlForObject(),
+      signingKeyArn: storage.signingKey.keyArn,
+      topicArn: topics.alerts.topicArn,
+      eventsTopicArn: topics.events?.topicArn ?? config.eventsTopicArn,
+      slackQueueUrl: slack?.queue.queueUrl,
+    };
+    configure(this, [run], { config, filledIn, routeTopicPrefix: topics.routeTopicPrefix });
 
     const accounts = config.accounts ?? [stack.account];
-    logGroup.grantWrite(role);
-    this.topic.grantPublish(role);
-    this.bucket.grantRead(role);
-    this.bucket.grantPut(role);
-    role.addToPolicy(
-      new iam.PolicyStatement({
-        actions: ['sts:AssumeRole'],
-        resources: accounts.map(
-          (account) => `arn:${stack.partition}:iam::${account}:role/${config.roleName}`,
-        ),
-      }),
+    topics.grantPublish(role);
+    storage.grant(role, {
+      evidence: { '*': ['GetObject', 'PutObject'] },
+      state: { '*': ['GetObject', 'PutObject'] },
+    });
+    allow(role, ['kms:Sign'], [storage.signingKey.keyArn]);
+    allow(role, ['sqs:SendMessage'], slack ? [slack.queue.queueArn] : []);
+    allow(
+      role,
+      ['sts:AssumeRole'],
+      accounts.map((account) => `arn:${stack.partition}:iam::${account}:role/${config.roleName}`),
     );
     if (accounts.includes(stack.account))
       new MemberRole(this, 'MemberRole', { ...config, trustedRoleArn: role.roleArn });

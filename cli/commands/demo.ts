@@ -15,10 +15,12 @@ export async function demo(options: { store?: string }): Promise<void> {
     'This is a sample fleet: snapshots recorded from real API servers in the test lab, judged by the real rules.',
   );
   print('Nothing is sent and no cluster is contacted. The alert, as it would be mailed:\n');
+  const store = folderStore(options.store ?? (await mkdtemp(join(tmpdir(), `${TOOL_NAME}-demo-`))));
   await runJob(
     {
-      config: configSchema.parse({}),
-      store: folderStore(options.store ?? (await mkdtemp(join(tmpdir(), `${TOOL_NAME}-demo-`)))),
+      config: configSchema.parse({ settleSeconds: 0 }),
+      store,
+      stateStore: store,
       fleet: sampleFleet(),
       publish: printAsMail,
       emitMetrics: () => undefined,
@@ -28,7 +30,7 @@ export async function demo(options: { store?: string }): Promise<void> {
   );
 }
 
-function printAsMail({ subject, body }: Message): Promise<void> {
-  print(`Subject: ${subject}\n\n${body}`);
+function printAsMail(_route: unknown, messages: Message[]): Promise<void> {
+  for (const { subject = '', body } of messages) print(`Subject: ${subject}\n\n${body}`);
   return Promise.resolve();
 }

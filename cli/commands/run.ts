@@ -1,8 +1,10 @@
 import { readConfig } from '../../lambda/config/config.ts';
+import { findingsOf } from '../../lambda/evidence/run-report.ts';
 import { awsJob } from '../../lambda/job/aws-job.ts';
-import { keys } from '../../lambda/job/records.ts';
+import { suppressionNotes } from '../../lambda/job/commit.ts';
 import { runJob } from '../../lambda/job/run.ts';
-import { fleetSummary, severityCounts } from '../../lambda/render/summary.ts';
+import { fleetSummary, severityCounts, tally } from '../../lambda/render/summary.ts';
+import { oneLine } from '../../lambda/text.ts';
 import { print, printJson } from '../terminal.ts';
 
 export interface RunOptions {
@@ -15,12 +17,20 @@ export async function run(options: RunOptions): Promise<void> {
   const job = await awsJob(readConfig(options.config), options.config, (line) =>
     process.stderr.write(`${line}\n`),
   );
-  const report = await runJob(job, new Date());
+  const reported = await runJob(job, new Date());
+  if (!reported)
+    throw new Error("a newer run has been stored, so this one changed nothing; check this machine's clock");
+  const { report, reportKey } = reported;
   if (options.format === 'json') {
     printJson(report);
     return;
   }
-  const findings = [...report.scopeFindings, ...report.clusters.flatMap((cluster) => cluster.findings)];
-  print(`${fleetSummary(report.clusters)} Findings: ${severityCounts(findings) || 'none'}.`);
-  print(`Report: ${job.store.locate(keys.report(report.runId))}`);
+  const drift = tally(
+    ['new', 'worsened', 'unchanged', 'unverified', 'resolved', 'replaced', 'retired'],
+    [...report.ledger.open.map(({ change }) => change), ...report.closed.map(({ outcome }) => outcome)],
+  );
+  print(`${fleetSummary(report.clusters)} Findings: ${severityCounts(findingsOf(report)) || 'none'}.`);
+  if (drift) print(`Since the last run: ${drift}.`);
+  for (const note of [...report.warnings, ...suppressionNotes(report)]) print(oneLine(note));
+  print(`Report: ${job.store.locate(reportKey)}`);
 }

@@ -4,19 +4,39 @@ import { readTextFile } from '../input/text-file.ts';
 import { strictObject, validate } from '../input/validate.ts';
 import { parseYaml } from '../input/yaml.ts';
 import { severitySchema } from '../rules/finding.ts';
+import { afterRunsSchema, reminderHoursSchema, routeSchema, suppressionSchema } from './alerting.ts';
 import * as values from './values.ts';
 
 /** One file drives both `run` and the CDK app. docs/configuration.md describes each key. */
 export const configSchema = strictObject({
-  name: values.fleetName.default('eks-webhook-auditor'),
+  name: values.shortName.default('eks-webhook-auditor'),
   accounts: z.array(values.accountId).min(1).optional(),
   regions: z.array(values.region).min(1).optional(),
   roleName: values.roleName.default('EksWebhookAuditor'),
   externalId: values.externalId.optional(),
   store: values.storeLocation.optional(),
+  stateStore: values.storeLocation.optional(),
+  retentionDays: z.int().min(1).max(36_500).default(400),
+  objectLock: z.enum(['governance', 'compliance']).optional(),
+  signingKeyArn: values.keyArn.optional(),
   topicArn: values.topicArn.optional(),
   alertAt: severitySchema.default('medium'),
   emails: z.array(values.email).default([]),
+  slackSecret: values.secretId.optional(),
+  slackQueueUrl: z.url().optional(),
+  events: z.boolean().default(false),
+  eventsTopicArn: values.topicArn.optional(),
+  afterRuns: afterRunsSchema.default(1),
+  remindEveryHours: reminderHoursSchema.optional(),
+  routes: z
+    .array(routeSchema)
+    .refine(
+      (routes) => new Set(routes.map(({ name }) => name)).size === routes.length,
+      'expected every route to have a name of its own',
+    )
+    .default([]),
+  suppressions: z.array(suppressionSchema).default([]),
+  settleSeconds: z.number().min(0).max(60).default(5),
   scheduleMinutes: z.int().min(5).max(1440).default(15),
 });
 
@@ -32,4 +52,14 @@ export function required(config: Config, key: 'store' | 'topicArn', file: string
   const expected = key === 'store' ? 's3://bucket or a folder' : 'the ARN of an SNS topic';
   if (value === undefined) throw new InputError(`${file}: ${key}: expected ${expected}, got nothing`);
   return value;
+}
+
+/** The stack makes a topic for a route that has `emails`. Nothing else can. */
+export function requireDestinations(config: Config, file: string): void {
+  required(config, 'topicArn', file);
+  const index = config.routes.findIndex(
+    ({ topicArn, slackSecret }) => topicArn === undefined && slackSecret === undefined,
+  );
+  if (index >= 0)
+    throw new InputError(`${file}: routes[${index}].topicArn: expected the ARN of an SNS topic, got nothing`);
 }

@@ -1,12 +1,104 @@
 import * as z from 'zod';
+import { InputError, messageOf } from '../errors.ts';
+import { linkSchema } from '../evidence/manifest.ts';
+import { runReportSchema, type RunReport } from '../evidence/run-report.ts';
+import { newestManifest } from '../evidence/runs.ts';
+import { getJson, NewerFormat, parseStored, putOnce, type Store } from '../evidence/store.ts';
+import { messageSchema } from '../publish/message.ts';
+import { EMPTY_LEDGER, ledgerSchema, type Ledger, type Tracked } from './ledger.ts';
 
 export const STATE_KEY = 'state/state.json';
 
-/** What one run leaves for the next. Only the report stage writes it. */
+/** What one run leaves for the next. It is one object, so that one conditional write commits all of it. */
 export const stateSchema = z.object({
   schemaVersion: z.literal(1),
-  /** The key of each cluster's latest snapshot in which it was reachable, by cluster id. */
-  snapshotKeys: z.record(z.string(), z.string()),
+  /** The last committed run: the end of the evidence chain. */
+  head: linkSchema.nullable(),
+  ledger: ledgerSchema,
+  /** Committed but not yet known to be delivered, oldest first. */
+  outbox: z.array(messageSchema),
 });
 
 export type State = z.infer<typeof stateSchema>;
+
+export interface Stores {
+  /** The evidence. */
+  store: Store;
+  /** The state and the stages' working files, which neither retention nor Object Lock may touch. */
+  stateStore: Store;
+}
+
+export interface LoadedState {
+  state: State;
+  /** For the conditional write. Undefined when there is no state file. */
+  version: string | undefined;
+  /** Set when the file was damaged or lost, and the state was rebuilt. */
+  trouble?: { warning: string; damagedBody?: Buffer };
+}
+
+/** Never takes a damaged or lost file for an empty fleet. One in a newer format is refused. */
+export async function loadState({ store, stateStore }: Stores, runId: string): Promise<LoadedState> {
+  const stored = await stateStore.get(STATE_KEY);
+  const location = stateStore.locate(STATE_KEY);
+  let problem = `${location} is missing`;
+  try {
+    if (stored) return { state: parseStored(stored.body, stateSchema, location), version: stored.version };
+  } catch (error) {
+    if (error instanceof NewerFormat) throw error;
+    problem = `The state file is damaged (${messageOf(error)}), and is set aside as ${stateStore.locate(damagedKey(runId))}`;
+  }
+
+  const rebuilt = await fromEvidence(store, runId);
+  const state = rebuilt ?? { schemaVersion: 1, head: null, ledger: EMPTY_LEDGER, outbox: [] };
+  if (!stored && !rebuilt) return { state, version: undefined };
+  const recovery = rebuilt?.head
+    ? `The state was rebuilt from the evidence of run ${rebuilt.head.runId}. Its alerts may not have been sent, so all that is open is told again.`
+    : 'There is no readable evidence to rebuild it from, so all that is open is told as new.';
+  return {
+    state,
+    version: stored?.version,
+    trouble: { warning: `${problem}. ${recovery}`, damagedBody: stored?.body },
+  };
+}
+
+/** Returns the new version, or undefined if another run has written since the state was loaded. */
+export async function saveState(
+  stateStore: Store,
+  state: State,
+  loaded: Omit<LoadedState, 'state'>,
+): Promise<string | undefined> {
+  const damagedBody = loaded.trouble?.damagedBody;
+  if (damagedBody && state.head) await putOnce(stateStore, damagedKey(state.head.runId), damagedBody);
+  return stateStore.put(STATE_KEY, JSON.stringify(state), loaded.version);
+}
+
+function damagedKey(runId: string): string {
+  return `state/damaged-${runId}.json`;
+}
+
+async function fromEvidence(store: Store, runId: string): Promise<State | undefined> {
+  try {
+    const newest = await newestManifest(store, runId);
+    const report = newest && (await getJson(store, newest.manifest.report.key, runReportSchema));
+    return report && { schemaVersion: 1, head: newest.link, ledger: inDoubt(report), outbox: [] };
+  } catch (error) {
+    // Damaged evidence must not stop the alerts. A store that cannot be read must.
+    if (error instanceof InputError && !(error instanceof NewerFormat)) return undefined;
+    throw error;
+  }
+}
+
+/** The outbox is lost, so what that run opened or closed is taken as not yet told. */
+function inDoubt({ ledger, closed }: RunReport): Ledger {
+  const reopened = closed.map(({ outcome, closedAt, ...tracked }): Tracked => ({
+    ...tracked,
+    change: 'unverified',
+  }));
+  const open = [...ledger.open, ...reopened].map((tracked) => ({
+    ...tracked,
+    routes: Object.fromEntries(
+      Object.entries(tracked.routes).map(([route, memory]) => [route, { ...memory, inDoubt: true }]),
+    ),
+  }));
+  return { ...ledger, open };
+}

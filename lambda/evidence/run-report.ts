@@ -1,6 +1,9 @@
 import * as z from 'zod';
+import { configurationChangeSchema } from '../drift/configuration.ts';
+import { closedSchema, ledgerSchema } from '../drift/ledger.ts';
+import { suppressionUseSchema } from '../drift/suppressions.ts';
 import { scopeSchema } from '../fleet/fleet.ts';
-import { findingSchema } from '../rules/finding.ts';
+import { findingSchema, type Finding } from '../rules/finding.ts';
 import { clusterResultSchema } from '../rules/result.ts';
 
 export const runReportSchema = z.object({
@@ -8,10 +11,28 @@ export const runReportSchema = z.object({
   runId: z.string(),
   startedAt: z.iso.datetime(),
   toolVersion: z.string(),
+  fleet: z.string(),
+  /** How often runs are due, so that a missed one can be told. */
+  scheduleMinutes: z.number(),
   scope: scopeSchema,
   /** Accounts and regions that could not be reached. */
   scopeFindings: z.array(findingSchema),
   clusters: z.array(clusterResultSchema),
+  /** All that is open after this run, suppressed findings and those that could not be checked included. */
+  ledger: ledgerSchema,
+  /** What this run closed. */
+  closed: z.array(closedSchema),
+  configurationChanges: z.array(configurationChangeSchema),
+  suppressions: z.array(suppressionUseSchema),
+  /** Trouble with the auditor itself, such as a damaged state file. */
+  warnings: z.array(z.string()),
 });
 
 export type RunReport = z.infer<typeof runReportSchema>;
+
+export function findingsOf({
+  scopeFindings,
+  clusters,
+}: Pick<RunReport, 'scopeFindings' | 'clusters'>): Finding[] {
+  return [...scopeFindings, ...clusters.flatMap(({ findings }) => findings)];
+}

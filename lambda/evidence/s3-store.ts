@@ -1,7 +1,16 @@
-import { GetObjectCommand, PutObjectCommand, S3Client } from '@aws-sdk/client-s3';
+import {
+  DeleteObjectCommand,
+  GetObjectCommand,
+  paginateListObjectsV2,
+  PutObjectCommand,
+  S3Client,
+} from '@aws-sdk/client-s3';
 import { AWS_CLIENT_OPTIONS } from '../aws.ts';
 import { nameOf } from '../errors.ts';
 import type { Store } from './store.ts';
+
+/** How S3 says that a conditional write lost. */
+const LOST_RACE = new Set(['PreconditionFailed', 'ConditionalRequestConflict', 'NoSuchKey']);
 
 export function s3Store(location: string, region: string | undefined): Store {
   const [Bucket = '', ...folders] = location.slice('s3://'.length).split('/').filter(Boolean);
@@ -17,15 +26,38 @@ export function s3Store(location: string, region: string | undefined): Store {
     locate: (key) => `s3://${Bucket}/${objectKey(key)}`,
     async get(key) {
       try {
-        const { Body } = await s3.send(new GetObjectCommand({ Bucket, Key: objectKey(key) }));
-        return Buffer.from((await Body?.transformToByteArray()) ?? []);
+        const { Body, ETag = '' } = await s3.send(new GetObjectCommand({ Bucket, Key: objectKey(key) }));
+        return { body: Buffer.from((await Body?.transformToByteArray()) ?? []), version: ETag };
       } catch (error) {
         if (nameOf(error) === 'NoSuchKey') return undefined;
         throw error;
       }
     },
-    async put(key, Body) {
-      await s3.send(new PutObjectCommand({ Bucket, Key: objectKey(key), Body }));
+    async put(key, Body, expectedVersion) {
+      const condition = expectedVersion === undefined ? { IfNoneMatch: '*' } : { IfMatch: expectedVersion };
+      try {
+        const { ETag = '' } = await s3.send(
+          new PutObjectCommand({ Bucket, Key: objectKey(key), Body, ...condition }),
+        );
+        return ETag;
+      } catch (error) {
+        if (LOST_RACE.has(nameOf(error) ?? '')) return undefined;
+        throw error;
+      }
+    },
+    async list(folder) {
+      const Prefix = objectKey(folder);
+      const keys: (string | undefined)[] = [];
+      for await (const { Contents = [], CommonPrefixes = [] } of paginateListObjectsV2(
+        { client: s3 },
+        { Bucket, Prefix, Delimiter: '/' },
+      )) {
+        keys.push(...Contents.map(({ Key }) => Key), ...CommonPrefixes.map((common) => common.Prefix));
+      }
+      return keys.flatMap((key) => key?.slice(Prefix.length) ?? []).sort();
+    },
+    async remove(key) {
+      await s3.send(new DeleteObjectCommand({ Bucket, Key: objectKey(key) }));
     },
   };
 }

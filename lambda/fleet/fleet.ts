@@ -9,8 +9,6 @@ export const memberSchema = z.object({
   endpoint: z.object({ url: z.string(), caData: z.string() }).optional(),
   /** Set when it is already known that the cluster cannot be audited. */
   unreachable: unreachableSchema.optional(),
-  /** Where its latest snapshot is stored. */
-  lastSnapshotKey: z.string().optional(),
 });
 
 /** What a run covered, apart from the clusters that it audited. */

@@ -1,4 +1,5 @@
 import { readFileSync } from 'node:fs';
+import { gunzipSync } from 'node:zlib';
 import { codeOf, InputError, messageOf } from '../errors.ts';
 
 const FILE_PROBLEMS: Record<string, string> = {
@@ -12,9 +13,15 @@ export function fileError(file: string, error: unknown): InputError {
   return new InputError(`${file}: ${FILE_PROBLEMS[codeOf(error) ?? ''] ?? messageOf(error)}`);
 }
 
+export function isGzip(bytes: Uint8Array): boolean {
+  return bytes[0] === 0x1f && bytes[1] === 0x8b;
+}
+
+/** Takes gzip too, which is how the store keeps snapshots. */
 export function readTextFile(file: string): string {
   try {
-    return decodeText(readFileSync(file));
+    const bytes = readFileSync(file);
+    return decodeText(isGzip(bytes) ? gunzipSync(bytes) : bytes);
   } catch (error) {
     throw fileError(file, error);
   }

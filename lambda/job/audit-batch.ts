@@ -1,52 +1,57 @@
-import pMap from 'p-map';
-import { messageOf } from '../errors.ts';
-import { getJson, requireJson } from '../evidence/store.ts';
-import type { Member } from '../fleet/fleet.ts';
+import { gzipSync } from 'node:zlib';
+import pLimit from 'p-limit';
+import { configurationChanges } from '../drift/configuration.ts';
+import { snapshotKey } from '../evidence/layout.ts';
+import { fileEntry } from '../evidence/manifest.ts';
+import { parseStored, putOnce, requireJson } from '../evidence/store.ts';
 import { evaluate } from '../rules/evaluate.ts';
-import type { ClusterResult } from '../rules/result.ts';
-import { snapshotSchema, unreachableSnapshot } from '../snapshot/snapshot.ts';
-import type { Job } from './job.ts';
-import { batchSchema, keys, type BatchResult } from './records.ts';
+import { weakenedProtections } from '../rules/webhook/protection-weakened.ts';
+import { snapshotSchema } from '../snapshot/snapshot.ts';
+import type { FleetJob } from './job.ts';
+import { lastReadOf, lastSnapshot } from './last-snapshot.ts';
+import { observe, type Turn } from './observe.ts';
+import { batchSchema, workKeys, type Assignment, type BatchResult, type ClusterAudit } from './records.ts';
 
 const CLUSTERS_IN_FLIGHT = 10;
-const TIME_PER_CLUSTER_MS = 90_000;
-
-type AuditJob = Pick<Job, 'fleet' | 'store' | 'log'>;
 
 /** The second stage. No cluster is talked to after `deadline`, in milliseconds since the epoch. */
-export async function auditBatch(job: AuditJob, batchKey: string, deadline = Infinity): Promise<void> {
-  const { runId, members } = await requireJson(job.store, batchKey, batchSchema);
-  const clusters = await pMap(members, (member) => auditCluster(job, runId, member, deadline), {
-    concurrency: CLUSTERS_IN_FLIGHT,
-  });
-  const result: BatchResult = { schemaVersion: 1, clusters };
-  await job.store.put(keys.batchResult(batchKey), JSON.stringify(result));
+export async function auditBatch(job: FleetJob, batchKey: string, deadline = Infinity): Promise<void> {
+  const { runId, members } = await requireJson(job.stateStore, batchKey, batchSchema);
+  const turn = { inTurn: pLimit(CLUSTERS_IN_FLIGHT), deadline };
+  const audits = members.map((member) => auditCluster(job, runId, member, turn));
+  // Even after a failure, so that nothing is still being written when the batch is retried or reported.
+  await Promise.allSettled(audits);
+  const result: BatchResult = { schemaVersion: 1, audits: await Promise.all(audits) };
+  await job.stateStore.put(workKeys.batchResult(batchKey), JSON.stringify(result));
 }
 
 async function auditCluster(
-  { fleet, store, log }: AuditJob,
+  job: FleetJob,
   runId: string,
-  member: Member,
-  deadline: number,
-): Promise<ClusterResult> {
-  const notAudited = (error: unknown): ReturnType<typeof unreachableSnapshot> =>
-    unreachableSnapshot(member.cluster, { reason: 'not-audited', error: messageOf(error) }, new Date());
-  const last =
-    member.lastSnapshotKey === undefined
-      ? undefined
-      : await getJson(store, member.lastSnapshotKey, snapshotSchema);
-  const snapshot =
-    Date.now() < deadline
-      ? await fleet
-          .collect(member, Math.min(deadline, Date.now() + TIME_PER_CLUSTER_MS), last)
-          .catch(notAudited)
-      : notAudited('the run was out of time before its turn came');
-  await store.put(keys.snapshot(runId, member.cluster), JSON.stringify(snapshot));
+  member: Assignment,
+  turn: Turn,
+): Promise<ClusterAudit> {
+  const { store, log } = job;
+  const earlier = await lastSnapshot(store, member.lastRead);
+  const last = earlier && { snapshot: earlier, findings: evaluate(earlier).findings };
+  const observed = await observe(job, member, last, turn);
+
+  // Evidence is never replaced, so a retried batch judges what its first try stored.
+  const key = snapshotKey(runId, member.cluster);
+  const body = gzipSync(JSON.stringify(observed));
+  const stored = await putOnce(store, key, body);
+  const snapshot = stored === body ? observed : parseStored(stored, snapshotSchema, store.locate(key));
 
   const result = evaluate(snapshot);
   log.info(
     { run: runId, cluster: result.id, status: result.status, findings: result.findings.length },
     'audited',
   );
-  return result;
+  return {
+    result,
+    snapshot: fileEntry(key, stored),
+    lastRead: lastReadOf(snapshot, key),
+    configurationChanges: last ? configurationChanges(last.snapshot, snapshot) : [],
+    weakened: last ? weakenedProtections(last.snapshot, snapshot, last.findings) : [],
+  };
 }

@@ -1,40 +1,48 @@
+import { randomBytes } from 'node:crypto';
 import pMap from 'p-map';
-import { STATE_KEY, stateSchema } from '../drift/state.ts';
-import { getJson } from '../evidence/store.ts';
+import { loadState } from '../drift/state.ts';
+import { runIdAt } from '../evidence/layout.ts';
+import { parseStored, putOnce } from '../evidence/store.ts';
 import { chunk } from '../lists.ts';
-import type { Job } from './job.ts';
-import { keys, runIdAt, type Batch, type Plan } from './records.ts';
+import type { FleetJob } from './job.ts';
+import { planSchema, workKeys, type Batch, type Plan } from './records.ts';
 
 const BATCH_SIZE = 20;
 const WRITES_IN_FLIGHT = 16;
 
-/** The first stage: finds the clusters and divides them into batches. */
-export async function discover(
-  { fleet, store, log }: Pick<Job, 'fleet' | 'store' | 'log'>,
-  startedAt: Date,
-): Promise<Plan> {
+/** The first stage: finds the clusters and divides them into batches. A run that is not the newest gets none. */
+export async function discover(job: FleetJob, startedAt: Date): Promise<Pick<Plan, 'runId' | 'batchKeys'>> {
+  const { fleet, stateStore } = job;
   const runId = runIdAt(startedAt);
-  const [{ members: found, ...scope }, state] = await Promise.all([
-    fleet.discover(),
-    getJson(store, STATE_KEY, stateSchema),
-  ]);
-  const members = found.map((member) => ({
-    ...member,
-    lastSnapshotKey: state?.snapshotKeys[member.cluster.id],
-  }));
-  for (const failure of scope.failures) log.warn({ run: runId, ...failure }, 'could not list clusters');
-  log.info({ run: runId, clusters: members.length }, 'discovered');
+  const log = job.log.child({ run: runId });
+  const { head, ledger } = (await loadState(job, runId)).state;
+  if (head && head.runId >= runId) return { runId, batchKeys: [] };
 
+  const { members, ...scope } = await fleet.discover();
+  for (const failure of scope.failures) log.warn(failure, 'could not list clusters');
+  log.info({ clusters: members.length }, 'discovered');
+
+  const lastRead = new Map(ledger.clusters.map((cluster) => [cluster.id, cluster.lastRead]));
+  const assignments = members.map((member) => ({
+    ...member,
+    lastRead: lastRead.get(member.cluster.id) ?? {},
+  }));
+  const attempt = randomBytes(4).toString('hex');
   const batchKeys = await pMap(
-    chunk(members, BATCH_SIZE),
+    chunk(assignments, BATCH_SIZE),
     async (batchMembers, index) => {
       const batch: Batch = { schemaVersion: 1, runId, members: batchMembers };
-      await store.put(keys.batch(runId, index), JSON.stringify(batch));
-      return keys.batch(runId, index);
+      const key = workKeys.batch(runId, attempt, index);
+      await stateStore.put(key, JSON.stringify(batch));
+      return key;
     },
     { concurrency: WRITES_IN_FLIGHT },
   );
   const plan: Plan = { schemaVersion: 1, runId, startedAt: startedAt.toISOString(), scope, batchKeys };
-  await store.put(keys.plan(runId), JSON.stringify(plan));
-  return plan;
+  const planKey = workKeys.plan(runId);
+  return parseStored(
+    await putOnce(stateStore, planKey, Buffer.from(JSON.stringify(plan))),
+    planSchema,
+    stateStore.locate(planKey),
+  );
 }

@@ -1,10 +1,12 @@
-import { createHash } from 'node:crypto';
 import * as z from 'zod';
+import { configurationChangeSchema } from '../drift/configuration.ts';
+import { lastReadSchema } from '../drift/ledger.ts';
+import { fileEntrySchema } from '../evidence/manifest.ts';
 import { memberSchema, scopeSchema } from '../fleet/fleet.ts';
+import { findingSchema } from '../rules/finding.ts';
 import { clusterResultSchema } from '../rules/result.ts';
-import type { Cluster } from '../snapshot/cluster.ts';
 
-/** What the stages hand to one another. It all goes through the store, so only keys travel between them. */
+// What the stages hand to one another. It all goes through the state store, so only keys travel between them.
 
 export const planSchema = z.object({
   schemaVersion: z.literal(1),
@@ -14,36 +16,40 @@ export const planSchema = z.object({
   batchKeys: z.array(z.string()),
 });
 
+const assignmentSchema = memberSchema.extend({ lastRead: lastReadSchema });
+
 export const batchSchema = z.object({
   schemaVersion: z.literal(1),
   runId: z.string(),
-  members: z.array(memberSchema),
+  members: z.array(assignmentSchema),
+});
+
+const clusterAuditSchema = z.object({
+  result: clusterResultSchema,
+  /** Absent when its batch did not finish. */
+  snapshot: fileEntrySchema.optional(),
+  lastRead: lastReadSchema,
+  configurationChanges: z.array(configurationChangeSchema),
+  weakened: z.array(findingSchema),
 });
 
 export const batchResultSchema = z.object({
   schemaVersion: z.literal(1),
-  clusters: z.array(clusterResultSchema),
+  audits: z.array(clusterAuditSchema),
 });
 
 export type Plan = z.infer<typeof planSchema>;
+export type Assignment = z.infer<typeof assignmentSchema>;
 export type Batch = z.infer<typeof batchSchema>;
+export type ClusterAudit = z.infer<typeof clusterAuditSchema>;
 export type BatchResult = z.infer<typeof batchResultSchema>;
 
-/** Sorts by time, and is the same when a scheduled run is delivered twice. */
-export function runIdAt(startedAt: Date): string {
-  return startedAt.toISOString().replace(/[:.]/g, '-');
-}
+export const WORK_FOLDER = 'work/';
 
-export const keys = {
-  plan: (runId: string): string => `work/${runId}/plan.json`,
-  batch: (runId: string, index: number): string => `work/${runId}/batch-${index}.json`,
+export const workKeys = {
+  plan: (runId: string): string => `${WORK_FOLDER}${runId}/plan.json`,
+  /** `attempt` keeps apart the batches of two deliveries of one run. The plan names those that count. */
+  batch: (runId: string, attempt: string, index: number): string =>
+    `${WORK_FOLDER}${runId}/batch-${attempt}-${index}.json`,
   batchResult: (batchKey: string): string => batchKey.replace(/\.json$/, '-result.json'),
-  snapshot: (runId: string, cluster: Pick<Cluster, 'id' | 'name'>): string =>
-    `runs/${runId}/snapshots/${fileName(cluster)}.json`,
-  report: (runId: string): string => `runs/${runId}/report.json`,
 };
-
-/** Names repeat across accounts, and some file systems ignore case, so the ARN's hash is part of it. */
-function fileName({ id, name }: Pick<Cluster, 'id' | 'name'>): string {
-  return `${name.replace(/[^\w-]/g, '_')}-${createHash('sha256').update(id).digest('hex').slice(0, 12)}`;
-}

@@ -1,45 +1,96 @@
-import { STATE_KEY, stateSchema, type State } from '../drift/state.ts';
-import type { RunReport } from '../evidence/run-report.ts';
-import { getJson, requireJson } from '../evidence/store.ts';
-import { alertFor } from '../publish/alert.ts';
-import { metricLines } from '../publish/metrics.ts';
-import { scopeFinding } from '../rules/reach/scope-unreachable.ts';
-import { TOOL_VERSION } from '../version.ts';
-import { gatherResults } from './gather.ts';
-import type { Job } from './job.ts';
-import { keys, planSchema } from './records.ts';
+import { routesOf } from '../drift/routes.ts';
+import { loadState, saveState, type LoadedState } from '../drift/state.ts';
+import { manifestSchema } from '../evidence/manifest.ts';
+import { runReportSchema, type RunReport } from '../evidence/run-report.ts';
+import { requireJson } from '../evidence/store.ts';
+import { deliver } from '../publish/deliver.ts';
+import { completionMetric, runMetrics } from '../publish/metrics.ts';
+import { commit, suppressionNotes, type Committed } from './commit.ts';
+import { gatherAudits } from './gather.ts';
+import type { ReportJob } from './job.ts';
+import { planSchema, workKeys } from './records.ts';
 
-/** The last stage: stores the run and publishes it. */
-export async function report(
-  { config, store, publish, emitMetrics, log }: Omit<Job, 'fleet'>,
+/** Only overlapping runs compete for the state, so a few tries are plenty. */
+const MAX_WRITE_ATTEMPTS = 5;
+
+export interface Reported {
+  report: RunReport;
+  reportKey: string;
+}
+
+/**
+ * The last stage, and the only one that writes state: store, commit, publish, clear. A failure at any
+ * point loses nothing, since the next run takes up what was not cleared. Undefined if a newer run has committed.
+ */
+export async function report(job: ReportJob, runId: string): Promise<Reported | undefined> {
+  const log = job.log.child({ run: runId });
+  const committed = await commitOnce(job, runId);
+  if (!committed) {
+    log.warn('a newer run has been committed, so this one changes nothing');
+    return undefined;
+  }
+  const { report: runReport, reportKey, state } = committed;
+  if (committed.isRepeat && state.outbox.length === 0) {
+    log.info('this run has been reported already');
+    return { report: runReport, reportKey };
+  }
+
+  for (const warning of [...runReport.warnings, ...suppressionNotes(runReport)]) log.warn(warning);
+  for (const line of runMetrics(runReport)) job.emitMetrics(line);
+  const { done, failures } = await deliver(state.outbox, routesOf(job.config), job.publish);
+  if (done.size > 0) await clear(job, runId, committed, done);
+  if (failures.length > 0)
+    throw new Error(
+      `the run is stored, but some alerts were not sent; the next run sends them. ${failures.join('; ')}`,
+    );
+  job.emitMetrics(completionMetric(runReport.fleet));
+  log.info({ sent: done.size }, 'reported');
+  return { report: runReport, reportKey };
+}
+
+async function commitOnce(
+  job: ReportJob,
   runId: string,
-): Promise<RunReport> {
-  const plan = await requireJson(store, keys.plan(runId), planSchema);
-  const runReport: RunReport = {
-    schemaVersion: 1,
-    runId,
-    startedAt: plan.startedAt,
-    toolVersion: TOOL_VERSION,
-    scope: plan.scope,
-    scopeFindings: plan.scope.failures.map(scopeFinding),
-    clusters: await gatherResults(store, plan),
-  };
-  await store.put(keys.report(runId), JSON.stringify(runReport));
+): Promise<(Committed & { isRepeat: boolean }) | undefined> {
+  for (let attempt = 1; attempt <= MAX_WRITE_ATTEMPTS; attempt++) {
+    const loaded = await loadState(job, runId);
+    const { head } = loaded.state;
+    if (head && head.runId > runId) return undefined;
+    if (head?.runId === runId) {
+      const reportKey = (await requireJson(job.store, head.key, manifestSchema)).report.key;
+      // After a try of this call's own, the write may have worked and only its answer been lost.
+      return {
+        ...loaded,
+        report: await requireJson(job.store, reportKey, runReportSchema),
+        reportKey,
+        isRepeat: attempt === 1,
+      };
+    }
+    if (loaded.version === undefined && !loaded.trouble) {
+      // Before the first evidence, so that evidence with no state always means that the state was lost.
+      loaded.version = await saveState(job.stateStore, loaded.state, loaded);
+      if (loaded.version === undefined) continue;
+    }
+    const plan = await requireJson(job.stateStore, workKeys.plan(runId), planSchema);
+    const committed = await commit(job, plan, await gatherAudits(job.stateStore, plan), loaded);
+    if (committed) return { ...committed, isRepeat: false };
+  }
+  throw new Error('other runs kept changing the state');
+}
 
-  const earlier = await getJson(store, STATE_KEY, stateSchema);
-  const reached = runReport.clusters.filter(({ status }) => status !== 'unreachable');
-  const snapshotKeys = Object.fromEntries(
-    reached.map((cluster) => [cluster.id, keys.snapshot(runId, cluster)]),
+async function clear(
+  job: ReportJob,
+  runId: string,
+  committed: LoadedState,
+  done: Set<string>,
+): Promise<void> {
+  let loaded = committed;
+  for (let attempt = 1; attempt <= MAX_WRITE_ATTEMPTS && !loaded.trouble; attempt++) {
+    const outbox = loaded.state.outbox.filter(({ id }) => !done.has(id));
+    if ((await saveState(job.stateStore, { ...loaded.state, outbox }, loaded)) !== undefined) return;
+    loaded = await loadState(job, runId);
+  }
+  throw new Error(
+    'the alerts were sent, but could not be cleared from the state, so the next run sends them again',
   );
-  const state: State = { schemaVersion: 1, snapshotKeys: { ...earlier?.snapshotKeys, ...snapshotKeys } };
-  await store.put(STATE_KEY, JSON.stringify(state));
-
-  const alert = alertFor(runReport, config, store.locate(keys.report(runId)));
-  if (alert) await publish(alert);
-  // Last, so that RunCompleted is never counted for a run whose alert was lost.
-  metricLines(runReport, config.name).forEach((line) => {
-    emitMetrics(line);
-  });
-  log.info({ run: runId, alerted: alert !== undefined }, 'reported');
-  return runReport;
 }

@@ -1,23 +1,37 @@
 import pMap from 'p-map';
 import { messageOf } from '../errors.ts';
-import type { RunReport } from '../evidence/run-report.ts';
 import { auditBatch } from './audit-batch.ts';
 import { discover } from './discover.ts';
 import type { Job } from './job.ts';
-import { report } from './report.ts';
+import { workKeys } from './records.ts';
+import { report, type Reported } from './report.ts';
 
-const BATCHES_IN_FLIGHT = 4;
+const BATCHES_IN_FLIGHT = 8;
 
-/** The three stages in one process. */
-export async function runJob(job: Job, startedAt: Date, auditDeadline = Infinity): Promise<RunReport> {
+/** The three stages in one process. Undefined if a newer run has committed. */
+export async function runJob(
+  job: Job,
+  startedAt: Date,
+  auditDeadline = Infinity,
+): Promise<Reported | undefined> {
   const { runId, batchKeys } = await discover(job, startedAt);
+  const audit = (batchKey: string): Promise<void> => auditBatch(job, batchKey, auditDeadline);
   await pMap(
     batchKeys,
     (batchKey) =>
-      auditBatch(job, batchKey, auditDeadline).catch((error: unknown) => {
-        job.log.error({ run: runId, batchKey, error: messageOf(error) }, 'a batch failed');
-      }),
+      audit(batchKey)
+        .catch(() => audit(batchKey))
+        .catch((error: unknown) =>
+          job.log.error({ run: runId, batchKey, error: messageOf(error) }, 'a batch failed twice'),
+        ),
     { concurrency: BATCHES_IN_FLIGHT },
   );
-  return report(job, runId);
+  const reported = await report(job, runId);
+
+  // Nothing reads the working files again, so a failure to tidy them is no failure of the run.
+  const workFiles = [workKeys.plan(runId), ...batchKeys, ...batchKeys.map(workKeys.batchResult)];
+  await pMap(workFiles, (key) => job.stateStore.remove(key).catch(() => undefined), {
+    concurrency: BATCHES_IN_FLIGHT,
+  });
+  return reported;
 }

@@ -1,6 +1,18 @@
-export interface Message {
-  subject: string;
-  body: string;
-}
+import * as z from 'zod';
+import type { Route } from '../drift/routes.ts';
 
-export type Publish = (message: Message) => Promise<void>;
+/** A message as it waits in the outbox. It names its route and not an address, so that mending the configuration delivers it. */
+export const messageSchema = z.object({
+  id: z.string(),
+  route: z.string(),
+  kind: z.enum(['digest', 'event']),
+  subject: z.string().optional(),
+  /** The mail's text, or the event's JSON. */
+  body: z.string(),
+  attributes: z.record(z.string(), z.string()).optional(),
+});
+
+export type Message = z.infer<typeof messageSchema>;
+
+/** Sends one digest, or up to ten events. Throws unless every one was accepted. */
+export type Publish = (route: Route, messages: Message[]) => Promise<void>;

@@ -3,33 +3,52 @@ import type { RunReport } from '../evidence/run-report.ts';
 import { AUDITS, SEVERITIES } from '../rules/finding.ts';
 import { METRIC_NAMESPACE } from './metric-names.ts';
 
-/** The run in CloudWatch's embedded metric format. Zeros are sent too, so that silence means a missed run. */
-export function metricLines({ clusters, scopeFindings }: RunReport, fleetName: string): string[] {
-  const findings = [...scopeFindings, ...clusters.flatMap((cluster) => cluster.findings)];
+/**
+ * A run in CloudWatch's embedded metric format. Findings are those that are open, so a cluster that
+ * cannot be reached does not make the count fall. Zeros are sent too.
+ */
+export function runMetrics({ fleet, clusters, scopeFindings, ledger }: RunReport): string[] {
+  const open = ledger.open.filter(({ suppressed }) => suppressed === undefined);
   const withStatus = (status: string): number =>
     clusters.filter((cluster) => cluster.status === status).length;
-  const line = (counts: Record<string, number>, dimensions: Record<string, string> = {}): string => {
-    const metrics = new Metrics({
-      namespace: METRIC_NAMESPACE,
-      serviceName: fleetName,
-      defaultDimensions: dimensions,
-    });
-    for (const [name, count] of Object.entries(counts)) metrics.addMetric(name, MetricUnit.Count, count);
-    return JSON.stringify(metrics.serializeMetrics());
-  };
+  const isNews = (change: string): boolean => change === 'new' || change === 'worsened';
   return [
     ...SEVERITIES.map((Severity) =>
-      line({ Findings: findings.filter(({ severity }) => severity === Severity).length }, { Severity }),
+      metricLine(
+        fleet,
+        { Findings: open.filter(({ severity }) => severity === Severity).length },
+        { Severity },
+      ),
     ),
     ...AUDITS.map((Audit) =>
-      line({ Findings: findings.filter(({ audit }) => audit === Audit).length }, { Audit }),
+      metricLine(fleet, { Findings: open.filter(({ audit }) => audit === Audit).length }, { Audit }),
     ),
-    line({
+    metricLine(fleet, {
+      NewCriticalFindings: open.filter(({ severity, change }) => severity === 'critical' && isNews(change))
+        .length,
+      SuppressedFindings: ledger.open.length - open.length,
       ClustersAudited: withStatus('audited'),
       ClustersPartial: withStatus('partial'),
       ClustersUnreachable: withStatus('unreachable'),
       ScopesUnreachable: scopeFindings.length,
-      RunCompleted: 1,
     }),
   ];
+}
+
+export function completionMetric(fleet: string): string {
+  return metricLine(fleet, { RunCompleted: 1 });
+}
+
+function metricLine(
+  fleet: string,
+  counts: Record<string, number>,
+  dimensions: Record<string, string> = {},
+): string {
+  const metrics = new Metrics({
+    namespace: METRIC_NAMESPACE,
+    serviceName: fleet,
+    defaultDimensions: dimensions,
+  });
+  for (const [name, count] of Object.entries(counts)) metrics.addMetric(name, MetricUnit.Count, count);
+  return JSON.stringify(metrics.serializeMetrics());
 }

@@ -8,6 +8,8 @@ const MOST_VARIANTS = 3;
 
 export interface Sighting {
   finding: Finding;
+  /** Shown beside the resource, as in "worsened". */
+  label?: string;
   /** Absent for an account or region, and where a report is about one cluster. */
   cluster?: Pick<Cluster, 'id' | 'name' | 'account' | 'region'>;
 }
@@ -78,12 +80,11 @@ function whereLines(group: NonEmpty<Sighting>): string[] {
   return byCluster(group).flatMap((sightings) => {
     const [{ cluster }] = sightings;
     const resources = sightings
-      .filter(({ finding }) => !cluster || finding.resource.kind !== 'Cluster')
-      .map(
-        ({ finding: { resource, severity } }) =>
-          `${resource.kind} ${resource.name}${severity === worstSeverity ? '' : ` (${severity})`}`,
-      )
-      .map(oneLine);
+      .filter(({ finding, label }) => !cluster || finding.resource.kind !== 'Cluster' || label !== undefined)
+      .map(({ finding: { resource, severity }, label }) => {
+        const remarks = [severity === worstSeverity ? undefined : severity, label].filter(Boolean).join(', ');
+        return oneLine(`${resource.kind} ${resource.name}${remarks && ` (${remarks})`}`);
+      });
     return cluster
       ? [oneLine(clusterLabel(cluster)), ...resources.map((resource) => `  ${resource}`)]
       : resources;

@@ -41,6 +41,7 @@ import { callsFailing } from './webhook/calls-failing.ts';
 import { gatesItself } from './webhook/gates-itself.ts';
 import { gatesSystem } from './webhook/gates-system.ts';
 import { leaked } from './webhook/leaked.ts';
+import { protectionWeakened } from './webhook/protection-weakened.ts';
 import { singleReplica } from './webhook/single-replica.ts';
 import { slow } from './webhook/slow.ts';
 import { stallsElection } from './webhook/stalls-election.ts';
@@ -120,6 +121,7 @@ export const SUITES: readonly RegisteredSuite[] = [
 export const RULES: readonly (RuleText & { audit: Audit })[] = unique(
   [
     ...SUITES.flatMap(({ audit, rules }) => rules.map((rule) => ({ ...rule, audit }))),
+    { ...protectionWeakened, audit: 'webhook' as const },
     ...[accountUnreachable, regionUnreachable].map((rule) => ({ ...rule, audit: 'reach' as const })),
   ],
   ({ id }) => id,

@@ -45,7 +45,7 @@ export function bundleEvidence(target: Target, certificates: TrustedCertificate[
 }
 
 /** What is called, as in "Service karpenter/karpenter". */
-export function calleeOf({ clientConfig: { service, url } }: Target): string {
+export function calleeOf({ clientConfig: { service, url } }: Pick<Target, 'clientConfig'>): string {
   return service ? `Service ${service.namespace}/${service.name}` : (url ?? '');
 }
 

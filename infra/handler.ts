@@ -1,0 +1,41 @@
+import { fileURLToPath } from 'node:url';
+import { RemovalPolicy, type Duration } from 'aws-cdk-lib';
+import * as iam from 'aws-cdk-lib/aws-iam';
+import * as lambda from 'aws-cdk-lib/aws-lambda';
+import * as logs from 'aws-cdk-lib/aws-logs';
+import { Construct } from 'constructs';
+import { allow } from './grants.ts';
+
+export interface HandlerProps {
+  /** The name of a file in lambda/handlers. */
+  bundle: string;
+  description: string;
+  memorySize: number;
+  timeout: Duration;
+}
+
+/** One of the prebuilt bundles as a function, with a role and a log group of its own. */
+export class Handler extends Construct {
+  readonly role: iam.Role;
+  readonly function: lambda.Function;
+
+  constructor(scope: Construct, id: string, { bundle, ...props }: HandlerProps) {
+    super(scope, id);
+    this.role = new iam.Role(this, 'Role', { assumedBy: new iam.ServicePrincipal('lambda.amazonaws.com') });
+    const logGroup = new logs.LogGroup(this, 'Logs', {
+      retention: logs.RetentionDays.ONE_MONTH,
+      removalPolicy: RemovalPolicy.DESTROY,
+    });
+    allow(this.role, ['logs:CreateLogStream', 'logs:PutLogEvents'], [logGroup.logGroupArn]);
+    this.function = new lambda.Function(this, 'Function', {
+      ...props,
+      runtime: lambda.Runtime.NODEJS_24_X,
+      architecture: lambda.Architecture.ARM_64,
+      // This file runs from dist/infra, beside dist/lambda.
+      code: lambda.Code.fromAsset(fileURLToPath(new URL(`../lambda/${bundle}`, import.meta.url))),
+      handler: 'index.handler',
+      role: this.role,
+      logGroup,
+    });
+  }
+}

@@ -1,0 +1,29 @@
+import { readFileSync } from 'node:fs';
+import * as z from 'zod';
+import { validate } from '../input/validate.ts';
+import { configSchema, type Config } from './config.ts';
+
+/** How the stack hands its functions the configuration. */
+export const DEPLOYED = {
+  /** JSON. It holds the whole configuration if that fits Lambda's 4 KB, and otherwise only what the stack fills in. */
+  config: 'AUDITOR_CONFIG',
+  /** The path of a file with the rest. */
+  configFile: 'AUDITOR_CONFIG_FILE',
+  /** With a route's name added, the ARN of the topic that the stack made for its `emails`. */
+  routeTopicPrefix: 'AUDITOR_ROUTE_TOPIC_PREFIX',
+} as const;
+
+export function deployedConfig(env: NodeJS.ProcessEnv = process.env): Config {
+  const file = env[DEPLOYED.configFile];
+  const keysOf = (json: string): object => validate(z.looseObject({}), JSON.parse(json), DEPLOYED.config);
+  const merged = {
+    ...(file === undefined ? {} : keysOf(readFileSync(file, 'utf8'))),
+    ...keysOf(env[DEPLOYED.config] ?? '{}'),
+  };
+  const config = validate(configSchema, merged, DEPLOYED.config);
+  const prefix = env[DEPLOYED.routeTopicPrefix] ?? '';
+  const routes = config.routes.map((route) =>
+    route.emails ? { ...route, topicArn: prefix + route.name } : route,
+  );
+  return { ...config, routes };
+}

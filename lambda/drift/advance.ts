@@ -1,0 +1,125 @@
+import type { Config } from '../config/config.ts';
+import type { Digest, Raised } from '../publish/digest.ts';
+import { isAtLeast, type Finding } from '../rules/finding.ts';
+import { compare, isUnlisted, seenIn, type Observation } from './compare.ts';
+import type { Closed, KnownCluster, LastRead, Ledger, Tracked } from './ledger.ts';
+import { isReminderDue, newsFor, wasTold } from './notify.ts';
+import { hearsOf, hearsOfCluster, routesOf, type Route } from './routes.ts';
+import { suppressor, type SuppressionUse } from './suppressions.ts';
+
+export interface RunFacts extends Observation {
+  /** By cluster id: what this run's snapshot of it could read. */
+  lastRead: ReadonlyMap<string, LastRead>;
+  /** Told once and not tracked. */
+  weakened: { cluster: string; finding: Finding }[];
+}
+
+export interface Advance {
+  ledger: Ledger;
+  closed: Closed[];
+  suppressions: SuppressionUse[];
+  /** One for each route, empty or not. */
+  digests: Digest[];
+}
+
+/** From the last ledger and one run to the next ledger and what each route is told. Pure. */
+export function advance(earlier: Ledger, run: RunFacts, config: Config): Advance {
+  const clusters = knownClusters(earlier, run);
+  const clusterOf = ({ place }: Pick<Tracked, 'place'>): KnownCluster | undefined =>
+    clusters.get(place.cluster ?? '');
+  const { reasonFor, uses } = suppressor(config.suppressions, new Date(run.startedAt));
+  const compared = compare(earlier.open, run);
+  const tracked = compared.open.map((each) => ({ ...each, suppressed: reasonFor(each, clusterOf(each)) }));
+  const weakened = run.weakened.filter(
+    ({ cluster, finding }) => reasonFor(finding, clusters.get(cluster)) === undefined,
+  );
+  const findings = new Map(seenIn(run).map(({ finding }) => [finding.id, finding]));
+
+  const open = tracked.map((each): Tracked => ({ ...each, routes: {} }));
+  const remindedAt: Ledger['remindedAt'] = {};
+  const digests = routesOf(config).map((route): Digest => {
+    const raised: Raised[] = [];
+    const stillOpen: Digest['stillOpen'] = [];
+    tracked.forEach((each, index) => {
+      const { news, memory } = newsFor(route, each, hearsOf(route, each.place, clusters));
+      const next = open[index];
+      const finding = findings.get(each.id);
+      if (next && memory) next.routes[route.name] = memory;
+      if (news && finding)
+        raised.push({
+          news,
+          finding,
+          place: each.place,
+          cluster: clusterOf(each),
+          firstSeen: each.firstSeen,
+        });
+      else if (memory?.told && !memory.muted) stillOpen.push({ ...each, cluster: clusterOf(each) });
+    });
+
+    const since = Object.hasOwn(earlier.remindedAt, route.name) ? earlier.remindedAt[route.name] : undefined;
+    const isReminder = stillOpen.length > 0 && isReminderDue(route, since, run.startedAt);
+    if (stillOpen.length + raised.length > 0)
+      remindedAt[route.name] =
+        isReminder || stillOpen.length === 0 ? run.startedAt : (since ?? run.startedAt);
+    return {
+      route,
+      clusters: run.clusters.filter((cluster) => hearsOfCluster(route, clusters.get(cluster.id) ?? cluster)),
+      raised: [...raised, ...weakenedFor(route, weakened, clusters, run.startedAt)],
+      closed: compared.closed
+        .filter((each) => wasTold(route, each))
+        .map((each) => ({ ...each, cluster: clusterOf(each) })),
+      stillOpen,
+      isReminder,
+    };
+  });
+
+  const audited = new Set(run.clusters.map(({ id }) => id));
+  const remaining = [...clusters.values()].filter(
+    (cluster) => audited.has(cluster.id) || isUnlisted(cluster, run.scope),
+  );
+  return {
+    ledger: { clusters: remaining, open, remindedAt },
+    closed: compared.closed,
+    suppressions: uses(),
+    digests,
+  };
+}
+
+/** Those of this run and of the last, so that a retired cluster can still be named. */
+function knownClusters(earlier: Ledger, run: RunFacts): Map<string, KnownCluster> {
+  const clusters = new Map(earlier.clusters.map((cluster) => [cluster.id, cluster]));
+  for (const { id, name, account, region, tags } of run.clusters) {
+    const known = clusters.get(id);
+    // A cluster that could not be described has no tags, but its team must still hear of it.
+    clusters.set(id, {
+      id,
+      name,
+      account,
+      region,
+      tags: tags ?? known?.tags,
+      lastRead: { ...known?.lastRead, ...run.lastRead.get(id) },
+    });
+  }
+  return clusters;
+}
+
+function weakenedFor(
+  route: Route,
+  weakened: RunFacts['weakened'],
+  clusters: ReadonlyMap<string, KnownCluster>,
+  now: string,
+): Raised[] {
+  return weakened.flatMap(({ cluster: id, finding }): Raised[] => {
+    const cluster = clusters.get(id);
+    if (!cluster || !hearsOfCluster(route, cluster) || !isAtLeast(finding.severity, route.alertAt)) return [];
+    return [
+      {
+        news: 'weakened',
+        finding,
+        cluster,
+        place: { account: cluster.account, region: cluster.region, cluster: id },
+        firstSeen: now,
+      },
+    ];
+  });
+}

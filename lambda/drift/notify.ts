@@ -1,0 +1,43 @@
+import { isAtLeast } from '../rules/finding.ts';
+import type { RouteMemory, Tracked } from './ledger.ts';
+import type { Route } from './routes.ts';
+
+export type News = 'new' | 'worsened' | 'unsuppressed';
+
+/** What a route is to be told of one open finding now, and what to remember for the next run. */
+export function newsFor(
+  route: Route,
+  tracked: Tracked,
+  isInItsScope: boolean,
+): { news?: News; memory?: RouteMemory } {
+  const memory = Object.hasOwn(tracked.routes, route.name) ? tracked.routes[route.name] : undefined;
+  const { runs = 0, told, muted, inDoubt } = memory ?? {};
+  if (tracked.suppressed !== undefined) return { memory: { told, muted: true } };
+  if (tracked.change === 'unverified') return { memory };
+  // What it has been told is kept, so that it still hears of the end.
+  if (!isInItsScope || !isAtLeast(tracked.severity, route.alertAt))
+    return { memory: told && { told, muted, inDoubt } };
+
+  const isKnown = told !== undefined && isAtLeast(told, tracked.severity);
+  if (isKnown && !muted && !inDoubt) return { memory: { told } };
+  if (told === undefined && runs + 1 < route.afterRuns) return { memory: { runs: runs + 1, muted } };
+  const isWorse = told === undefined ? tracked.change === 'worsened' : !isKnown;
+  return { news: muted ? 'unsuppressed' : isWorse ? 'worsened' : 'new', memory: { told: tracked.severity } };
+}
+
+export function wasTold(route: Route, { routes }: Pick<Tracked, 'routes'>): boolean {
+  return Object.hasOwn(routes, route.name) && routes[route.name]?.told !== undefined;
+}
+
+const HOUR_MS = 60 * 60 * 1000;
+/** Scheduled runs start a little early or late, and a daily reminder should not creep. */
+const SCHEDULE_JITTER_MS = 60_000;
+
+export function isReminderDue(
+  { remindEveryHours }: Route,
+  remindedAt: string | undefined,
+  now: string,
+): boolean {
+  if (remindEveryHours === undefined || remindedAt === undefined) return false;
+  return Date.parse(now) - Date.parse(remindedAt) >= remindEveryHours * HOUR_MS - SCHEDULE_JITTER_MS;
+}

@@ -1,0 +1,21 @@
+/** `*` stands for any text; every other character stands for itself. */
+export function matchesGlob(pattern: string, text: string): boolean {
+  const [first = '', ...parts] = pattern.split('*');
+  const last = parts.pop();
+  if (last === undefined) return pattern === text;
+  if (!text.startsWith(first)) return false;
+  let position = first.length;
+  for (const part of parts) {
+    const found = text.indexOf(part, position);
+    if (found < 0) return false;
+    position = found + part.length;
+  }
+  return text.length - position >= last.length && text.endsWith(last);
+}
+
+/** Every wanted tag must be there, with a value that matches its pattern. */
+export function matchesTags(wanted: Record<string, string>, tags: Record<string, string> = {}): boolean {
+  return Object.entries(wanted).every(
+    ([key, pattern]) => Object.hasOwn(tags, key) && matchesGlob(pattern, tags[key] ?? ''),
+  );
+}

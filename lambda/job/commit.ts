@@ -1,0 +1,92 @@
+import { advance } from '../drift/advance.ts';
+import { saveState, type LoadedState, type State } from '../drift/state.ts';
+import { describeSuppression } from '../drift/suppressions.ts';
+import type { RunReport } from '../evidence/run-report.ts';
+import { writeRun } from '../evidence/write-run.ts';
+import { compose } from '../publish/compose.ts';
+import type { RunInfo } from '../publish/digest.ts';
+import { scopeFinding } from '../rules/reach/scope-unreachable.ts';
+import { TOOL_VERSION } from '../version.ts';
+import type { ReportJob } from './job.ts';
+import type { ClusterAudit, Plan } from './records.ts';
+
+export interface Committed extends LoadedState {
+  report: RunReport;
+  reportKey: string;
+}
+
+/**
+ * Writes the evidence, then commits the ledger, the chain's head and the pending messages in one
+ * conditional write. Undefined if another run committed first.
+ */
+export async function commit(
+  job: ReportJob,
+  plan: Plan,
+  audits: ClusterAudit[],
+  loaded: LoadedState,
+): Promise<Committed | undefined> {
+  const { config, store } = job;
+  const { runId, startedAt, scope } = plan;
+  const clusters = audits.map(({ result }) => result);
+  const warnings = loaded.trouble ? [loaded.trouble.warning] : [];
+  const { ledger, closed, suppressions, digests } = advance(
+    loaded.state.ledger,
+    {
+      startedAt,
+      scope,
+      clusters,
+      lastRead: new Map(audits.map(({ result, lastRead }) => [result.id, lastRead])),
+      weakened: audits.flatMap(({ result, weakened }) =>
+        weakened.map((finding) => ({ cluster: result.id, finding })),
+      ),
+    },
+    config,
+  );
+  const report: RunReport = {
+    schemaVersion: 1,
+    runId,
+    startedAt,
+    toolVersion: TOOL_VERSION,
+    fleet: config.name,
+    scheduleMinutes: config.scheduleMinutes,
+    scope,
+    scopeFindings: scope.failures.map(scopeFinding),
+    clusters,
+    ledger,
+    closed,
+    configurationChanges: audits.flatMap(({ configurationChanges }) => configurationChanges),
+    suppressions,
+    warnings,
+  };
+
+  const snapshots = audits.flatMap(({ result, snapshot }) =>
+    snapshot ? { ...snapshot, cluster: result.id } : [],
+  );
+  const { head, reportKey } = await writeRun(
+    store,
+    { report, snapshots, previous: loaded.state.head, retentionDays: config.retentionDays },
+    job.signer,
+  );
+
+  const run: RunInfo = {
+    fleet: config.name,
+    runId,
+    startedAt,
+    reportLocation: store.locate(reportKey),
+    warnings,
+    footnotes: suppressionNotes(report),
+  };
+  const outbox = [...loaded.state.outbox, ...digests.flatMap((digest) => compose(digest, run))];
+  const state: State = { schemaVersion: 1, head, ledger, outbox };
+  const version = await saveState(job.stateStore, state, loaded);
+  return version === undefined ? undefined : { state, version, report, reportKey };
+}
+
+export function suppressionNotes({ suppressions }: RunReport): string[] {
+  return suppressions
+    .filter(({ status }) => status !== 'in-force')
+    .map(
+      (use) =>
+        `The suppression for ${describeSuppression(use)} ${use.status === 'expired' ? `expired on ${use.expires}` : 'matches nothing'}.`,
+    );
+}

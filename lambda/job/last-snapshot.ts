@@ -1,0 +1,41 @@
+import type { LastRead } from '../drift/ledger.ts';
+import { InputError } from '../errors.ts';
+import { getJson, type Store } from '../evidence/store.ts';
+import { unique } from '../lists.ts';
+import { snapshotSchema, type Snapshot } from '../snapshot/snapshot.ts';
+
+const SOURCES = ['mutating', 'validating', 'crds', 'counters'] as const;
+
+export function lastReadOf(snapshot: Snapshot, key: string): LastRead {
+  if (snapshot.unreachable) return {};
+  const lastRead: LastRead = { cluster: key };
+  for (const source of SOURCES) if (snapshot[source].status === 'read') lastRead[source] = key;
+  return lastRead;
+}
+
+/** The latest snapshot, with any source that it could not read taken from the last one that could. */
+export async function lastSnapshot(store: Store, lastRead: LastRead): Promise<Snapshot | undefined> {
+  const keys = unique(Object.values(lastRead));
+  const snapshots = await Promise.all(keys.map((key) => readIfWhole(store, key)));
+  const at = (key: string | undefined): Snapshot | undefined => snapshots[keys.indexOf(key ?? '')];
+  const latest = at(lastRead.cluster);
+  return (
+    latest && {
+      ...latest,
+      mutating: (at(lastRead.mutating) ?? latest).mutating,
+      validating: (at(lastRead.validating) ?? latest).validating,
+      crds: (at(lastRead.crds) ?? latest).crds,
+      counters: (at(lastRead.counters) ?? latest).counters,
+    }
+  );
+}
+
+/** A damaged old snapshot is for `verify` to report. It must not stop today's audit. */
+async function readIfWhole(store: Store, key: string): Promise<Snapshot | undefined> {
+  try {
+    return await getJson(store, key, snapshotSchema);
+  } catch (error) {
+    if (error instanceof InputError) return undefined;
+    throw error;
+  }
+}

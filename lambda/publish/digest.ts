@@ -1,0 +1,66 @@
+import type { Closed, KnownCluster, Place, Tracked } from '../drift/ledger.ts';
+import type { News } from '../drift/notify.ts';
+import type { Route } from '../drift/routes.ts';
+import { severityCounts } from '../render/summary.ts';
+import { worstFirst, type Finding } from '../rules/finding.ts';
+import type { ClusterResult } from '../rules/result.ts';
+
+type In<Item> = Item & { cluster: KnownCluster | undefined };
+
+export type Raised = In<{ news: News | 'weakened'; finding: Finding; place: Place; firstSeen: string }>;
+
+/** What one route is told of one run, before it is put in any channel's form. */
+export interface Digest {
+  route: Route;
+  /** The route's own clusters. */
+  clusters: Pick<ClusterResult, 'status'>[];
+  raised: Raised[];
+  closed: In<Closed>[];
+  /** What the route was told of earlier. It is listed only in a reminder. */
+  stillOpen: In<Tracked>[];
+  isReminder: boolean;
+}
+
+/** What every digest of a run shares. */
+export interface RunInfo {
+  fleet: string;
+  runId: string;
+  startedAt: string;
+  reportLocation: string;
+  /** Trouble with the auditor itself. It is sent even when nothing has changed. */
+  warnings: string[];
+  /** Added to a digest that is sent anyway. */
+  footnotes: string[];
+}
+
+export function hasNews({ raised, closed, isReminder }: Digest, { warnings }: RunInfo): boolean {
+  return raised.length > 0 || closed.length > 0 || isReminder || warnings.length > 0;
+}
+
+/** As in "3 critical, 1 high, 2 resolved". */
+export function changeCounts({ raised, closed, stillOpen, isReminder }: Digest): string {
+  const closedAs = (outcome: Closed['outcome']): string => {
+    const count = closed.filter((each) => each.outcome === outcome).length;
+    return count > 0 ? `${count} ${outcome}` : '';
+  };
+  const counts = [
+    severityCounts(raised.map(({ finding }) => finding)),
+    closedAs('resolved'),
+    closedAs('replaced'),
+    closedAs('retired'),
+    isReminder ? `${stillOpen.length} still open` : '',
+  ];
+  return counts.filter(Boolean).join(', ') || 'Auditor warning';
+}
+
+/** The counts, then the worst thing that there is to say. */
+export function headline(digest: Digest): string {
+  const raised = digest.raised.map(({ finding, cluster }) => ({ ...finding, cluster }));
+  const [worst] = [raised, digest.closed, digest.isReminder ? digest.stillOpen : []].flatMap((items) =>
+    [...items].sort(worstFirst),
+  );
+  if (!worst) return changeCounts(digest);
+  const where = worst.cluster && worst.resource.kind !== 'Cluster' ? `${worst.cluster.name}: ` : '';
+  const tense = raised.length === 0 && digest.closed.length > 0 ? 'Was: ' : '';
+  return `${changeCounts(digest)}. ${tense}${where}${worst.summary}`;
+}

@@ -1,0 +1,102 @@
+import type { Snapshot } from '../../snapshot/snapshot.ts';
+import { findingId, isAtLeast, type Finding, type Resource } from '../finding.ts';
+import { keepTheChange } from '../installer.ts';
+import { operatorOfConfiguration } from '../operator/operators.ts';
+import type { Problem, RuleText } from '../rule.ts';
+import { patchWebhook } from '../target/commands.ts';
+import { scopeOf } from '../target/consequence.ts';
+import { admissionTargets, type AdmissionTarget } from '../target/target.ts';
+import { groupBy, type NonEmpty } from '../../lists.ts';
+import { inWords } from '../../text.ts';
+
+export const protectionWeakened: RuleText = {
+  id: 'webhook-protection-weakened',
+  title: 'A protection was weakened',
+  severity: 'high',
+  description:
+    'Since the last run a webhook went from Fail to Ignore, or a working validating configuration was removed and nothing took ' +
+    'its place. This is a change and not a state, so it is told once and never resolves. Only scheduled runs see it.',
+};
+
+/** `findingsBefore` are those of the earlier snapshot: removing a broken webhook weakens nothing. */
+export function weakenedProtections(before: Snapshot, after: Snapshot, findingsBefore: Finding[]): Finding[] {
+  return (['mutating', 'validating'] as const).flatMap((type) => {
+    if (before[type].status !== 'read' || after[type].status !== 'read') return [];
+    const earlier = admissionTargets(before, type).filter(({ webhook }) => webhook.rules.length > 0);
+    const current = admissionTargets(after, type);
+    const isSame = (a: AdmissionTarget, b: AdmissionTarget): boolean =>
+      a.resource.name === b.resource.name && a.webhook.name === b.webhook.name;
+
+    const opened = current.filter(
+      (target) =>
+        target.webhook.failurePolicy === 'Ignore' &&
+        earlier.some((was) => isSame(was, target) && was.webhook.failurePolicy === 'Fail'),
+    );
+    const removed = earlier.filter(
+      ({ resource, webhook }) =>
+        type === 'validating' &&
+        // A policy engine adds and removes single webhooks as its policies change, and a new release may rename a configuration.
+        !current.some(
+          (target) => target.resource.name === resource.name || target.webhook.name === webhook.name,
+        ) &&
+        !operatorOfConfiguration(resource.name) &&
+        !findingsBefore.some(
+          (finding) => finding.resource.name === resource.name && isAtLeast(finding.severity, 'high'),
+        ),
+    );
+    const byConfiguration = (targets: AdmissionTarget[]): NonEmpty<AdmissionTarget>[] =>
+      groupBy(targets, ({ resource }) => resource.name);
+    return [
+      ...byConfiguration(opened).map((targets) =>
+        asFinding(after, targets[0].resource, nowFailsOpen(targets)),
+      ),
+      ...byConfiguration(removed).map((targets) =>
+        asFinding(after, targets[0].resource, wasRemoved(targets)),
+      ),
+    ];
+  });
+}
+
+function asFinding({ cluster }: Snapshot, resource: Resource, problem: Problem): Finding {
+  const rule = protectionWeakened.id;
+  return { id: findingId(cluster.id, rule, resource), rule, audit: 'webhook', resource, ...problem };
+}
+
+function nowFailsOpen(targets: NonEmpty<AdmissionTarget>): Problem {
+  const [{ webhook, metadata }] = targets;
+  return {
+    severity: 'high',
+    summary: `${inWords(targets.map((target) => target.webhook.name))} went from Fail to Ignore.`,
+    cause: "A webhook's failurePolicy was changed from Fail to Ignore.",
+    impact: `Whenever it cannot be called, requests to ${scopeOf(webhook)} now go through without it.`,
+    evidence: targets.map((target) => ({
+      field: `webhooks[${target.webhook.name}].failurePolicy`,
+      value: 'Ignore, was Fail',
+    })),
+    fix: {
+      commands: [],
+      advice: `If that was not meant to last, and the webhook works: ${targets.map((target) => patchWebhook(target, { failurePolicy: 'Fail' })).join(' && ')}`,
+      verify: 'eks-webhook-auditor audit --probe-admission',
+      lasting: keepTheChange(metadata),
+    },
+  };
+}
+
+function wasRemoved(targets: NonEmpty<AdmissionTarget>): Problem {
+  const [{ webhook, resource }] = targets;
+  return {
+    severity: 'high',
+    summary: `${resource.name} was removed.`,
+    cause: 'A working validating webhook configuration was removed, and nothing has taken its place.',
+    impact: `Requests to ${scopeOf(webhook)} are no longer checked by it.`,
+    evidence: [
+      { field: 'webhooks that are gone', value: targets.map((target) => target.webhook.name).join(', ') },
+    ],
+    fix: {
+      commands: [],
+      advice: "If that was not meant, apply it again. The cluster's audit log says who deleted it.",
+      verify: 'kubectl get validatingwebhookconfigurations',
+      lasting: 'Limit who may delete webhook configurations.',
+    },
+  };
+}
