@@ -16,6 +16,17 @@ export function withClusterOptions(command: Command): Command {
     .option('--timeout <seconds>', 'how long to talk to the cluster at most', positiveNumber, 120);
 }
 
+export interface StoreOptions {
+  config?: string;
+  store?: string;
+}
+
+export function withStoreOptions(command: Command): Command {
+  return command
+    .option('--config <file>', 'the configuration that names the store')
+    .addOption(new Option('--store <location>', 's3://bucket or a folder').conflicts('config'));
+}
+
 export function formatOption(...formats: [string, ...string[]]): Option {
   return new Option('--format <format>', 'the form of the output').choices(formats).default(formats[0]);
 }
