@@ -1,5 +1,6 @@
 import { mkdtempSync } from 'node:fs';
 import { join } from 'node:path';
+import { CreateKeyCommand, KMSClient } from '@aws-sdk/client-kms';
 import { AUDITOR_GROUP } from '../../lambda/rules/rbac.ts';
 import { HOME_ACCOUNT, eventually, startAws, startCluster, type Aws, type Cluster } from '../lab/index.ts';
 import { installKarpenter, installKarpenterInWrongNamespace } from '../lab/stage/karpenter.ts';
@@ -27,6 +28,7 @@ let healthy: Cluster;
 let assembly: Assembly;
 let bucket: Awaited<ReturnType<Aws['createBucket']>>;
 let topic: Awaited<ReturnType<Aws['createTopic']>>;
+let signingKeyArn: string;
 let first: Awaited<ReturnType<typeof invokeAsDeployed>>;
 
 async function invokeAsDeployed() {
@@ -38,7 +40,11 @@ async function invokeAsDeployed() {
     timeoutSeconds: deployed.Timeout,
     env: {
       ...resolveIntrinsics(deployed.Environment.Variables, {
-        [assembly.only('AWS::S3::Bucket').id]: bucket.name,
+        ...Object.fromEntries(assembly.resources('AWS::S3::Bucket').map(({ id }) => [id, bucket.name])),
+        [`${assembly.resources('AWS::KMS::Key').find(({ KeySpec }) => KeySpec).id}.Arn`]: signingKeyArn,
+        'AWS::Partition': 'aws',
+        'AWS::Region': 'us-east-1',
+        'AWS::AccountId': HOME_ACCOUNT,
         [assembly.only('AWS::SNS::Topic').id]: topic.arn,
       }),
       ...aws.env,
@@ -67,6 +73,9 @@ beforeAll(async () => {
     onboard(healthy),
   ]);
   await eventually(() => healthy.get('/apis/karpenter.sh/v1/nodepools/default'));
+
+  const newKey = new CreateKeyCommand({ KeySpec: 'ECC_NIST_P256', KeyUsage: 'SIGN_VERIFY' });
+  signingKeyArn = (await new KMSClient(aws.clientConfig).send(newKey)).KeyMetadata!.Arn!;
 
   const access = (account: string) => ({
     account,
@@ -104,16 +113,22 @@ describe('the function, as the stack deploys it', () => {
   });
 
   test('writes its metrics, and nothing else, to standard output', () => {
+    // Each Karpenter has an upgrade step ahead of it, and supports Kubernetes up to 1.30.
+    const lowFindings = broken.version.includes('1.30') ? 2 : 4;
     expect(readMetrics(first.stdout)).toEqual({
       'Findings Severity=critical': 3,
       'Findings Severity=high': 1,
       'Findings Severity=medium': 0,
-      'Findings Severity=low': 0,
+      'Findings Severity=low': lowFindings,
       'Findings Severity=info': 0,
       'Findings Audit=webhook': 0,
       'Findings Audit=conversion': 3,
       'Findings Audit=stored-versions': 0,
+      'Findings Audit=apiservice': 0,
+      'Findings Audit=operator': lowFindings,
       'Findings Audit=reach': 1,
+      NewCriticalFindings: 3,
+      SuppressedFindings: 0,
       ClustersAudited: 2,
       ClustersPartial: 0,
       ClustersUnreachable: 1,

@@ -49,7 +49,11 @@ describe('with no configuration and no credentials', () => {
   });
 
   test('keeps the evidence private, versioned and beyond the life of the stack', () => {
-    const bucket = stack.only('AWS::S3::Bucket');
+    const [bucket, state] = stack.resources('AWS::S3::Bucket');
+    expect(bucket.LifecycleConfiguration.Rules[0]).toMatchObject({ ExpirationInDays: 400 });
+    expect(state.LifecycleConfiguration.Rules.filter((rule) => rule.ExpirationInDays)).toMatchObject([
+      { Prefix: 'work/' },
+    ]);
     expect(Object.values(bucket.PublicAccessBlockConfiguration)).toEqual([true, true, true, true]);
     expect(bucket.VersioningConfiguration).toEqual({ Status: 'Enabled' });
     expect(stack.template.Resources[bucket.id].DeletionPolicy).toBe('Retain');
