@@ -3,7 +3,7 @@ import type { Digest, Raised } from '../publish/digest.ts';
 import { isAtLeast, type Finding } from '../rules/finding.ts';
 import { compare, isUnlisted, seenIn, type Observation } from './compare.ts';
 import type { Closed, KnownCluster, LastRead, Ledger, Tracked } from './ledger.ts';
-import { isReminderDue, newsFor, wasTold } from './notify.ts';
+import { isReminderDue, knowsAs, newsFor, wasTold } from './notify.ts';
 import { hearsOf, hearsOfCluster, routesOf, type Route } from './routes.ts';
 import { suppressor, type SuppressionUse } from './suppressions.ts';
 
@@ -34,6 +34,9 @@ export function advance(earlier: Ledger, run: RunFacts, config: Config): Advance
     ({ cluster, finding }) => reasonFor(finding, clusters.get(cluster)) === undefined,
   );
   const findings = new Map(seenIn(run).map(({ finding }) => [finding.id, finding]));
+  const unverified = new Map(
+    tracked.filter(({ change }) => change === 'unverified').map((each) => [each.id, each]),
+  );
 
   const open = tracked.map((each): Tracked => ({ ...each, routes: {} }));
   const remindedAt: Ledger['remindedAt'] = {};
@@ -41,7 +44,9 @@ export function advance(earlier: Ledger, run: RunFacts, config: Config): Advance
     const raised: Raised[] = [];
     const stillOpen: Digest['stillOpen'] = [];
     tracked.forEach((each, index) => {
-      const { news, memory } = newsFor(route, each, hearsOf(route, each.place, clusters));
+      const isInScope = hearsOf(route, each.place, clusters);
+      const isOldNews = knowsAs(route, unverified.get(each.standsInFor ?? ''), each.severity);
+      const { news, memory } = newsFor(route, each, isInScope && !isOldNews);
       const next = open[index];
       const finding = findings.get(each.id);
       if (next && memory) next.routes[route.name] = memory;
@@ -53,7 +58,8 @@ export function advance(earlier: Ledger, run: RunFacts, config: Config): Advance
           cluster: clusterOf(each),
           firstSeen: each.firstSeen,
         });
-      else if (memory?.told && !memory.muted) stillOpen.push({ ...each, cluster: clusterOf(each) });
+      else if (isInScope && memory?.told && !memory.muted)
+        stillOpen.push({ ...each, cluster: clusterOf(each) });
     });
 
     const since = Object.hasOwn(earlier.remindedAt, route.name) ? earlier.remindedAt[route.name] : undefined;

@@ -49,27 +49,42 @@ export function compare(
       change,
       firstSeen: earlier?.firstSeen ?? now,
       lastSeen: now,
+      standsInFor: earlier?.standsInFor,
       routes: earlier?.routes ?? {},
     };
   });
 
   const results = new Map(observation.clusters.map((cluster) => [cluster.id, cluster]));
+  const seenIds = new Set(open.map(({ id }) => id));
   const newlyBroken = new Set(
     open
       .filter(({ change, severity }) => change !== 'unchanged' && isAtLeast(severity, 'medium'))
       .map(subjectOf),
   );
   const closed: Closed[] = [];
-  for (const { change: _, ...absent } of before.values()) {
-    const fate = fateOf(absent, results.get(absent.place.cluster ?? ''), observation.scope);
-    if (fate === 'unverified') open.push({ ...absent, change: fate });
-    else
-      closed.push({
-        ...absent,
-        outcome: fate === 'resolved' && newlyBroken.has(subjectOf(absent)) ? 'replaced' : fate,
-        closedAt: now,
-      });
+  const lostSightOf = new Map<string, Tracked>();
+  for (const earlier of before.values()) {
+    const { change, ...absent } = earlier;
+    const result = results.get(absent.place.cluster ?? '');
+    const fate = fateOf(absent, result, observation.scope);
+    if (fate === 'unverified') {
+      open.push({ ...absent, change: fate });
+      const subject = subjectOf(absent);
+      const isWorst = isAtLeast(absent.severity, lostSightOf.get(subject)?.severity ?? 'info');
+      if (change !== 'unverified' && result?.status === 'partial' && isWorst)
+        lostSightOf.set(subject, earlier);
+      continue;
+    }
+    const isStillBroken = newlyBroken.has(subjectOf(absent)) || seenIds.has(absent.standsInFor ?? '');
+    closed.push({
+      ...absent,
+      outcome: fate === 'resolved' && isStillBroken ? 'replaced' : fate,
+      closedAt: now,
+    });
   }
+  // When the rule that names a cause cannot run, the rule for its symptom fires in its place.
+  for (const tracked of open)
+    if (tracked.change === 'new') tracked.standsInFor = lostSightOf.get(subjectOf(tracked))?.id;
   return { open, closed };
 }
 
@@ -81,11 +96,12 @@ export function isUnlisted({ account, region }: Place, { failures }: Scope): boo
 }
 
 function fateOf(
-  { rule, resource, place }: Omit<Tracked, 'change'>,
+  { rule, audit, resource, place }: Omit<Tracked, 'change'>,
   result: ClusterResult | undefined,
   scope: Scope,
 ): 'resolved' | 'retired' | 'unverified' {
   if (result) {
+    if (result.status === 'unreachable' && audit !== 'reach') return 'unverified';
     const wasSkipped = result.coverage.gaps.some(
       (gap) =>
         gap.rules.includes(rule) &&

@@ -1,14 +1,12 @@
 import * as z from 'zod';
-import { unique } from '../lists.ts';
 import { resourceSchema, type Resource } from '../rules/finding.ts';
-import { calleeOf } from '../rules/target/ca-bundle.ts';
 import { admissionTargets, crdResource, type AdmissionTarget } from '../rules/target/target.ts';
 import { conversionWebhook, storageVersion, type Crd } from '../snapshot/crd.ts';
-import type { LabelSelector } from '../snapshot/metadata.ts';
 import type { Snapshot } from '../snapshot/snapshot.ts';
 import { ifRead } from '../snapshot/source.ts';
-import type { ClientConfig, Webhook } from '../snapshot/webhook.ts';
+import type { ClientConfig } from '../snapshot/webhook.ts';
 import { inWords } from '../text.ts';
+import { operationsOf, scopeDifference } from './webhook-scope.ts';
 
 /** A change that is no fault in itself. A new caBundle is not one: CAs rotate. */
 export const configurationChangeSchema = z.object({
@@ -100,58 +98,6 @@ function fromTo(from: string, to: string): string {
 }
 
 function addressOf(clientConfig: ClientConfig | undefined): string {
-  if (!clientConfig) return 'none';
-  const { service } = clientConfig;
-  return calleeOf({ clientConfig }) + (service ? `:${service.port}${service.path ?? ''}` : '');
-}
-
-/** What `wider` matches that `narrower` does not. Order, and entries under a wildcard, make no difference. */
-function scopeDifference(wider: Webhook, narrower: Webhook, matches: string, requires: string): string {
-  const covered = operationsOf(narrower).map((operation) => operation.split(' '));
-  const operations = operationsOf(wider).filter(
-    (operation) =>
-      !covered.some((other) => operation.split(' ').every((word, index) => covers(other[index], word))),
-  );
-  const conditions = conditionsOf(narrower).filter((condition) => !conditionsOf(wider).includes(condition));
-  return [
-    operations.length > 0 ? `${matches} ${inWords(operations, 8)}` : '',
-    conditions.length > 0 ? `${requires} ${inWords(conditions, 8)}` : '',
-  ]
-    .filter(Boolean)
-    .join('; ');
-}
-
-function covers(pattern: string | undefined, word: string): boolean {
-  return pattern === word || pattern === '*/*' || (pattern === '*' && !word.includes('/'));
-}
-
-/** As in "CREATE apps deployments". */
-function operationsOf({ rules }: Webhook): string[] {
-  return unique(
-    rules.flatMap(({ operations, apiGroups, resources }) =>
-      operations.flatMap((operation) =>
-        apiGroups.flatMap((group) =>
-          resources.map((resource) => `${operation} ${group || 'core'} ${resource}`),
-        ),
-      ),
-    ),
-  );
-}
-
-/** Each thing that a request must satisfy to be matched. */
-function conditionsOf({ namespaceSelector, objectSelector, matchConditions }: Webhook): string[] {
-  const of = (subject: string, { matchLabels, matchExpressions }: LabelSelector): string[] => [
-    ...Object.entries(matchLabels).map(([key, value]) => `${subject} ${key} In ${value}`),
-    ...matchExpressions.flatMap(({ key, operator, values }) =>
-      // Each excluded value is a condition of its own, so that adding one is only a narrowing.
-      operator === 'NotIn'
-        ? values.map((value) => `${subject} ${key} NotIn ${value}`)
-        : `${subject} ${key} ${operator} ${values.toSorted().join(',')}`.trim(),
-    ),
-  ];
-  return [
-    ...of('namespace', namespaceSelector),
-    ...of('object', objectSelector),
-    ...matchConditions.map(({ expression }) => expression),
-  ];
+  const { service, url = 'none' } = clientConfig ?? {};
+  return service ? `Service ${service.namespace}/${service.name}:${service.port}${service.path ?? ''}` : url;
 }

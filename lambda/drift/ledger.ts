@@ -39,6 +39,8 @@ export const trackedSchema = briefSchema.extend({
   lastSeen: z.iso.datetime(),
   /** The reason of the suppression in force. */
   suppressed: z.string().optional(),
+  /** The finding on the same resource that could no longer be checked when this one appeared: likely the same fault. */
+  standsInFor: z.string().optional(),
   routes: z.record(z.string(), routeMemorySchema),
 });
 

@@ -1,4 +1,4 @@
-import { isAtLeast } from '../rules/finding.ts';
+import { isAtLeast, type Severity } from '../rules/finding.ts';
 import type { RouteMemory, Tracked } from './ledger.ts';
 import type { Route } from './routes.ts';
 
@@ -8,14 +8,14 @@ export type News = 'new' | 'worsened' | 'unsuppressed';
 export function newsFor(
   route: Route,
   tracked: Tracked,
-  isInItsScope: boolean,
+  concernsIt: boolean,
 ): { news?: News; memory?: RouteMemory } {
-  const memory = Object.hasOwn(tracked.routes, route.name) ? tracked.routes[route.name] : undefined;
+  const memory = memoryOf(route, tracked);
   const { runs = 0, told, muted, inDoubt } = memory ?? {};
   if (tracked.suppressed !== undefined) return { memory: { told, muted: true } };
   if (tracked.change === 'unverified') return { memory };
   // What it has been told is kept, so that it still hears of the end.
-  if (!isInItsScope || !isAtLeast(tracked.severity, route.alertAt))
+  if (!concernsIt || !isAtLeast(tracked.severity, route.alertAt))
     return { memory: told && { told, muted, inDoubt } };
 
   const isKnown = told !== undefined && isAtLeast(told, tracked.severity);
@@ -25,8 +25,18 @@ export function newsFor(
   return { news: muted ? 'unsuppressed' : isWorse ? 'worsened' : 'new', memory: { told: tracked.severity } };
 }
 
-export function wasTold(route: Route, { routes }: Pick<Tracked, 'routes'>): boolean {
-  return Object.hasOwn(routes, route.name) && routes[route.name]?.told !== undefined;
+export function wasTold(route: Route, finding: Pick<Tracked, 'routes'>): boolean {
+  return memoryOf(route, finding)?.told !== undefined;
+}
+
+/** Whether the route surely knows of an open finding as being at least this severe. */
+export function knowsAs(route: Route, tracked: Tracked | undefined, severity: Severity): boolean {
+  const { told, inDoubt } = (tracked && memoryOf(route, tracked)) ?? {};
+  return told !== undefined && !inDoubt && isAtLeast(told, severity);
+}
+
+function memoryOf({ name }: Route, { routes }: Pick<Tracked, 'routes'>): RouteMemory | undefined {
+  return Object.hasOwn(routes, name) ? routes[name] : undefined;
 }
 
 const HOUR_MS = 60 * 60 * 1000;

@@ -1,11 +1,10 @@
 import * as z from 'zod';
-import { InputError, messageOf } from '../errors.ts';
+import { messageOf } from '../errors.ts';
 import { linkSchema } from '../evidence/manifest.ts';
-import { runReportSchema, type RunReport } from '../evidence/run-report.ts';
-import { newestManifest } from '../evidence/runs.ts';
-import { getJson, NewerFormat, parseStored, putOnce, type Store } from '../evidence/store.ts';
+import { NewerFormat, parseStored, putOnce, type Store } from '../evidence/store.ts';
 import { messageSchema } from '../publish/message.ts';
-import { EMPTY_LEDGER, ledgerSchema, type Ledger, type Tracked } from './ledger.ts';
+import { EMPTY_LEDGER, ledgerSchema } from './ledger.ts';
+import { salvage } from './salvage.ts';
 
 export const STATE_KEY = 'state/state.json';
 
@@ -48,12 +47,18 @@ export async function loadState({ store, stateStore }: Stores, runId: string): P
     problem = `The state file is damaged (${messageOf(error)}), and is set aside as ${stateStore.locate(damagedKey(runId))}`;
   }
 
-  const rebuilt = await fromEvidence(store, runId);
-  const state = rebuilt ?? { schemaVersion: 1, head: null, ledger: EMPTY_LEDGER, outbox: [] };
-  if (!stored && !rebuilt) return { state, version: undefined };
-  const recovery = rebuilt?.head
-    ? `The state was rebuilt from the evidence of run ${rebuilt.head.runId}. Its alerts may not have been sent, so all that is open is told again.`
-    : 'There is no readable evidence to rebuild it from, so all that is open is told as new.';
+  const salvaged = await salvage(store, runId);
+  const state: State = {
+    schemaVersion: 1,
+    head: salvaged?.head ?? null,
+    ledger: salvaged?.ledger ?? EMPTY_LEDGER,
+    outbox: [],
+  };
+  if (!stored && !salvaged) return { state, version: undefined };
+  const recovery =
+    salvaged?.head && salvaged.ledger
+      ? `The state was rebuilt from the evidence of run ${salvaged.head.runId}. Its alerts may not have been sent, so all that is open is told again.`
+      : 'There is no readable evidence to rebuild it from, so all that is open is told as new.';
   return {
     state,
     version: stored?.version,
@@ -74,31 +79,4 @@ export async function saveState(
 
 function damagedKey(runId: string): string {
   return `state/damaged-${runId}.json`;
-}
-
-async function fromEvidence(store: Store, runId: string): Promise<State | undefined> {
-  try {
-    const newest = await newestManifest(store, runId);
-    const report = newest && (await getJson(store, newest.manifest.report.key, runReportSchema));
-    return report && { schemaVersion: 1, head: newest.link, ledger: inDoubt(report), outbox: [] };
-  } catch (error) {
-    // Damaged evidence must not stop the alerts. A store that cannot be read must.
-    if (error instanceof InputError && !(error instanceof NewerFormat)) return undefined;
-    throw error;
-  }
-}
-
-/** The outbox is lost, so what that run opened or closed is taken as not yet told. */
-function inDoubt({ ledger, closed }: RunReport): Ledger {
-  const reopened = closed.map(({ outcome, closedAt, ...tracked }): Tracked => ({
-    ...tracked,
-    change: 'unverified',
-  }));
-  const open = [...ledger.open, ...reopened].map((tracked) => ({
-    ...tracked,
-    routes: Object.fromEntries(
-      Object.entries(tracked.routes).map(([route, memory]) => [route, { ...memory, inDoubt: true }]),
-    ),
-  }));
-  return { ...ledger, open };
 }

@@ -4,6 +4,7 @@ import { messageOf } from '../errors.ts';
 import type { Member } from '../fleet/fleet.ts';
 import { evaluate } from '../rules/evaluate.ts';
 import { isAtLeast, type Audit, type Finding } from '../rules/finding.ts';
+import { weakenedProtections } from '../rules/webhook/protection-weakened.ts';
 import { unreachableSnapshot, type Snapshot } from '../snapshot/snapshot.ts';
 import type { FleetJob } from './job.ts';
 
@@ -41,20 +42,26 @@ export async function observe(
   const first = await collect(last?.snapshot);
   const settleMs = config.settleSeconds * 1000;
   if (settleMs === 0 || Date.now() + settleMs >= deadline) return first;
-  const known = new Set(faultsOfRollouts(last?.findings ?? []));
-  if (faultsOfRollouts(evaluate(first).findings).every((id) => known.has(id))) return first;
+  const { findings, status } = evaluate(first);
+  if (!couldBeRollout({ snapshot: first, findings }, last)) return first;
 
   await sleep(settleMs);
-  const second = await collect(first);
+  const second = await collect(first.counters.status === 'read' ? first : last?.snapshot);
   // A second reading that saw less is no reason to forget the first.
-  return evaluate(second).status === 'audited' ||
-    (!second.unreachable && evaluate(first).status === 'partial')
+  return evaluate(second).status === 'audited' || (!second.unreachable && status === 'partial')
     ? second
     : first;
 }
 
-function faultsOfRollouts(findings: Finding[]): string[] {
-  return findings
-    .filter(({ audit, severity }) => DISTURBED_BY_ROLLOUTS.includes(audit) && isAtLeast(severity, 'medium'))
-    .map(({ id }) => id);
+/** Whether a fault is new or worse, or a protection has gone, as when a release deletes a configuration to create it again. */
+function couldBeRollout(now: Last, last: Last | undefined): boolean {
+  const known = new Map(last?.findings.map(({ id, severity }) => [id, severity]));
+  const isFresh = ({ id, audit, severity }: Finding): boolean =>
+    DISTURBED_BY_ROLLOUTS.includes(audit) &&
+    isAtLeast(severity, 'medium') &&
+    !isAtLeast(known.get(id) ?? 'info', severity);
+  return (
+    now.findings.some(isFresh) ||
+    (last !== undefined && weakenedProtections(last.snapshot, now.snapshot, last.findings).length > 0)
+  );
 }

@@ -3,11 +3,19 @@ import { findingId, isAtLeast, type Finding, type Resource } from '../finding.ts
 import { keepTheChange } from '../installer.ts';
 import { operatorOfConfiguration } from '../operator/operators.ts';
 import type { Problem, RuleText } from '../rule.ts';
+import { caExpiring } from '../target/ca-expiring.ts';
 import { patchWebhook } from '../target/commands.ts';
 import { scopeOf } from '../target/consequence.ts';
 import { admissionTargets, type AdmissionTarget } from '../target/target.ts';
 import { groupBy, type NonEmpty } from '../../lists.ts';
 import { inWords } from '../../text.ts';
+import { gatesItself } from './gates-itself.ts';
+import { gatesSystem } from './gates-system.ts';
+import { leaked } from './leaked.ts';
+import { singleReplica } from './single-replica.ts';
+import { slow } from './slow.ts';
+import { stallsElection } from './stalls-election.ts';
+import { willLeak } from './will-leak.ts';
 
 export const protectionWeakened: RuleText = {
   id: 'webhook-protection-weakened',
@@ -17,6 +25,13 @@ export const protectionWeakened: RuleText = {
     'Since the last run a webhook went from Fail to Ignore, or a working validating configuration was removed and nothing took ' +
     'its place. This is a change and not a state, so it is told once and never resolves. Only scheduled runs see it.',
 };
+
+/** A webhook with one of these findings still works. */
+const RISKS = new Set(
+  [caExpiring, gatesItself, gatesSystem, singleReplica, slow, stallsElection, willLeak].map(
+    ({ id }) => `webhook-${id}`,
+  ),
+);
 
 /** `findingsBefore` are those of the earlier snapshot: removing a broken webhook weakens nothing. */
 export function weakenedProtections(before: Snapshot, after: Snapshot, findingsBefore: Finding[]): Finding[] {
@@ -40,9 +55,7 @@ export function weakenedProtections(before: Snapshot, after: Snapshot, findingsB
           (target) => target.resource.name === resource.name || target.webhook.name === webhook.name,
         ) &&
         !operatorOfConfiguration(resource.name) &&
-        !findingsBefore.some(
-          (finding) => finding.resource.name === resource.name && isAtLeast(finding.severity, 'high'),
-        ),
+        !findingsBefore.some((finding) => showsBroken(finding, resource)),
     );
     const byConfiguration = (targets: AdmissionTarget[]): NonEmpty<AdmissionTarget>[] =>
       groupBy(targets, ({ resource }) => resource.name);
@@ -55,6 +68,12 @@ export function weakenedProtections(before: Snapshot, after: Snapshot, findingsB
       ),
     ];
   });
+}
+
+/** Deleting a leaked configuration is the auditor's own advice, whatever the severity. */
+function showsBroken({ rule, severity, resource }: Finding, { kind, name }: Resource): boolean {
+  if (resource.kind !== kind || resource.name !== name) return false;
+  return rule === `webhook-${leaked.id}` || (!RISKS.has(rule) && isAtLeast(severity, 'medium'));
 }
 
 function asFinding({ cluster }: Snapshot, resource: Resource, problem: Problem): Finding {
