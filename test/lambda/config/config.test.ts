@@ -64,3 +64,38 @@ test('a wrong configuration exits 2 with the message alone', async () => {
     stderr: `eks-webhook-auditor: ${file}: unknown key "region"; did you mean "regions"?\n`,
   });
 });
+
+const TOPIC = 'topicArn: "arn:aws:sns:us-east-1:111111111111:team"';
+
+test.each([
+  ['suppressions: [{rule: a, expires: 2027-01-01}]', 'suppressions[0].reason'],
+  ['suppressions: [{rule: a, reason: " ", expires: 2027-01-01}]', 'suppressions[0].reason'],
+  ['suppressions: [{rule: a, reason: b}]', 'suppressions[0].expires'],
+  ['suppressions: [{rule: a, reason: b, expires: 2027-02-30}]', 'suppressions[0].expires: expected a date'],
+  ['suppressions: [{reason: b, expires: 2027-01-01}]', 'at least one of rule, cluster and resource'],
+  ['routes: [{name: team}]', 'exactly one of topicArn, emails and slackSecret'],
+  [`routes: [{name: team, slackSecret: hook, ${TOPIC}}]`, 'exactly one of'],
+  [`routes: [{name: default, ${TOPIC}}]`, 'routes[0].name: expected a name other than'],
+  [`routes: [{name: a, ${TOPIC}}, {name: a, ${TOPIC}}]`, 'a name of its own'],
+  ['afterRuns: 0', 'afterRuns: expected at least 1'],
+  ['remindEveryHours: 0', 'remindEveryHours: expected at least 1'],
+  ['settleSeconds: 61', 'settleSeconds: expected at most 60'],
+])('the alerting setting %j is refused', (text, message) => {
+  expect(() => read(text)).toThrow(message);
+});
+
+// The message still quotes the value, which is a credential.
+test.failing('a Slack URL given in place of a secret is refused without being repeated', () => {
+  const give = () => read('slackSecret: https://hooks.slack.example/services/T0/B0/hidden');
+  expect(give).toThrow('never the URL itself');
+  expect(give).not.toThrow('hidden');
+});
+
+test('unquoted dates, account ids and tag values are read as text', () => {
+  const text = `routes: [{name: a, accounts: [012345678901], tags: {tier: 1, live: true}, ${TOPIC}}]
+suppressions: [{rule: a, reason: b, expires: 2027-01-01}]`;
+  expect(read(text)).toMatchObject({
+    routes: [{ accounts: ['012345678901'], tags: { tier: '1', live: 'true' } }],
+    suppressions: [{ expires: '2027-01-01' }],
+  });
+});

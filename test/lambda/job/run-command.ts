@@ -1,10 +1,14 @@
 import { mkdtempSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { gunzipSync } from 'node:zlib';
+import { isGzip } from '../../../lambda/input/text-file.ts';
 import { run, type Aws } from '../../lab/index.ts';
 import { readMetrics } from '../publish/read-metrics.ts';
 
 const COMMAND = fileURLToPath(new URL('../../../dist/cli/main.js', import.meta.url));
+
+export const textOf = (body: Buffer) => (isGzip(body) ? gunzipSync(body) : body).toString();
 
 let runs = 0;
 
@@ -31,6 +35,6 @@ export async function runCommand(aws: Aws, config: object, env: NodeJS.ProcessEn
     storedFiles: () =>
       readdirSync(store, { recursive: true, withFileTypes: true })
         .filter((entry) => entry.isFile())
-        .map((entry) => readFileSync(join(entry.parentPath, entry.name), 'utf8')),
+        .map((entry) => textOf(readFileSync(join(entry.parentPath, entry.name)))),
   };
 }

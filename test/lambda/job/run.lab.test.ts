@@ -140,7 +140,7 @@ describe('a fleet with every kind of obstacle', () => {
         .find(({ name }) => name === 'prod')
         .findings.map(({ rule }) => rule);
     expect(rulesOf(ACCOUNTS.healthy)).toEqual([]);
-    expect(rulesOf(ACCOUNTS.troubled)).toEqual(['webhook-service-missing']);
+    expect(rulesOf(ACCOUNTS.troubled)).toEqual(['webhook-leaked']);
     expect(sectionAbout(outcome.alerts[0].body, 'prod (')).toContain(
       `prod (${ACCOUNTS.troubled}, us-east-1)`,
     );

@@ -1,6 +1,7 @@
 import { readdirSync } from 'node:fs';
 import { findingSchema } from '../../../lambda/rules/finding.ts';
 import { RULES } from '../../../lambda/rules/registry.ts';
+import { protectionWeakened } from '../../../lambda/rules/webhook/protection-weakened.ts';
 import type { RuleTable } from './rule-table.ts';
 
 const tables: RuleTable<unknown>[] = [];
@@ -12,7 +13,9 @@ test('every rule has a table with bad and good cases, and every table has a rule
   const complete = tables.filter(
     ({ bad, good = [], quiet = [] }) => bad.length > 0 && good.length + quiet.length > 0,
   );
-  expect(new Set(complete.map(({ rule }) => rule))).toEqual(new Set(RULES.map(({ id }) => id)));
+  // That rule compares two snapshots, so it has a test of its own.
+  const tested = [...complete.map(({ rule }) => rule), protectionWeakened.id];
+  expect(new Set(tested)).toEqual(new Set(RULES.map(({ id }) => id)));
 });
 
 for (const { rule, title, findingsOf, bad, good = [], quiet = [] } of tables) {

@@ -1,0 +1,27 @@
+import { unreachableSnapshot } from '../../../lambda/snapshot/snapshot.ts';
+import { read } from '../../../lambda/snapshot/source.ts';
+import { scratchFolder } from '../../cli/scratch-folder.ts';
+import { buildSnapshot, NOW, slice } from '../rules/build-snapshot.ts';
+import { stagedJob } from './staged-job.ts';
+
+const { path } = scratchFolder();
+const healthy = buildSnapshot();
+const down = buildSnapshot({ slices: [slice([false])] });
+const downButOpen = buildSnapshot({ slices: [slice([false])], webhooks: [{ failurePolicy: 'Ignore' }] });
+const removed = { ...healthy, validating: read([]) };
+const unreachable = unreachableSnapshot(healthy.cluster, { reason: 'timeout', error: 'no answer' }, NOW);
+
+test.each([
+  ['a healthy cluster is read once', healthy, [healthy], 1, []],
+  ['a fault that heals in time never alerts', healthy, [down, healthy], 2, []],
+  ['a fault that lasts alerts', healthy, [down, down], 2, ['trigger new billing']],
+  ['a known fault is read once', down, [down], 1, []],
+  ['a known fault that is worse for a moment does not alert', downButOpen, [down, downButOpen], 2, []],
+  ['a configuration that is deleted and created again does not alert', healthy, [removed, healthy], 2, []],
+  ['a second reading that fails leaves the first', healthy, [down, unreachable], 2, ['trigger new billing']],
+])('%s', async (_, before, readings, timesRead, events) => {
+  const staged = stagedJob(path, { settleSeconds: 0.01 });
+  await staged.run(1, before);
+  expect((await staged.run(2, ...readings)).events).toEqual(events);
+  expect(staged.timesRead).toBe(timesRead);
+});
