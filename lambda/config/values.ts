@@ -25,10 +25,16 @@ export const storeLocation = matching(
   /^(s3:\/\/[a-z0-9][a-z0-9.-]{1,61}[a-z0-9](\/.*)?|(?!\w+:\/\/|[sS]3:|arn:).+)$/,
   's3://bucket, s3://bucket/prefix or a folder',
 );
-export const secretId = matching(
-  /^(arn:[a-z-]+:secretsmanager:[a-z0-9-]+:\d{12}:secret:)?[\w/+=.@-]{1,512}$/,
-  "the name or ARN of the Secrets Manager secret that holds the webhook's URL, never the URL itself",
-);
+// A refinement, whose error does not quote the value: a webhook's URL is a credential.
+export const secretId = z
+  .string()
+  .refine(
+    (text) =>
+      matching(/^(arn:[a-z-]+:secretsmanager:[a-z0-9-]+:\d{12}:secret:)?[\w/+=.@-]{1,512}$/, '').safeParse(
+        text,
+      ).success,
+    "expected the name or ARN of the Secrets Manager secret that holds the webhook's URL, never the URL itself",
+  );
 export const keyArn = matching(/^arn:[a-z-]+:kms:[a-z0-9-]+:\d{12}:key\/[\w-]+$/, 'the ARN of a KMS key');
 export const tags = z.record(z.string(), z.union([z.string(), z.number(), z.boolean()]).transform(String));
 export const dateOrTime = z.union([z.iso.date(), z.iso.datetime({ offset: true })], {

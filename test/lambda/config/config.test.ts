@@ -84,8 +84,7 @@ test.each([
   expect(() => read(text)).toThrow(message);
 });
 
-// The message still quotes the value, which is a credential.
-test.failing('a Slack URL given in place of a secret is refused without being repeated', () => {
+test('a Slack URL given in place of a secret is refused without being repeated', () => {
   const give = () => read('slackSecret: https://hooks.slack.example/services/T0/B0/hidden');
   expect(give).toThrow('never the URL itself');
   expect(give).not.toThrow('hidden');
