@@ -59,6 +59,14 @@ function replaceDist(outputs) {
   }
 }
 
+/** The HTML report reads its style and script from beside its own code. */
+function reportAssets() {
+  return readdirSync('cli/report/html/assets').map((file) => ({
+    path: resolve('dist/cli/assets', file),
+    contents: readFileSync(join('cli/report/html/assets', file)),
+  }));
+}
+
 const inputs = hashOfInputs();
 if (!existsSync(STAMP) || readFileSync(STAMP, 'utf8') !== inputs) {
   const results = await Promise.all([
@@ -87,6 +95,6 @@ if (!existsSync(STAMP) || readFileSync(STAMP, 'utf8') !== inputs) {
       }),
     ),
   ]);
-  replaceDist(results.flatMap(({ outputFiles }) => outputFiles));
+  replaceDist([...results.flatMap(({ outputFiles }) => outputFiles), ...reportAssets()]);
   writeFileSync(STAMP, inputs);
 }

@@ -1,0 +1,38 @@
+import { writeFile } from 'node:fs/promises';
+import { InputError, messageOf } from '../../lambda/errors.ts';
+import { counted, oneLine } from '../../lambda/text.ts';
+import { TOOL_NAME } from '../../lambda/version.ts';
+import { EXIT } from '../exit-codes.ts';
+import type { StoreOptions } from '../options.ts';
+import { buildReport } from '../report/build.ts';
+import { renderCsv } from '../report/csv.ts';
+import { renderHtml } from '../report/html/page.ts';
+import { renderJson } from '../report/json.ts';
+import { selectionOf, type SelectionOptions } from '../report/selection.ts';
+import { storesFrom } from '../stores.ts';
+
+const RENDERERS = { html: renderHtml, csv: renderCsv, json: renderJson };
+
+export interface ReportOptions extends StoreOptions, SelectionOptions {
+  output?: string;
+  format: keyof typeof RENDERERS;
+}
+
+export async function report(options: ReportOptions): Promise<void> {
+  const selection = selectionOf(options);
+  const model = await buildReport(await storesFrom(options), selection, new Date());
+  const text = RENDERERS[options.format](model);
+  if (options.output === undefined) process.stdout.write(text);
+  else
+    await writeFile(options.output, text).catch((error: unknown) => {
+      throw new InputError(`--output: ${messageOf(error)}`);
+    });
+
+  const [first] = model.problems;
+  if (!first) return;
+  const files = counted(model.problems.length, 'file');
+  process.stderr.write(
+    `${TOOL_NAME}: the report is incomplete: ${files} could not be used. ${oneLine(first.message)}\n`,
+  );
+  process.exitCode = EXIT.incomplete;
+}

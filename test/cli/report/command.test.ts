@@ -1,0 +1,77 @@
+import { appendFileSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { jest } from '@jest/globals';
+import { parse } from 'csv-parse/sync';
+import { runCli } from '../run-cli.ts';
+import { scratchFolder } from '../scratch-folder.ts';
+import { cluster, storedFleet, unreachable } from './stored-fleet.ts';
+
+jest.setTimeout(30_000);
+
+const FORMULAS = ['=1+1', '+1', '-1', '@SUM(A1)', '  =1+1', '\n=1+1'];
+const ESCAPES = 'a,"b"\u001b[2J\u009b\u202e';
+
+const scratch = scratchFolder();
+const fleet = storedFleet(join(scratch.path, 'store'));
+const report = (...args: string[]) => runCli(['report', '--store', fleet.folder, ...args]);
+
+beforeAll(async () => {
+  const faults = [...FORMULAS, ESCAPES].map((summary, index) => ({
+    summary,
+    resource: { kind: 'K', name: `r${index}` },
+  }));
+  await fleet.run('2025-01-10T08:00Z', [cluster('a', faults), unreachable('b')]);
+});
+
+test('writes HTML by default, to --output', async () => {
+  const file = join(scratch.path, 'out.html');
+  expect(await report('--output', file)).toEqual({ code: 0, stdout: '', stderr: '' });
+  expect(readFileSync(file, 'utf8')).toContain('2 of 2 clusters need attention');
+});
+
+test('JSON is versioned, and keeps text exact without driving a terminal', async () => {
+  const { stdout } = await report('--format', 'json');
+  expect(JSON.parse(stdout).schemaVersion).toBe(1);
+  expect(JSON.parse(stdout).findings).toContainEqual(expect.objectContaining({ summary: ESCAPES }));
+  expect(stdout).not.toMatch(/[^\n -~]/);
+});
+
+test('CSV has a row for each record, and no cell is a formula', async () => {
+  const { stdout } = await report('--format', 'csv');
+  const rows: Record<string, string>[] = parse(stdout, { columns: true });
+  expect(rows.map(({ record }) => record)).toEqual([
+    'report',
+    'missed-runs',
+    'listed',
+    'cluster',
+    'cluster',
+    'not-checked',
+    ...Array(8).fill('finding'),
+  ]);
+  expect(rows.slice(6, 12).map(({ summary }) => summary)).toEqual(FORMULAS.map((text) => `'${text.trim()}`));
+  expect(stdout).not.toMatch(/[^\n -~]/);
+});
+
+test.each([
+  [['--from', '2025-02-30'], '--from: expected a date such as'],
+  [['--to', 'yesterday'], '--to: expected a date such as'],
+  [['--from', '2025-02-02', '--to', '2025-02-01'], 'is after --to'],
+  [['--to', '2025-01-09'], 'no committed run started on those days; the latest is 2025-01-10T08'],
+  [['--run', '../state'], 'no committed run has the id "../state"'],
+  [['--store', join(scratch.path, 'empty')], 'holds no committed run'],
+  [['--output', join(scratch.path, 'no/such/folder')], '--output: ENOENT'],
+])('wrong input %# gets one line and exit 2', async (args, message) => {
+  const { code, stdout, stderr } = await report(...args);
+  expect({ code, stdout }).toEqual({ code: 2, stdout: '' });
+  expect(stderr.trim().split('\n')).toEqual([expect.stringContaining(message)]);
+});
+
+test('an altered report is said to be so, is not rendered, and exits 3', async () => {
+  const altered = storedFleet(join(scratch.path, 'altered'));
+  appendFileSync((await altered.run('2025-01-10T08:00Z', [cluster('not-to-be-shown')])).reportFile, ' ');
+  const { code, stdout, stderr } = await runCli(['report', '--store', altered.folder]);
+  expect(code).toBe(3);
+  expect(stderr).toContain('does not match its recorded hash');
+  expect(stdout).toContain('No evidence could be used');
+  expect(stdout).not.toContain('not-to-be-shown');
+});
