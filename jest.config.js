@@ -27,7 +27,7 @@ export default {
       ...shared,
       displayName: 'unit',
       testMatch: ['**/*.test.ts'],
-      testPathIgnorePatterns: ['\\.lab\\.test\\.ts$'],
+      testPathIgnorePatterns: ['\\.lab\\.test\\.ts$', ...skippedSuites.map(escapeRegExp)],
     },
     {
       ...shared,

@@ -2,6 +2,7 @@ import { spawnSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { relative } from 'node:path';
+import { findChromium, NO_CHROMIUM } from '../test/cli/report/chromium.mjs';
 import { kubernetesRelease, provision } from '../test/lab/host/provision.mjs';
 import { findNamespace, runSandboxed } from '../test/lab/host/sandbox.mjs';
 
@@ -22,12 +23,12 @@ const jest = [
 ];
 const args = process.argv.slice(2);
 
-function selectedLabSuites() {
+function selectedSuites() {
   const selection = args.filter((arg) => !/^--(watch|json|outputFile=)/.test(arg));
   const { stdout } = spawnSync(process.execPath, [...jest, '--listTests', ...selection], {
     encoding: 'utf8',
   });
-  return stdout.split('\n').filter((line) => line.endsWith('.lab.test.ts'));
+  return stdout.split('\n');
 }
 
 async function prepareLab(suites) {
@@ -45,7 +46,7 @@ async function prepareLab(suites) {
 }
 
 function reportSkipped(skipped) {
-  console.error('\nThese lab suites were skipped:');
+  console.error('\nThese suites were skipped:');
   for (const { suite } of skipped) console.error(`  ${relative('.', suite)}`);
   for (const reason of new Set(skipped.flatMap(({ reasons }) => reasons))) console.error(reason);
 }
@@ -57,7 +58,10 @@ try {
   process.exit(2);
 }
 
-const { prefix, programs, skipped } = await prepareLab(selectedLabSuites());
+const suites = selectedSuites();
+const ofKind = (kind) => suites.filter((suite) => suite.endsWith(`.${kind}.test.ts`));
+const { prefix, programs, skipped } = await prepareLab(ofKind('lab'));
+if (!findChromium()) skipped.push(...ofKind('browser').map((suite) => ({ suite, reasons: [NO_CHROMIUM] })));
 const allowEmptyRun = skipped.length > 0 ? ['--passWithNoTests'] : [];
 process.exitCode = await runSandboxed([process.execPath, ...jest, ...allowEmptyRun, ...args], {
   prefix,
