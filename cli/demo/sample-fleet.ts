@@ -1,12 +1,34 @@
 import * as z from 'zod';
 import type { Fleet } from '../../lambda/fleet/fleet.ts';
 import { unique } from '../../lambda/lists.ts';
-import { snapshotSchema } from '../../lambda/snapshot/snapshot.ts';
-import recorded from './fleet/snapshots.json' with { type: 'json' };
+import { snapshotSchema, type Snapshot } from '../../lambda/snapshot/snapshot.ts';
+import recorded from './fleet/runs.json' with { type: 'json' };
 
-/** A fleet that answers from recordings. `npm run demo:record` makes them in the lab. */
-export function sampleFleet(): Fleet {
-  const snapshots = z.array(snapshotSchema).parse(recorded);
+export const MINUTES_APART = 15;
+
+export interface SampleRun {
+  startedAt: Date;
+  fleet: Fleet;
+}
+
+/** The fleet in two states. `npm run demo:record` records them in the lab. */
+export function sampleRuns(): [SampleRun, SampleRun] {
+  const snapshots = z.array(snapshotSchema);
+  const { before, after } = z.object({ before: snapshots, after: snapshots }).parse(recorded);
+  // The clock is the recording's, since by today's its certificates would have expired.
+  const first = new Date(Math.min(...before.map(({ collectedAt }) => Date.parse(collectedAt))));
+  const second = new Date(first.getTime() + MINUTES_APART * 60_000);
+  return [
+    { startedAt: first, fleet: fleetOf(before) },
+    {
+      startedAt: second,
+      fleet: fleetOf(after.map((snapshot) => ({ ...snapshot, collectedAt: second.toISOString() }))),
+    },
+  ];
+}
+
+/** A fleet that answers from recordings. */
+function fleetOf(snapshots: Snapshot[]): Fleet {
   const places = snapshots.map(({ cluster: { account = '', region = '' } }) => ({ account, region }));
   return {
     discover: () =>

@@ -1,29 +1,32 @@
-import { execFileSync } from 'node:child_process';
-import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { fileURLToPath } from 'node:url';
-import { childEnvironment } from '../environment.ts';
+import { jest } from '@jest/globals';
+import { cluster, storedFleet } from '../cli/report/stored-fleet.ts';
+import { runCli } from '../cli/run-cli.ts';
+import { scratchFolder } from '../cli/scratch-folder.ts';
 import { sectionAbout } from '../lambda/publish/alert-section.ts';
 
-const COMMAND = fileURLToPath(new URL('../../dist/cli/main.js', import.meta.url));
-const RECORDING = new URL('../../cli/demo/fleet/snapshots.json', import.meta.url);
+jest.setTimeout(30_000);
 
-const store = mkdtempSync(join(tmpdir(), 'demo-test-'));
+const RECORDING = new URL('../../cli/demo/fleet/runs.json', import.meta.url);
+
+const scratch = scratchFolder();
+const store = join(scratch.path, 'store');
+const demo = (folder: string) => runCli(['demo', '--store', folder], { PATH: '' });
 let output: string;
+let first: string;
+let second: string;
+let drift: string;
 
-beforeAll(() => {
-  output = execFileSync(process.execPath, [COMMAND, 'demo', '--store', store], {
-    env: childEnvironment({ PATH: '' }),
-    encoding: 'utf8',
-  });
+beforeAll(async () => {
+  output = (await demo(store)).stdout;
+  [, first, second, drift] = output.split(/^== .*$/m);
 });
-afterAll(() => rmSync(store, { recursive: true, force: true }));
 
 test('says that the fleet is a sample, then prints the alert as a mail', () => {
   expect(output).toMatch(/^This is a sample fleet/);
-  expect(output).toMatch(/^Subject: \[eks-webhook-auditor\] 3 critical, 2 high, 1 medium\. payments: /m);
-  expect(output).toContain('5 clusters: 4 audited, 1 unreachable.');
+  expect(first).toMatch(/^Subject: \[sample-fleet\] 3 critical, 2 high, 1 medium\. payments: /m);
+  expect(first).toContain('5 clusters: 4 audited, 1 unreachable.');
 });
 
 test.each([
@@ -32,17 +35,47 @@ test.each([
   ['cluster-unreachable', /^HIGH .*endpoint is private.*\n.*data-lake/],
   ['stored-version-unserved', /^MEDIUM .*v1alpha1.*\n.*storefront/],
 ])('reports %s with its cause and its cluster', (rule, expected) => {
-  expect(sectionAbout(output, rule)).toMatch(expected);
+  expect(sectionAbout(first, rule)).toMatch(expected);
 });
 
 test('stores a report in which the healthy clusters have no finding', () => {
-  const location = /^Full report: (.*)$/m.exec(output)![1];
+  const location = /Full report: (.*)$/m.exec(output)![1];
   expect(location.startsWith(store)).toBe(true);
   const { clusters } = JSON.parse(readFileSync(location, 'utf8'));
   expect(clusters.filter(({ findings }) => findings.length === 0)).toMatchObject([
     { name: 'search', status: 'audited' },
     { name: 'staging', status: 'audited' },
   ]);
+});
+
+test('the second alert tells only what changed', () => {
+  expect(sectionAbout(second, 'webhook-no-endpoints')).toContain('staging');
+  expect(sectionAbout(second, 'RESOLVED')).toMatch(/storefront.*open for 15 minutes/);
+  expect(second).not.toContain('payments');
+});
+
+test('shows the drift, and where the HTML report is', () => {
+  expect(drift).toMatch(/resolved +storefront +high +webhook-no-endpoints/);
+  expect(drift).toMatch(/new +staging +\w+ +webhook-no-endpoints/);
+  expect(drift).toMatch(/unchanged +payments +critical +conversion-service-missing/);
+  expect(drift).toMatch(/changed +staging .* from Ignore to Fail/);
+  expect(readFileSync(/^HTML report: (.*)$/m.exec(drift)![1], 'utf8')).toContain(
+    '4 of 5 clusters need attention',
+  );
+});
+
+test('says the same again in the same store', async () => {
+  expect(await demo(store)).toEqual({ code: 0, stdout: output, stderr: '' });
+});
+
+test('leaves a store of real runs alone', async () => {
+  const real = storedFleet(join(scratch.path, 'real'));
+  const { reportFile } = await real.run('2027-01-10T08:00Z', [cluster('a')]);
+  expect(await demo(real.folder)).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining("not the demo's"),
+  });
+  expect(existsSync(reportFile)).toBe(true);
 });
 
 test('the recording holds no local path, lab address or credential', () => {

@@ -3,6 +3,7 @@ import { writeFileSync } from 'node:fs';
 import { configSchema } from '../../lambda/config/config.ts';
 import { eksFleet } from '../../lambda/fleet/eks-fleet.ts';
 import { AUDITOR_GROUP } from '../../lambda/rules/rbac.ts';
+import type { Snapshot } from '../../lambda/snapshot/snapshot.ts';
 import { withTeardown } from '../lab/host/teardown.ts';
 import {
   crd,
@@ -18,37 +19,56 @@ import {
 import { installKarpenter, installKarpenterInWrongNamespace } from '../lab/stage/karpenter.ts';
 import { onboard } from '../scenarios/harness/auditor.ts';
 
-const RECORDING = new URL('../../cli/demo/fleet/snapshots.json', import.meta.url);
+const RECORDING = new URL('../../cli/demo/fleet/runs.json', import.meta.url);
 const PRODUCTION = '111111111111';
 const STAGING = '222222222222';
 
 const FLEET = [
-  { account: PRODUCTION, region: 'us-east-1', name: 'payments', stage: installKarpenterInWrongNamespace },
+  { account: PRODUCTION, region: 'us-east-1', name: 'payments', stage: stageWrongNamespace },
   { account: PRODUCTION, region: 'eu-west-1', name: 'storefront', stage: stageNeglect },
   { account: PRODUCTION, region: 'us-east-1', name: 'search', stage: stageHealthyKarpenter },
-  { account: STAGING, region: 'us-east-1', name: 'staging', stage: installPolicyWebhook },
+  { account: STAGING, region: 'us-east-1', name: 'staging', stage: stagePolicyRollout },
 ];
 
+/** What happens to a cluster between the two runs. */
+type Change = () => Promise<unknown>;
+
 async function stageHealthyKarpenter(cluster: Cluster) {
-  await installKarpenter(cluster, { version: '1.0.6' });
-  await eventually(() => cluster.get('/apis/karpenter.sh/v1beta1/nodepools/default'));
+  await installKarpenter(cluster, { version: '1.8.0' });
+  await eventually(() => cluster.get('/apis/karpenter.sh/v1/nodepools/default'));
 }
 
 async function installPolicyWebhook(cluster: Cluster) {
   const operator = await installOperator(cluster, { name: 'image-policy', namespace: 'policy-system' });
-  await cluster.apply(
-    validatingConfiguration('image-policy', {
-      name: 'images.policy.example.com',
-      failurePolicy: 'Ignore',
-      clientConfig: operator.clientConfig({ path: '/validate' }),
-      rules: [{ apiGroups: [''], apiVersions: ['v1'], resources: ['pods'], operations: ['CREATE'] }],
-    }),
-  );
-  return operator;
+  const register = (failurePolicy: string) =>
+    cluster.apply(
+      validatingConfiguration('image-policy', {
+        name: 'images.policy.example.com',
+        failurePolicy,
+        namespaceSelector: { matchLabels: { 'policy.example.com/images': 'checked' } },
+        clientConfig: operator.clientConfig({ path: '/validate' }),
+        rules: [{ apiGroups: [''], apiVersions: ['v1'], resources: ['pods'], operations: ['CREATE'] }],
+      }),
+    );
+  await register('Ignore');
+  return { ...operator, register };
 }
 
-/** A policy webhook that was scaled to zero, and an upgrade that skipped its storage migration. */
-async function stageNeglect(cluster: Cluster) {
+/** A healthy policy webhook, whose next release turns on enforcement and does not start. */
+async function stagePolicyRollout(cluster: Cluster): Promise<Change> {
+  const policy = await installPolicyWebhook(cluster);
+  return async () => {
+    await policy.register('Fail');
+    await policy.setPods(['crash-loop']);
+  };
+}
+
+async function stageWrongNamespace(cluster: Cluster) {
+  await installKarpenterInWrongNamespace(cluster);
+}
+
+/** A policy webhook scaled to zero and later put right, and an upgrade that skipped its storage migration. */
+async function stageNeglect(cluster: Cluster): Promise<Change> {
   const policy = await installPolicyWebhook(cluster);
   await policy.setPods([]);
 
@@ -56,17 +76,20 @@ async function stageNeglect(cluster: Cluster) {
   const before = crd({ ...backups, versions: ['v1alpha1'] });
   await cluster.apply(before, customResource(before, { name: 'nightly' }));
   await cluster.apply(crd({ ...backups, versions: ['v1', { name: 'v1alpha1', served: false }] }));
+  return () => policy.setPods(['ready']);
 }
 
 const lab = await withTeardown(async (defer) => {
   const aws = await startAws();
   defer(aws.stop);
   const accessTo = (account: string) => ({ [aws.addRole(account, 'EksWebhookAuditor')]: [AUDITOR_GROUP] });
+  const changes: Change[] = [];
   for (const { stage, ...identity } of FLEET) {
     const cluster = await startCluster();
     defer(cluster.stop);
     await onboard(cluster);
-    await stage(cluster);
+    const change = await stage(cluster);
+    if (change) changes.push(change);
     aws.addCluster({ ...identity, cluster, accessEntries: accessTo(identity.account) });
   }
 
@@ -79,7 +102,7 @@ const lab = await withTeardown(async (defer) => {
     endpoint: silent.url,
     endpointAccess: { endpointPublicAccess: false, endpointPrivateAccess: true },
   });
-  return { env: aws.env };
+  return { env: aws.env, changes };
 });
 
 try {
@@ -88,9 +111,13 @@ try {
   const fleet = eksFleet(config, 'us-east-1');
   const { members, failures } = await fleet.discover();
   assert.deepEqual(failures, []);
-  const snapshots = await Promise.all(members.map((member) => fleet.collect(member, Date.now() + 60_000)));
-  writeFileSync(RECORDING, `${JSON.stringify(snapshots, null, 2)}\n`);
-  console.log(`Recorded ${snapshots.length} clusters.`);
+  const collect = (earlier: Snapshot[]) =>
+    Promise.all(members.map((member, index) => fleet.collect(member, Date.now() + 60_000, earlier[index])));
+  const before = await collect([]);
+  for (const change of lab.changes) await change();
+  const after = await collect(before);
+  writeFileSync(RECORDING, `${JSON.stringify({ before, after }, null, 2)}\n`);
+  console.log(`Recorded ${members.length} clusters, twice.`);
 } finally {
   await lab.stop();
 }
