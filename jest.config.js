@@ -22,6 +22,8 @@ const escapeRegExp = (text) => text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
 
 export default {
   maxWorkers: 2,
+  // A suite that fails before it stops its servers must not hang the run.
+  forceExit: true,
   projects: [
     {
       ...shared,
