@@ -1,0 +1,41 @@
+import * as z from 'zod';
+import type { Config } from '../../lambda/config/config.ts';
+import { validate } from '../../lambda/input/validate.ts';
+import { EXIT } from '../exit-codes.ts';
+import type { StoreOptions } from '../options.ts';
+import { storesFrom } from '../stores.ts';
+import { print, printJson } from '../terminal.ts';
+import { renderVerification } from '../verify/render.ts';
+import { keyFromFile, keyFromKms, type TrustedKey } from '../verify/trusted-key.ts';
+import { verifyStore } from '../verify/verify-store.ts';
+
+export interface VerifyOptions extends StoreOptions {
+  publicKey?: string;
+  from?: string;
+  format: 'text' | 'json';
+}
+
+const EXIT_CODES = { intact: EXIT.clean, tampered: EXIT.findings, 'signatures-not-checked': EXIT.incomplete };
+
+const daySchema = z.iso.date({ error: 'expected a date such as 2027-03-31' }).optional();
+
+export async function verify(options: VerifyOptions): Promise<void> {
+  const from = validate(daySchema, options.from, '--from');
+  const { config, ...stores } = await storesFrom(options);
+  const result = await verifyStore(stores, {
+    now: new Date(),
+    from,
+    trustedKey: await trustedKey(options, config),
+    // With --store it is only the default, which says nothing of this store.
+    retentionDays: options.config === undefined ? undefined : config.retentionDays,
+  });
+  if (options.format === 'json') printJson(result);
+  else print(renderVerification(result));
+  process.exitCode = EXIT_CODES[result.verdict];
+}
+
+/** Never the key that a manifest names, since a forger would name their own. */
+async function trustedKey({ publicKey }: VerifyOptions, config: Config): Promise<TrustedKey | undefined> {
+  if (publicKey !== undefined) return keyFromFile(publicKey);
+  return config.signingKeyArn === undefined ? undefined : keyFromKms(config.signingKeyArn);
+}
