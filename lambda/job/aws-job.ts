@@ -10,11 +10,12 @@ import type { Job } from './job.ts';
 export async function awsJob(config: Config, source: string, emitMetrics: Job['emitMetrics']): Promise<Job> {
   const stores = await openStores(config, source);
   requireDestinations(config, source);
+  const homeRegion = await homeRegionOf(config);
   return {
     ...stores,
     config,
-    fleet: eksFleet(config, await homeRegionOf(config)),
-    publish: awsPublisher(),
+    fleet: eksFleet(config, homeRegion),
+    publish: awsPublisher(config, homeRegion),
     signer: config.signingKeyArn === undefined ? undefined : kmsSigner(config.signingKeyArn),
     emitMetrics,
     log: createLogger(),

@@ -1,9 +1,25 @@
+import type { Config } from '../config/config.ts';
 import type { Publish } from './message.ts';
+import { escape } from './slack/markup.ts';
+import type { SlackPost } from './slack/payload.ts';
+import { postToSlack } from './slack/post.ts';
+import { enqueue } from './slack/queue.ts';
 import { publishToTopic } from './sns.ts';
 
-export function awsPublisher(): Publish {
-  return async ({ name, destination }, messages) => {
-    if (destination === undefined) throw new Error(`route ${name} has no topicArn`);
-    await publishToTopic(destination, messages);
+/** `homeRegion` is where a secret given by name is looked for. The default is the SDK's region. */
+export function awsPublisher({ slackQueueUrl }: Pick<Config, 'slackQueueUrl'>, homeRegion?: string): Publish {
+  return async ({ channel, destination }, messages) => {
+    if (destination === undefined) throw new Error('it has no topicArn');
+    if (channel !== 'slack') {
+      await publishToTopic(destination, messages);
+      return;
+    }
+    for (const { id, subject, slack } of messages) {
+      const payload = slack ?? { text: escape(subject ?? id) };
+      const post: SlackPost = { schemaVersion: 1, id, secret: destination, payload };
+      await (slackQueueUrl === undefined
+        ? postToSlack(post, homeRegion)
+        : enqueue(slackQueueUrl, post, homeRegion));
+    }
   };
 }

@@ -13,7 +13,10 @@ export interface Delivery {
   failures: string[];
 }
 
-/** Each route gets its messages in order, and stops at its first failure. No route holds up another. */
+/**
+ * Each route gets its messages in order, and starts no more after its first failure. No route holds up
+ * another. Returns only when nothing is in flight.
+ */
 export async function deliver(
   outbox: readonly Message[],
   routes: Route[],
@@ -23,18 +26,22 @@ export async function deliver(
   await Promise.all(
     groupBy(outbox, ({ route }) => route).map(async (messages) => {
       const route = routeFor(messages, routes);
+      const errors: unknown[] = [];
+      // It never rejects: pMap would return at once, and what was still in flight would be sent but not cleared.
       const send = async (batch: Message[]): Promise<void> => {
-        if (route) await publish(route, batch);
-        for (const { id } of batch) delivery.done.add(id);
-      };
-      try {
-        // Within one run no two events share a key, so only the runs need to keep their order.
-        for (const ofOneRun of groupBy(messages, ({ id }) => id.split('/')[0] ?? '')) {
-          await pMap(chunk(ofOneRun, SNS_MAX_BATCH_ENTRIES), send, { concurrency: BATCHES_IN_FLIGHT });
+        if (errors.length > 0) return;
+        try {
+          if (route) await publish(route, batch);
+          for (const { id } of batch) delivery.done.add(id);
+        } catch (error) {
+          errors.push(error);
         }
-      } catch (error) {
-        delivery.failures.push(`route ${messages[0].route}: ${messageOf(error)}`);
+      };
+      // Within one run no two events share a key, so only the runs need to keep their order.
+      for (const ofOneRun of groupBy(messages, ({ id }) => id.split('/')[0] ?? '')) {
+        await pMap(chunk(ofOneRun, SNS_MAX_BATCH_ENTRIES), send, { concurrency: BATCHES_IN_FLIGHT });
       }
+      if (errors.length > 0) delivery.failures.push(`route ${messages[0].route}: ${messageOf(errors[0])}`);
     }),
   );
   return delivery;

@@ -1,6 +1,7 @@
-import type { Closed, KnownCluster, Place, Tracked } from '../drift/ledger.ts';
+import type { Brief, Closed, KnownCluster, Place, Tracked } from '../drift/ledger.ts';
 import type { News } from '../drift/notify.ts';
 import type { Route } from '../drift/routes.ts';
+import { unique } from '../lists.ts';
 import { severityCounts } from '../render/summary.ts';
 import { worstFirst, type Finding } from '../rules/finding.ts';
 import type { ClusterResult } from '../rules/result.ts';
@@ -53,14 +54,32 @@ export function changeCounts({ raised, closed, stillOpen, isReminder }: Digest):
   return counts.filter(Boolean).join(', ') || 'Auditor warning';
 }
 
-/** The counts, then the worst thing that there is to say. */
+/** The counts, then the worst thing that there is to say, and where. */
 export function headline(digest: Digest): string {
-  const raised = digest.raised.map(({ finding, cluster }) => ({ ...finding, cluster }));
-  const [worst] = [raised, digest.closed, digest.isReminder ? digest.stillOpen : []].flatMap((items) =>
-    [...items].sort(worstFirst),
-  );
+  const worst = worstOf(digest);
   if (!worst) return changeCounts(digest);
-  const where = worst.cluster && worst.resource.kind !== 'Cluster' ? `${worst.cluster.name}: ` : '';
-  const tense = raised.length === 0 && digest.closed.length > 0 ? 'Was: ' : '';
-  return `${changeCounts(digest)}. ${tense}${where}${worst.summary}`;
+  const { summary, where, hasEnded } = worst;
+  return `${changeCounts(digest)}. ${hasEnded ? 'Was: ' : ''}${where && `${where}: `}${summary}`;
+}
+
+/** News comes first, then a reminder, and only then what has ended. `where` is as in "prod and 39 more". */
+export function worstOf(digest: Digest): { summary: string; where: string; hasEnded: boolean } | undefined {
+  const raised = digest.raised.map(({ finding, cluster }) => ({ ...finding, cluster }));
+  const lists: In<Brief & { cause?: string }>[][] = [
+    raised,
+    digest.isReminder ? digest.stillOpen : [],
+    digest.closed,
+  ];
+  const items = lists.find((list) => list.length > 0) ?? [];
+  const [worst] = items.toSorted(worstFirst);
+  if (!worst) return undefined;
+  const alike = items.filter(({ cause, summary }) => (cause ?? summary) === (worst.cause ?? worst.summary));
+  const others = unique(alike, ({ cluster }) => cluster?.id).length - 1;
+  // The summary of a finding about a cluster names it already.
+  const name = worst.resource.kind === 'Cluster' && others === 0 ? '' : (worst.cluster?.name ?? '');
+  return {
+    summary: worst.summary,
+    where: name && others > 0 ? `${name} and ${others} more` : name,
+    hasEnded: items === digest.closed,
+  };
 }

@@ -4,6 +4,7 @@ import { findingSchema, type Finding } from '../rules/finding.ts';
 import { truncate } from '../text.ts';
 import type { Digest, RunInfo } from './digest.ts';
 import type { Message } from './message.ts';
+import { sendableJson } from './sendable.ts';
 
 /** Ten events share one PublishBatch call of 262,144 bytes. */
 const MAX_EVENT_BYTES = 24_000;
@@ -41,6 +42,11 @@ export const eventSchema = z
     report: z.string().describe("Where the run's full report is stored."),
   })
   .meta({ title: 'eks-webhook-auditor finding event' });
+
+/** As input, objects allow properties that they do not list, so a field can be added without a new version. */
+export function eventJsonSchema(): object {
+  return z.toJSONSchema(eventSchema, { io: 'input' });
+}
 
 export type FindingEvent = z.infer<typeof eventSchema>;
 
@@ -91,10 +97,15 @@ function eventOf(
 
 export function eventMessage(route: string, event: FindingEvent): Message {
   const { id, finding, change, account, cluster } = event;
-  const whole = JSON.stringify(event);
-  const brief = { ...briefOf(finding), summary: truncate(finding.summary, SHORTENED_TEXT_LENGTH) };
+  const whole = sendableJson(event);
+  const cut = (text: string): string => truncate(text, SHORTENED_TEXT_LENGTH);
+  const brief = {
+    ...briefOf(finding),
+    resource: { ...finding.resource, name: cut(finding.resource.name) },
+    summary: cut(finding.summary),
+  };
   const shortened = (): string =>
-    JSON.stringify({ ...event, cluster: cluster && { ...cluster, tags: undefined }, finding: brief });
+    sendableJson({ ...event, cluster: cluster && { ...cluster, tags: undefined }, finding: brief });
   // SNS refuses an empty attribute, and a filter policy cannot match one that is left out.
   const attributes = {
     severity: finding.severity,

@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import type { Route } from '../drift/routes.ts';
+import { slackPayloadSchema } from './slack/payload.ts';
 
 /** A message as it waits in the outbox. It names its route and not an address, so that mending the configuration delivers it. */
 export const messageSchema = z.object({
@@ -9,6 +10,7 @@ export const messageSchema = z.object({
   subject: z.string().optional(),
   /** The mail's text, or the event's JSON. */
   body: z.string(),
+  slack: slackPayloadSchema.optional(),
   attributes: z.record(z.string(), z.string()).optional(),
 });
 

@@ -1,3 +1,4 @@
+import { EMPTY_LEDGER } from '../../../lambda/drift/ledger.ts';
 import type { RunReport } from '../../../lambda/evidence/run-report.ts';
 import type { Finding } from '../../../lambda/rules/finding.ts';
 import type { ClusterResult } from '../../../lambda/rules/result.ts';
@@ -33,12 +34,20 @@ export const clusterResult = (
   coverage: { checked: {}, gaps: [] },
 });
 
-export const runReport = (clusters: ClusterResult[], scopeFindings: Finding[] = []): RunReport => ({
+export const runReport = (clusters: ClusterResult[], fields: Partial<RunReport> = {}): RunReport => ({
   schemaVersion: 1,
   runId: 'run',
   startedAt: STARTED_AT,
   toolVersion: '0.0.0',
+  fleet: 'fleet',
+  scheduleMinutes: 15,
   scope: { listed: [], failures: [], excluded: [] },
-  scopeFindings,
+  scopeFindings: [],
   clusters,
+  ledger: EMPTY_LEDGER,
+  closed: [],
+  configurationChanges: [],
+  suppressions: [],
+  warnings: [],
+  ...fields,
 });

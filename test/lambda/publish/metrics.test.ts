@@ -1,19 +1,23 @@
-import { metricLines } from '../../../lambda/publish/metrics.ts';
+import { EMPTY_LEDGER } from '../../../lambda/drift/ledger.ts';
+import { completionMetric, runMetrics } from '../../../lambda/publish/metrics.ts';
 import { clusterResult, finding, runReport } from './build-report.ts';
 import { readMetrics } from './read-metrics.ts';
 
 const unreached = finding({ severity: 'high', audit: 'reach' });
+const open = [
+  { ...finding(), change: 'new' },
+  { ...finding(), change: 'new', suppressed: 'Known.' },
+  { ...finding({ severity: 'low', audit: 'stored-versions' }), change: 'unverified' },
+  { ...unreached, change: 'unchanged' },
+  { ...unreached, change: 'new' },
+];
 const report = runReport(
-  [
-    clusterResult('a', [finding(), finding({ severity: 'low', audit: 'stored-versions' })]),
-    clusterResult('b', [], 'partial'),
-    clusterResult('c', [unreached], 'unreachable'),
-  ],
-  [unreached],
+  [clusterResult('a', []), clusterResult('b', [], 'partial'), clusterResult('c', [], 'unreachable')],
+  { scopeFindings: [unreached], ledger: { ...EMPTY_LEDGER, open } },
 );
 
 test('each line is an embedded metric document whose dimensions and values are all present', () => {
-  const lines = metricLines(report, 'fleet');
+  const lines = [...runMetrics(report), completionMetric('fleet')];
   expect(lines).not.toHaveLength(0);
   for (const line of lines) {
     const { _aws, ...members } = JSON.parse(line);
@@ -29,14 +33,16 @@ test('each line is an embedded metric document whose dimensions and values are a
   }
 });
 
-test('counts findings of every severity, including those on accounts and regions', () => {
-  expect(readMetrics(metricLines(report, 'fleet').join('\n'))).toMatchObject({
+test('counts what is open, checked or not, and suppressed findings apart', () => {
+  expect(readMetrics(runMetrics(report).join('\n'))).toMatchObject({
     'Findings Severity=critical': 1,
     'Findings Severity=high': 2,
     'Findings Severity=low': 1,
     'Findings Audit=webhook': 1,
     'Findings Audit=stored-versions': 1,
     'Findings Audit=reach': 2,
+    NewCriticalFindings: 1,
+    SuppressedFindings: 1,
     ClustersAudited: 1,
     ClustersPartial: 1,
     ClustersUnreachable: 1,
@@ -45,9 +51,13 @@ test('counts findings of every severity, including those on accounts and regions
 });
 
 test('an empty fleet sends the same series, as zeros', () => {
-  const series = Object.keys(readMetrics(metricLines(report, 'fleet').join('\n')));
-  expect(readMetrics(metricLines(runReport([]), 'fleet').join('\n'))).toEqual({
-    ...Object.fromEntries(series.map((name) => [name, 0])),
-    RunCompleted: 1,
-  });
+  const series = Object.keys(readMetrics(runMetrics(report).join('\n')));
+  expect(readMetrics(runMetrics(runReport([])).join('\n'))).toEqual(
+    Object.fromEntries(series.map((name) => [name, 0])),
+  );
+});
+
+test('completion is a metric of its own, so that a run whose alerts failed does not send it', () => {
+  expect(readMetrics(runMetrics(report).join('\n'))).not.toHaveProperty('RunCompleted');
+  expect(readMetrics(completionMetric('fleet'))).toEqual({ RunCompleted: 1 });
 });

@@ -1,0 +1,146 @@
+import { groupBy, type NonEmpty } from '../lists.ts';
+import { clusterLabel, groupByCause, type Sighting } from '../render/cause-group.ts';
+import { durationInWords } from '../render/duration.ts';
+import { fleetSummary } from '../render/summary.ts';
+import { worstFirst, type Finding } from '../rules/finding.ts';
+import { counted, oneLine, truncate } from '../text.ts';
+import { changeCounts, type Digest, type RunInfo } from './digest.ts';
+import type { Section } from './fit.ts';
+
+const NEWS_LABELS = {
+  new: undefined,
+  worsened: 'worsened',
+  unsuppressed: 'no longer suppressed',
+  weakened: undefined,
+};
+const CLOSED_HEADINGS = {
+  resolved: 'RESOLVED',
+  replaced: 'REPLACED by another finding on the same resource',
+  retired: 'RETIRED, because the cluster or account has left the fleet',
+};
+
+/** Findings that say the same, each place on a line of its own. */
+export interface ListEntry {
+  title: string;
+  places: string[];
+}
+
+/** How a channel lays out a digest. `omitted` counts the findings that were cut from a section. */
+export interface Form<Part> {
+  /** Any one text is cut to this, so that a long error from a cluster cannot cost a finding its place. */
+  maxTextLength: number;
+  /** Of warnings, and of footnotes. */
+  mostNotes: number;
+  cause: (group: NonEmpty<Sighting>, omitted: number) => Part;
+  list: (heading: string, entries: ListEntry[], omitted: number) => Part;
+}
+
+/** What a digest says and in what order, which is the same in every channel that people read. */
+export interface Outline<Part> {
+  summary: string;
+  warnings: string[];
+  sections: Section<Part>[];
+  notes: (leftOut: number) => string[];
+  /** Names the run and its full report. */
+  signature: string;
+}
+
+export function outlineOf<Part>(digest: Digest, run: RunInfo, form: Form<Part>): Outline<Part> {
+  const few = (all: string[], noun: string): string[] => [
+    ...all.slice(0, form.mostNotes).map((note) => cut(note, form)),
+    ...(all.length > form.mostNotes
+      ? [`The full report has ${counted(all.length - form.mostNotes, `more ${noun}`)}.`]
+      : []),
+  ];
+  const unlisted =
+    digest.isReminder || digest.stillOpen.length === 0
+      ? ''
+      : ` Still open from earlier runs: ${digest.stillOpen.length}.`;
+  return {
+    summary: `${changeCounts(digest)}. ${fleetSummary(digest.clusters)}${unlisted}`,
+    warnings: few(run.warnings, 'warning'),
+    sections: [...causeSections(digest, form), ...listSections(digest, form)],
+    notes: (leftOut) => [
+      ...(leftOut > 0 ? [`${counted(leftOut, 'more finding')} did not fit in this message.`] : []),
+      ...few(run.footnotes, 'note'),
+    ],
+    signature: `Run of ${run.startedAt}. Full report: ${run.reportLocation}`,
+  };
+}
+
+function causeSections<Part>({ raised }: Digest, form: Form<Part>): Section<Part>[] {
+  return groupByCause(raised).map(([head, ...tail]) => {
+    const sighting = ({ finding, cluster, news }: Digest['raised'][number]): Sighting => ({
+      finding: shortened(finding, form),
+      cluster,
+      label: NEWS_LABELS[news],
+    });
+    const [first, rest] = [sighting(head), tail.map(sighting)];
+    return {
+      size: rest.length + 1,
+      render: (shown) => form.cause([first, ...rest.slice(0, shown - 1)], rest.length + 1 - shown),
+    };
+  });
+}
+
+function listSections<Part>({ closed, stillOpen, isReminder }: Digest, form: Form<Part>): Section<Part>[] {
+  const ended = Object.entries(CLOSED_HEADINGS).map(([outcome, heading]) =>
+    listSection(
+      heading,
+      closed.filter((each) => each.outcome === outcome),
+      ({ firstSeen, closedAt }) =>
+        `open for ${durationInWords(Date.parse(closedAt) - Date.parse(firstSeen))}`,
+      form,
+    ),
+  );
+  const reminder = listSection(
+    'STILL OPEN',
+    isReminder ? stillOpen : [],
+    ({ firstSeen, change }) =>
+      `since ${firstSeen.slice(0, 16).replace('T', ' ')} UTC${change === 'unverified' ? ', could not be checked' : ''}`,
+    form,
+  );
+  // What is still broken matters more than what has ended.
+  return [reminder, ...ended].filter(({ size }) => size > 0);
+}
+
+function listSection<Item extends Digest['closed' | 'stillOpen'][number], Part>(
+  heading: string,
+  items: Item[],
+  remark: (item: Item) => string,
+  form: Form<Part>,
+): Section<Part> {
+  const lines = items.toSorted(worstFirst).map((item) => {
+    const { cluster, resource, severity, summary } = item;
+    const where = [
+      cluster && clusterLabel(cluster),
+      cluster && resource.kind === 'Cluster' ? '' : `${resource.kind} ${resource.name}`,
+    ];
+    return {
+      title: `${'outcome' in item ? 'was ' : ''}${severity}: ${cut(summary, form)}`,
+      place: `${cut(where.filter(Boolean).join(': '), form)} (${remark(item)})`,
+    };
+  });
+  const entries = (shown: number): ListEntry[] =>
+    groupBy(lines.slice(0, shown), ({ title }) => title).map((same) => ({
+      title: same[0].title,
+      places: same.map(({ place }) => place),
+    }));
+  return { size: lines.length, render: (shown) => form.list(heading, entries(shown), lines.length - shown) };
+}
+
+/** Commands, and advice that may hold one, are left whole: half a command could do harm. */
+function shortened<Part>(finding: Finding, form: Form<Part>): Finding {
+  const { cause, impact, evidence, fix } = finding;
+  return {
+    ...finding,
+    cause: cut(cause, form),
+    impact: cut(impact, form),
+    evidence: evidence.map(({ field, value }) => ({ field: cut(field, form), value: cut(value, form) })),
+    fix: { ...fix, lasting: cut(fix.lasting, form) },
+  };
+}
+
+function cut(text: string, { maxTextLength }: { maxTextLength: number }): string {
+  return truncate(oneLine(text), maxTextLength);
+}
