@@ -1,8 +1,18 @@
 import { Command, Option } from 'commander';
 import { TOOL_NAME, TOOL_VERSION } from '../lambda/version.ts';
 import type { AuditOptions } from './commands/audit.ts';
+import type { ReportOptions } from './commands/report.ts';
 import type { RunOptions } from './commands/run.ts';
-import { examples, failOnOption, formatOption, withClusterOptions, type ClusterOptions } from './options.ts';
+import type { TestAlertOptions } from './commands/test-alert.ts';
+import type { VerifyOptions } from './commands/verify.ts';
+import {
+  examples,
+  failOnOption,
+  formatOption,
+  withClusterOptions,
+  withStoreOptions,
+  type ClusterOptions,
+} from './options.ts';
 
 /** Each command is imported when it is called, so that `audit` does not load the AWS SDK. */
 export function createProgram(): Command {
@@ -53,9 +63,45 @@ export function createProgram(): Command {
     .addHelpText('after', examples('$0 rbac | kubectl apply -f -', '$0 rbac --context prod > rbac.yaml'))
     .action(async (options: ClusterOptions) => (await import('./commands/rbac.ts')).rbac(options));
 
+  withStoreOptions(program.command('report'))
+    .description('render a stored run, or a range of dates, as compliance evidence')
+    .addOption(new Option('--run <id>', 'the run to render (default: the latest)').conflicts(['from', 'to']))
+    .option('--from <date>', 'the first day of a range, in UTC')
+    .option('--to <date>', 'the last day of a range, in UTC')
+    .option('--output <file>', 'where to write it (default: standard output)')
+    .addOption(formatOption('html', 'csv', 'json'))
+    .addHelpText(
+      'after',
+      examples(
+        '$0 report --config auditor.yaml --output fleet.html',
+        '$0 report --store s3://evidence --from 2027-01-01 --to 2027-03-31 --format csv',
+      ),
+    )
+    .action(async (options: ReportOptions) => (await import('./commands/report.ts')).report(options));
+
+  withStoreOptions(program.command('verify'))
+    .description("check the evidence's hashes, chain and signatures")
+    .option('--public-key <file>', 'check signatures with this PEM key instead of asking KMS')
+    .option('--from <date>', 'check only the runs from this day on, in UTC')
+    .addOption(formatOption('text', 'json'))
+    .addHelpText(
+      'after',
+      examples('$0 verify --config auditor.yaml', '$0 verify --store ./evidence --public-key key.pem'),
+    )
+    .action(async (options: VerifyOptions) => (await import('./commands/verify.ts')).verify(options));
+
+  program
+    .command('test-alert')
+    .description('send a test message over every route')
+    .requiredOption('--config <file>', 'the configuration, as YAML or JSON')
+    .addHelpText('after', examples('$0 test-alert --config auditor.yaml'))
+    .action(async (options: TestAlertOptions) =>
+      (await import('./commands/test-alert.ts')).testAlert(options),
+    );
+
   program
     .command('demo')
-    .description('run the scheduled job on a recorded sample fleet')
+    .description('run the scheduled job twice on a recorded sample fleet')
     .option('--store <folder>', 'where to keep the runs (default: a new temporary folder)')
     .addHelpText('after', examples('$0 demo'))
     .action(async (options: { store?: string }) => (await import('./commands/demo.ts')).demo(options));

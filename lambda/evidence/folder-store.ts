@@ -1,13 +1,18 @@
 import { randomUUID } from 'node:crypto';
 import { link, mkdir, readdir, readFile, rename, rm, rmdir, writeFile } from 'node:fs/promises';
-import { dirname, resolve } from 'node:path';
+import { dirname, isAbsolute, resolve } from 'node:path';
 import { lock } from 'proper-lockfile';
-import { codeOf } from '../errors.ts';
+import { codeOf, InputError } from '../errors.ts';
 import { sha256 } from './sha256.ts';
 import type { Store, Stored } from './store.ts';
 
 export function folderStore(folder: string): Store {
-  const locate = (key: string): string => resolve(folder, key);
+  const locate = (key: string): string => {
+    // Keys are also read from stored files, which someone may have edited.
+    if (isAbsolute(key) || key.split(/[/\\]/).includes('..'))
+      throw new InputError(`${folder}: the key ${key} leads outside the store`);
+    return resolve(folder, key);
+  };
   return {
     locate,
     get: (key) => readIfExists(locate(key)),
