@@ -19,12 +19,18 @@ export function withClusterOptions(command: Command): Command {
 export interface StoreOptions {
   config?: string;
   store?: string;
+  stack?: string;
+}
+
+export function stackOption(description: string): Option {
+  return new Option('--stack <name>', description);
 }
 
 export function withStoreOptions(command: Command): Command {
   return command
     .option('--config <file>', 'the configuration that names the store')
-    .addOption(new Option('--store <location>', 's3://bucket or a folder').conflicts('config'));
+    .addOption(new Option('--store <location>', 's3://bucket or a folder').conflicts('config'))
+    .addOption(stackOption('the deployed stack whose store it is').conflicts(['config', 'store']));
 }
 
 export function formatOption(...formats: [string, ...string[]]): Option {

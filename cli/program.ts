@@ -1,6 +1,8 @@
 import { Command, Option } from 'commander';
 import { TOOL_NAME, TOOL_VERSION } from '../lambda/version.ts';
 import type { AuditOptions } from './commands/audit.ts';
+import type { DoctorOptions } from './commands/doctor.ts';
+import type { OnboardOptions } from './commands/onboard.ts';
 import type { ReportOptions } from './commands/report.ts';
 import type { RunOptions } from './commands/run.ts';
 import type { TestAlertOptions } from './commands/test-alert.ts';
@@ -9,6 +11,7 @@ import {
   examples,
   failOnOption,
   formatOption,
+  stackOption,
   withClusterOptions,
   withStoreOptions,
   type ClusterOptions,
@@ -63,6 +66,31 @@ export function createProgram(): Command {
     .addHelpText('after', examples('$0 rbac | kubectl apply -f -', '$0 rbac --context prod > rbac.yaml'))
     .action(async (options: ClusterOptions) => (await import('./commands/rbac.ts')).rbac(options));
 
+  program
+    .command('onboard')
+    .description('print the access entry and RBAC that a cluster needs; changes nothing')
+    .option('--cluster <arn...>', 'the clusters (default: all that the configuration discovers)')
+    .option('--config <file>', 'the configuration, for the role name and the fleet')
+    .option('--aws-auth', 'print the aws-auth row, for a cluster without access entries')
+    .addOption(formatOption('aws-cli', 'terraform', 'eksctl'))
+    .addHelpText(
+      'after',
+      examples(
+        '$0 onboard --cluster arn:aws:eks:eu-west-1:111111111111:cluster/prod',
+        '$0 onboard --config auditor.yaml --format terraform',
+      ),
+    )
+    .action(async (options: OnboardOptions) => (await import('./commands/onboard.ts')).onboard(options));
+
+  program
+    .command('doctor')
+    .description('walk each cluster through assume, describe, connect, authenticate and each permission')
+    .option('--config <file>', 'check from this machine, with its identity and network')
+    .addOption(stackOption('check through the deployed functions').conflicts('config'))
+    .addOption(formatOption('text', 'json'))
+    .addHelpText('after', examples('$0 doctor --stack EksWebhookAuditor', '$0 doctor --config auditor.yaml'))
+    .action(async (options: DoctorOptions) => (await import('./commands/doctor.ts')).doctor(options));
+
   withStoreOptions(program.command('report'))
     .description('render a stored run, or a range of dates, as compliance evidence')
     .addOption(new Option('--run <id>', 'the run to render (default: the latest)').conflicts(['from', 'to']))
@@ -93,8 +121,12 @@ export function createProgram(): Command {
   program
     .command('test-alert')
     .description('send a test message over every route')
-    .requiredOption('--config <file>', 'the configuration, as YAML or JSON')
-    .addHelpText('after', examples('$0 test-alert --config auditor.yaml'))
+    .option('--config <file>', 'send from this machine')
+    .addOption(stackOption('send through the deployed function').conflicts('config'))
+    .addHelpText(
+      'after',
+      examples('$0 test-alert --stack EksWebhookAuditor', '$0 test-alert --config auditor.yaml'),
+    )
     .action(async (options: TestAlertOptions) =>
       (await import('./commands/test-alert.ts')).testAlert(options),
     );

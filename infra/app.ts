@@ -1,9 +1,9 @@
-import { App, CfnOutput, Stack } from 'aws-cdk-lib';
+import { App } from 'aws-cdk-lib';
 import { configSchema, readConfig, type Config } from '../lambda/config/config.ts';
 import { InputError } from '../lambda/errors.ts';
-import { Auditor } from './auditor.ts';
+import { addStacks } from './stacks.ts';
 
-/** `-c config=FILE` names the configuration. With none, the stack audits its own account and region. */
+/** `-c config=FILE` names the configuration. With none, the hub audits its own account and region. */
 function configOf(app: App): Config {
   const file: unknown = app.node.tryGetContext('config');
   return typeof file === 'string' ? readConfig(file) : configSchema.parse({});
@@ -11,10 +11,7 @@ function configOf(app: App): Config {
 
 try {
   const app = new App();
-  const stack = new Stack(app, 'EksWebhookAuditor', { env: { account: process.env.CDK_DEFAULT_ACCOUNT } });
-  const { storage, topics } = new Auditor(stack, 'Auditor', configOf(app));
-  new CfnOutput(stack, 'Store', { value: storage.evidence.s3UrlForObject() });
-  new CfnOutput(stack, 'TopicArn', { value: topics.alerts.topicArn });
+  addStacks(app, configOf(app));
 } catch (error) {
   if (!(error instanceof InputError)) throw error;
   process.stderr.write(`${error.message}\n`);

@@ -1,40 +1,57 @@
-import { Duration, Stack } from 'aws-cdk-lib';
-import * as scheduler from 'aws-cdk-lib/aws-scheduler';
-import { LambdaInvoke } from 'aws-cdk-lib/aws-scheduler-targets';
+import { Stack } from 'aws-cdk-lib';
+import type * as kms from 'aws-cdk-lib/aws-kms';
+import type * as lambda from 'aws-cdk-lib/aws-lambda';
+import type * as s3 from 'aws-cdk-lib/aws-s3';
+import type * as sns from 'aws-cdk-lib/aws-sns';
+import type * as sfn from 'aws-cdk-lib/aws-stepfunctions';
 import { Construct } from 'constructs';
-import type { Config } from '../lambda/config/config.ts';
+import { configSchema } from '../lambda/config/config.ts';
+import { validate } from '../lambda/input/validate.ts';
 import { unique } from '../lambda/lists.ts';
 import { configure } from './configure.ts';
 import { allow } from './grants.ts';
-import { Handler } from './handler.ts';
 import { MemberRole } from './member-role.ts';
+import { Monitoring } from './monitoring.ts';
+import { placeInSubnets } from './network.ts';
+import { addOutputs } from './outputs.ts';
+import type { AuditorProps } from './props.ts';
 import { SlackForwarder } from './slack-forwarder.ts';
+import { Stages } from './stages.ts';
 import { Storage } from './storage.ts';
 import { Topics } from './topics.ts';
+import { Workflow } from './workflow.ts';
 
-/** The hub: a scheduled function that audits the fleet, its storage and its topics. */
+/** The hub: audits a fleet of EKS clusters on a schedule, keeps the evidence and sends the alerts. */
 export class Auditor extends Construct {
-  readonly storage: Storage;
-  readonly topics: Topics;
+  /** Alerts for people. The alarms publish here too. */
+  readonly topic: sns.ITopic;
+  /** JSON events, if `events` is set. */
+  readonly eventsTopic: sns.ITopic | undefined;
+  readonly evidenceBucket: s3.IBucket;
+  readonly stateBucket: s3.IBucket;
+  /** Signs each run's manifest. */
+  readonly signingKey: kms.IKey;
+  readonly stateMachine: sfn.IStateMachine;
+  readonly functions: Record<'discover' | 'audit' | 'report', lambda.IFunction>;
+  /** With `vpc` set: allow port 443 from these in each cluster's security group. */
+  readonly securityGroupIds: string[];
 
-  constructor(scope: Construct, id: string, config: Config) {
+  constructor(scope: Construct, id: string, props: AuditorProps = {}) {
     super(scope, id);
-    const stack = Stack.of(this);
-    const storage = (this.storage = new Storage(this, 'Storage', config));
-    const topics = (this.topics = new Topics(this, 'Topics', config));
+    const config = validate(configSchema, props, this.node.path);
+    const storage = new Storage(this, 'Storage', config);
+    const topics = new Topics(this, 'Topics', config);
+    const { discover, audit, report } = new Stages(this, 'Stages', config, storage);
+    topics.grantPublish(report.role);
+
     const secrets = unique([config, ...config.routes].flatMap(({ slackSecret }) => slackSecret ?? []));
     const slack =
       secrets.length > 0
-        ? new SlackForwarder(this, 'Slack', { secrets, alarmTopic: topics.alerts })
+        ? new SlackForwarder(this, 'Slack', { ...config, secrets, alarmTopic: topics.alerts })
         : undefined;
+    if (slack) allow(report.role, ['sqs:SendMessage'], [slack.queue.queueArn]);
 
-    const timeout = Duration.minutes(Math.min(config.scheduleMinutes, 15));
-    const { role, function: run } = new Handler(this, 'Run', {
-      bundle: 'run',
-      description: 'Audits the fleet',
-      memorySize: 1024,
-      timeout,
-    });
+    const functions = { discover: discover.function, audit: audit.function, report: report.function };
     const filledIn = {
       store: storage.evidence.s3UrlForObject(),
       stateStore: storage.state.s3UrlForObject(),
@@ -43,28 +60,31 @@ export class Auditor extends Construct {
       eventsTopicArn: topics.events?.topicArn ?? config.eventsTopicArn,
       slackQueueUrl: slack?.queue.queueUrl,
     };
-    configure(this, [run], { config, filledIn, routeTopicPrefix: topics.routeTopicPrefix });
-
-    const accounts = config.accounts ?? [stack.account];
-    topics.grantPublish(role);
-    storage.grant(role, {
-      evidence: { '*': ['GetObject', 'PutObject'] },
-      state: { '*': ['GetObject', 'PutObject'] },
+    configure(this, Object.values(functions), {
+      config,
+      filledIn,
+      routeTopicPrefix: topics.routeTopicPrefix,
     });
-    allow(role, ['kms:Sign'], [storage.signingKey.keyArn]);
-    allow(role, ['sqs:SendMessage'], slack ? [slack.queue.queueArn] : []);
-    allow(
-      role,
-      ['sts:AssumeRole'],
-      accounts.map((account) => `arn:${stack.partition}:iam::${account}:role/${config.roleName}`),
-    );
-    if (accounts.includes(stack.account))
-      new MemberRole(this, 'MemberRole', { ...config, trustedRoleArn: role.roleArn });
 
-    new scheduler.Schedule(this, 'Schedule', {
-      schedule: scheduler.ScheduleExpression.rate(Duration.minutes(config.scheduleMinutes)),
-      // The next run makes up for a missed one, so a late retry has no value.
-      target: new LambdaInvoke(run, { retryAttempts: 2, maxEventAge: Duration.minutes(5) }),
+    const { stateMachine } = new Workflow(this, 'Workflow', {
+      ...config,
+      stages: functions,
+      workBucket: storage.state,
     });
+    new Monitoring(this, 'Monitoring', { ...config, stateMachine, topic: topics.alerts });
+    if (config.createMemberRole) {
+      const { name, roleName, externalId } = config;
+      new MemberRole(this, 'MemberRole', { name, roleName, externalId, hubAccount: Stack.of(this).account });
+    }
+
+    this.topic = topics.alerts;
+    this.eventsTopic = topics.events;
+    this.evidenceBucket = storage.evidence;
+    this.stateBucket = storage.state;
+    this.signingKey = storage.signingKey;
+    this.stateMachine = stateMachine;
+    this.functions = functions;
+    this.securityGroupIds = config.vpc ? placeInSubnets(audit, config.vpc) : [];
+    addOutputs(this);
   }
 }

@@ -12,6 +12,10 @@ export interface HandlerProps {
   description: string;
   memorySize: number;
   timeout: Duration;
+  logRetentionDays: number;
+  /** Only where another account must know the name in advance. */
+  roleName?: string;
+  functionName?: string;
 }
 
 /** One of the prebuilt bundles as a function, with a role and a log group of its own. */
@@ -19,11 +23,14 @@ export class Handler extends Construct {
   readonly role: iam.Role;
   readonly function: lambda.Function;
 
-  constructor(scope: Construct, id: string, { bundle, ...props }: HandlerProps) {
+  constructor(scope: Construct, id: string, { bundle, roleName, logRetentionDays, ...props }: HandlerProps) {
     super(scope, id);
-    this.role = new iam.Role(this, 'Role', { assumedBy: new iam.ServicePrincipal('lambda.amazonaws.com') });
+    this.role = new iam.Role(this, 'Role', {
+      roleName,
+      assumedBy: new iam.ServicePrincipal('lambda.amazonaws.com'),
+    });
     const logGroup = new logs.LogGroup(this, 'Logs', {
-      retention: logs.RetentionDays.ONE_MONTH,
+      retention: logRetentionDays,
       removalPolicy: RemovalPolicy.DESTROY,
     });
     allow(this.role, ['logs:CreateLogStream', 'logs:PutLogEvents'], [logGroup.logGroupArn]);

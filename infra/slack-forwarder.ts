@@ -16,6 +16,7 @@ export interface SlackForwarderProps {
   /** Names or full ARNs of the secrets that hold the webhooks' URLs. */
   secrets: string[];
   alarmTopic: sns.ITopic;
+  logRetentionDays: number;
 }
 
 /** Posts to Slack from a queue. It is FIFO with a group for each webhook, which keeps both order and Slack's rate limit. */
@@ -23,7 +24,7 @@ export class SlackForwarder extends Construct {
   readonly queue: sqs.IQueue;
   readonly handler: Handler;
 
-  constructor(scope: Construct, id: string, { secrets, alarmTopic }: SlackForwarderProps) {
+  constructor(scope: Construct, id: string, { secrets, alarmTopic, logRetentionDays }: SlackForwarderProps) {
     super(scope, id);
     const fifo = { fifo: true, encryption: sqs.QueueEncryption.SQS_MANAGED, enforceSSL: true };
     const deadLetters = new sqs.Queue(this, 'DeadLetters', { ...fifo, retentionPeriod: Duration.days(14) });
@@ -37,6 +38,7 @@ export class SlackForwarder extends Construct {
       bundle: 'slack',
       description: 'Posts alerts to Slack',
       memorySize: 256,
+      logRetentionDays,
       timeout: Duration.seconds(TIMEOUT_SECONDS),
     });
     this.handler.function.addEventSource(new SqsEventSource(this.queue, { batchSize: 1 }));

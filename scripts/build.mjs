@@ -81,7 +81,7 @@ if (!existsSync(STAMP) || readFileSync(STAMP, 'utf8') !== inputs) {
     build({
       ...common,
       target: 'node20',
-      entryPoints: ['infra/app.ts'],
+      entryPoints: ['infra/app.ts', 'infra/index.ts'],
       external: ['aws-cdk-lib', 'constructs'],
       outdir: 'dist/infra',
     }),
@@ -95,6 +95,7 @@ if (!existsSync(STAMP) || readFileSync(STAMP, 'utf8') !== inputs) {
       }),
     ),
   ]);
-  replaceDist([...results.flatMap(({ outputFiles }) => outputFiles), ...reportAssets()]);
+  const { declarations } = await import('./declarations.mjs');
+  replaceDist([...results.flatMap(({ outputFiles }) => outputFiles), ...reportAssets(), ...declarations()]);
   writeFileSync(STAMP, inputs);
 }

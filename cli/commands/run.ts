@@ -1,6 +1,7 @@
 import { readConfig } from '../../lambda/config/config.ts';
 import { findingsOf } from '../../lambda/evidence/run-report.ts';
-import { awsJob } from '../../lambda/job/aws-job.ts';
+import { awsFleetJob } from '../../lambda/job/aws-fleet-job.ts';
+import { awsReportJob } from '../../lambda/job/aws-report-job.ts';
 import { suppressionNotes } from '../../lambda/job/commit.ts';
 import { runJob } from '../../lambda/job/run.ts';
 import { fleetSummary, severityCounts, tally } from '../../lambda/render/summary.ts';
@@ -13,10 +14,10 @@ export interface RunOptions {
 }
 
 export async function run(options: RunOptions): Promise<void> {
+  const config = readConfig(options.config);
   // Metrics are log lines, so they go with the logs.
-  const job = await awsJob(readConfig(options.config), options.config, (line) =>
-    process.stderr.write(`${line}\n`),
-  );
+  const reportJob = await awsReportJob(config, options.config, (line) => process.stderr.write(`${line}\n`));
+  const job = { ...(await awsFleetJob(config, options.config)), ...reportJob };
   const reported = await runJob(job, new Date());
   if (!reported)
     throw new Error("a newer run has been stored, so this one changed nothing; check this machine's clock");

@@ -5,15 +5,32 @@ import { strictObject, validate } from '../input/validate.ts';
 import { parseYaml } from '../input/yaml.ts';
 import { severitySchema } from '../rules/finding.ts';
 import { afterRunsSchema, reminderHoursSchema, routeSchema, suppressionSchema } from './alerting.ts';
+import {
+  clusterFilterSchema,
+  collectorSchema,
+  networkSchema,
+  organizationSchema,
+  regionsSchema,
+} from './reach.ts';
 import * as values from './values.ts';
+
+function listOfNamed<Item extends { name: string }>(item: z.ZodType<Item>): z.ZodDefault<z.ZodType<Item[]>> {
+  const hasNoTwins = (items: Item[]): boolean => new Set(items.map(({ name }) => name)).size === items.length;
+  return z.array(item).refine(hasNoTwins, 'expected each to have a name of its own').default([]);
+}
 
 /** One file drives both `run` and the CDK app. docs/configuration.md describes each key. */
 export const configSchema = strictObject({
   name: values.shortName.default('eks-webhook-auditor'),
   accounts: z.array(values.accountId).min(1).optional(),
-  regions: z.array(values.region).min(1).optional(),
+  organization: organizationSchema.optional(),
+  regions: regionsSchema.optional(),
+  clusters: clusterFilterSchema.optional(),
   roleName: values.roleName.default('EksWebhookAuditor'),
   externalId: values.externalId.optional(),
+  createMemberRole: z.boolean().default(true),
+  vpc: networkSchema.optional(),
+  collectors: listOfNamed(collectorSchema),
   store: values.storeLocation.optional(),
   stateStore: values.storeLocation.optional(),
   retentionDays: z.int().min(1).max(36_500).default(400),
@@ -28,15 +45,12 @@ export const configSchema = strictObject({
   eventsTopicArn: values.topicArn.optional(),
   afterRuns: afterRunsSchema.default(1),
   remindEveryHours: reminderHoursSchema.optional(),
-  routes: z
-    .array(routeSchema)
-    .refine(
-      (routes) => new Set(routes.map(({ name }) => name)).size === routes.length,
-      'expected every route to have a name of its own',
-    )
-    .default([]),
+  routes: listOfNamed(routeSchema),
   suppressions: z.array(suppressionSchema).default([]),
   settleSeconds: z.number().min(0).max(60).default(5),
+  concurrency: z.int().min(1).max(1000).default(25),
+  perClusterMetrics: z.boolean().default(false),
+  logRetentionDays: values.logRetentionDays.default(30),
   scheduleMinutes: z.int().min(5).max(1440).default(15),
 });
 
@@ -57,6 +71,8 @@ export function required(config: Config, key: 'store' | 'topicArn', file: string
 /** The stack makes a topic for a route that has `emails`. Nothing else can. */
 export function requireDestinations(config: Config, file: string): void {
   required(config, 'topicArn', file);
+  if (config.events && config.eventsTopicArn === undefined)
+    throw new InputError(`${file}: eventsTopicArn: expected the ARN of an SNS topic, since events is true`);
   const index = config.routes.findIndex(
     ({ topicArn, slackSecret }) => topicArn === undefined && slackSecret === undefined,
   );

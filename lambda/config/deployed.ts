@@ -13,6 +13,16 @@ export const DEPLOYED = {
   routeTopicPrefix: 'AUDITOR_ROUTE_TOPIC_PREFIX',
 } as const;
 
+export const HUB_STACK = 'EksWebhookAuditor';
+
+/** Begins the key of each of the hub's outputs, so that they do not clash with those of the app around it. */
+export const OUTPUT_PREFIX = 'Auditor';
+
+export type StackOutputs = Record<
+  'Store' | 'StateStore' | 'SigningKeyArn' | 'DiscoverFunction' | 'AuditFunction' | 'ReportFunction',
+  string
+>;
+
 export function deployedConfig(env: NodeJS.ProcessEnv = process.env): Config {
   const file = env[DEPLOYED.configFile];
   const keysOf = (json: string): object => validate(z.looseObject({}), JSON.parse(json), DEPLOYED.config);

@@ -1,8 +1,11 @@
 import * as z from 'zod';
 
+/** How the CDK writes a value that is known only at deployment. The functions check it then. */
+const CDK_TOKEN = /[$#]\{Token\[/;
+
 function matching(pattern: RegExp, expected: string): z.ZodString {
   const error = `expected ${expected}`;
-  return z.string({ error }).regex(pattern, { error });
+  return z.string({ error }).regex(new RegExp(`${pattern.source}|${CDK_TOKEN.source}`), { error });
 }
 
 export const accountId = matching(/^\d{12}$/, 'a 12-digit account id');
@@ -40,3 +43,15 @@ export const tags = z.record(z.string(), z.union([z.string(), z.number(), z.bool
 export const dateOrTime = z.union([z.iso.date(), z.iso.datetime({ offset: true })], {
   error: 'expected a date such as 2027-03-31, or a time such as 2027-03-31T17:00:00Z',
 });
+export const roleArn = matching(/^arn:[a-z-]+:iam::\d{12}:role\/[\w+=,.@/-]+$/, 'the ARN of an IAM role');
+export const unitId = matching(
+  /^(ou-[0-9a-z]{4,32}-[0-9a-z]{8,32}|r-[0-9a-z]{4,32})$/,
+  'the id of an organizational unit (ou-...) or root (r-...)',
+);
+export const callAs = matching(/^(SELF|DELEGATED_ADMIN)$/, 'SELF or DELEGATED_ADMIN');
+export const vpcId = matching(/^vpc-[0-9a-f]+$/, 'a VPC id');
+export const subnetId = matching(/^subnet-[0-9a-f]+$/, 'a subnet id');
+export const securityGroupId = matching(/^sg-[0-9a-f]+$/, 'a security group id');
+export const logRetentionDays = z.literal([
+  1, 3, 5, 7, 14, 30, 60, 90, 120, 150, 180, 365, 400, 545, 731, 1096, 1827, 2192, 2557, 2922, 3288, 3653,
+]);

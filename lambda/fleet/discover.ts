@@ -1,5 +1,4 @@
 import { GetCallerIdentityCommand, type STSClient } from '@aws-sdk/client-sts';
-import { partition } from '@aws-sdk/util-endpoints';
 import pLimit from 'p-limit';
 import type { Config } from '../config/config.ts';
 import { messageOf, nameOf } from '../errors.ts';
@@ -7,7 +6,7 @@ import { unique } from '../lists.ts';
 import type { ScopeFailure } from '../rules/reach/scope-unreachable.ts';
 import type { Discovery } from './fleet.ts';
 import { listClusters } from './list-clusters.ts';
-import type { AssumeRole } from './roles.ts';
+import { memberRoleArn, type AssumeRole } from './roles.ts';
 
 const PLACES_IN_FLIGHT = 16;
 
@@ -38,7 +37,7 @@ export async function discoverClusters(
 
   await Promise.all(
     accounts.map(async (account) => {
-      const roleArn = `arn:${partition(homeRegion).name}:iam::${account}:role/${config.roleName}`;
+      const roleArn = memberRoleArn({ account, region: homeRegion }, config.roleName);
       if (!(await attempt({ account, roleArn }, () => assumeRole(roleArn)))) return;
       await Promise.all(
         regions.map((region) =>

@@ -1,29 +1,43 @@
 import { STSClient } from '@aws-sdk/client-sts';
 import { AWS_CLIENT_OPTIONS } from '../aws.ts';
-import { createClient } from '../cluster/client.ts';
-import { collect } from '../cluster/collect.ts';
+import { collectFrom } from '../cluster/collect-from.ts';
 import type { Config } from '../config/config.ts';
+import { messageOf } from '../errors.ts';
 import { unreachableSnapshot } from '../snapshot/snapshot.ts';
 import { ifRead } from '../snapshot/source.ts';
-import { connect } from './connect.ts';
+import { askCollector, collectorFor } from './collector.ts';
 import { discoverClusters } from './discover.ts';
 import type { Fleet } from './fleet.ts';
-import { roleSessions } from './roles.ts';
+import { memberRoleArn, roleSessions } from './roles.ts';
+import { tokenSource } from './token.ts';
 
 export function eksFleet(config: Config, homeRegion: string | undefined): Fleet {
   const sts = new STSClient({ ...AWS_CLIENT_OPTIONS, region: homeRegion });
   const assumeRole = roleSessions(sts, config.externalId);
   return {
     discover: () => discoverClusters(config, sts, assumeRole),
-    async collect(member, deadline, last) {
-      if (member.unreachable) return unreachableSnapshot(member.cluster, member.unreachable, new Date());
-      const connection = connect(member, assumeRole);
+
+    async collect({ cluster: described, endpoint, unreachable }, deadline, last) {
+      const collector = collectorFor(config.collectors, described);
+      const cluster = { ...described, collector: collector?.name };
+      if (unreachable) return unreachableSnapshot(cluster, unreachable, new Date());
+      if (!endpoint) throw new Error(`EKS gave no endpoint for ${cluster.id}`);
+      const token = tokenSource(cluster, assumeRole);
+      const earlierReadings = ifRead(last?.counters) ?? [];
+      if (!collector) return collectFrom({ ...endpoint, token }, cluster, deadline, { earlierReadings });
+
       try {
-        return await collect(createClient(connection, { deadline }), member.cluster, {
-          earlierReadings: ifRead(last?.counters),
-        });
-      } finally {
-        connection.agent.destroy();
+        const credentials = await assumeRole(memberRoleArn(collector, config.roleName));
+        const request = {
+          schemaVersion: 1,
+          cluster,
+          endpoint,
+          token: await token(false),
+          earlierReadings,
+        } as const;
+        return await askCollector(collector, credentials, { ...request, timeoutMs: deadline - Date.now() });
+      } catch (error) {
+        return unreachableSnapshot(cluster, { reason: 'collector', error: messageOf(error) }, new Date());
       }
     },
   };

@@ -1,4 +1,5 @@
 import { AssumeRoleCommand, type STSClient } from '@aws-sdk/client-sts';
+import { partition } from '@aws-sdk/util-endpoints';
 import type { AwsCredentialIdentity } from '@smithy/types';
 import { TOOL_NAME } from '../version.ts';
 
@@ -7,6 +8,13 @@ const RENEW_BEFORE_MS = 5 * 60_000;
 
 /** `renew` discards a session that the other end has refused. */
 export type AssumeRole = (roleArn: string, renew?: boolean) => Promise<AwsCredentialIdentity>;
+
+export function memberRoleArn(
+  { account, region }: { account: string; region: string },
+  roleName: string,
+): string {
+  return `arn:${partition(region).name}:iam::${account}:role/${roleName}`;
+}
 
 /** One session for each role. It is made in the home region, since its credentials work in every other. */
 export function roleSessions(sts: STSClient, externalId: string | undefined): AssumeRole {

@@ -2,6 +2,8 @@ import { partition } from '@aws-sdk/util-endpoints';
 import { Hash } from '@smithy/hash-node';
 import { SignatureV4 } from '@smithy/signature-v4';
 import type { AwsCredentialIdentity } from '@smithy/types';
+import type { Cluster } from '../snapshot/cluster.ts';
+import type { AssumeRole } from './roles.ts';
 
 /** EKS refuses more than 900. It does not set the token's life, which is always 15 minutes. */
 const PRESIGN_EXPIRES_SECONDS = 60;
@@ -33,4 +35,24 @@ export async function eksToken(
     ([key, value]) => `${key}=${encodeURIComponent(String(value))}`,
   );
   return `k8s-aws-v1.${Buffer.from(`https://${hostname}/?${parameters.join('&')}`).toString('base64url')}`;
+}
+
+/** Shorter than the time that `roleSessions` leaves on a session. */
+const TOKEN_REUSE_MS = 4 * 60_000;
+
+/** Signs a token when first asked, and again when it is old or has been rejected. */
+export function tokenSource(
+  { name, region = '', roleArn = '' }: Cluster,
+  assumeRole: AssumeRole,
+): (rejected: boolean) => Promise<string> {
+  let token: { value: string; signedAt: number } | undefined;
+  return async (rejected) => {
+    if (!token || rejected || Date.now() - token.signedAt > TOKEN_REUSE_MS) {
+      token = {
+        value: await eksToken(name, region, await assumeRole(roleArn, rejected)),
+        signedAt: Date.now(),
+      };
+    }
+    return token.value;
+  };
 }

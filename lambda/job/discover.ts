@@ -2,7 +2,8 @@ import { randomBytes } from 'node:crypto';
 import pMap from 'p-map';
 import { loadState } from '../drift/state.ts';
 import { runIdAt } from '../evidence/layout.ts';
-import { parseStored, putOnce } from '../evidence/store.ts';
+import { sha256 } from '../evidence/sha256.ts';
+import { parseStored, putOnce, type Store } from '../evidence/store.ts';
 import { chunk } from '../lists.ts';
 import type { FleetJob } from './job.ts';
 import { planSchema, workKeys, type Batch, type Plan } from './records.ts';
@@ -45,4 +46,16 @@ export async function discover(job: FleetJob, startedAt: Date): Promise<Pick<Pla
     planSchema,
     stateStore.locate(planKey),
   );
+}
+
+/** The batches as a Distributed Map reads them: a bare JSON array. */
+export async function writeBatchList(
+  stateStore: Store,
+  { runId, batchKeys }: Pick<Plan, 'runId' | 'batchKeys'>,
+): Promise<string> {
+  const body = JSON.stringify(batchKeys.map((batchKey) => ({ batchKey })));
+  // Named by its content, so that a repeated run, which has no batches, does not get the first one's.
+  const key = workKeys.batchList(runId, sha256(body).slice(0, 12));
+  await stateStore.put(key, body);
+  return key;
 }

@@ -51,5 +51,6 @@ export const workKeys = {
   /** `attempt` keeps apart the batches of two deliveries of one run. The plan names those that count. */
   batch: (runId: string, attempt: string, index: number): string =>
     `${WORK_FOLDER}${runId}/batch-${attempt}-${index}.json`,
+  batchList: (runId: string, hash: string): string => `${WORK_FOLDER}${runId}/batches-${hash}.json`,
   batchResult: (batchKey: string): string => batchKey.replace(/\.json$/, '-result.json'),
 };

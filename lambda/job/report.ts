@@ -4,7 +4,7 @@ import { manifestSchema } from '../evidence/manifest.ts';
 import { runReportSchema, type RunReport } from '../evidence/run-report.ts';
 import { requireJson } from '../evidence/store.ts';
 import { deliver } from '../publish/deliver.ts';
-import { completionMetric, runMetrics } from '../publish/metrics.ts';
+import { clusterMetrics, completionMetric, runMetrics } from '../publish/metrics.ts';
 import { commit, suppressionNotes, type Committed } from './commit.ts';
 import { gatherAudits } from './gather.ts';
 import type { ReportJob } from './job.ts';
@@ -36,7 +36,8 @@ export async function report(job: ReportJob, runId: string): Promise<Reported | 
   }
 
   for (const warning of [...runReport.warnings, ...suppressionNotes(runReport)]) log.warn(warning);
-  for (const line of runMetrics(runReport)) job.emitMetrics(line);
+  const perCluster = job.config.perClusterMetrics ? clusterMetrics(runReport, job.config.alertAt) : [];
+  for (const line of [...runMetrics(runReport), ...perCluster]) job.emitMetrics(line);
   const { done, failures } = await deliver(state.outbox, routesOf(job.config), job.publish);
   if (done.size > 0) await clear(job, runId, committed, done);
   if (failures.length > 0)

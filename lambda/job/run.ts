@@ -9,13 +9,9 @@ import { report, type Reported } from './report.ts';
 const BATCHES_IN_FLIGHT = 8;
 
 /** The three stages in one process. Undefined if a newer run has committed. */
-export async function runJob(
-  job: Job,
-  startedAt: Date,
-  auditDeadline = Infinity,
-): Promise<Reported | undefined> {
+export async function runJob(job: Job, startedAt: Date): Promise<Reported | undefined> {
   const { runId, batchKeys } = await discover(job, startedAt);
-  const audit = (batchKey: string): Promise<void> => auditBatch(job, batchKey, auditDeadline);
+  const audit = (batchKey: string): Promise<void> => auditBatch(job, batchKey);
   await pMap(
     batchKeys,
     (batchKey) =>

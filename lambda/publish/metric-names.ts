@@ -1,1 +1,13 @@
 export const METRIC_NAMESPACE = 'EksWebhookAuditor';
+
+/** The job emits these and the stack watches them, so both take the names from here. */
+export type MetricName =
+  | 'Findings'
+  | 'NewCriticalFindings'
+  | 'SuppressedFindings'
+  | 'ClustersAudited'
+  | 'ClustersPartial'
+  | 'ClustersUnreachable'
+  | 'ScopesUnreachable'
+  | 'NotAudited'
+  | 'RunCompleted';

@@ -1,7 +1,8 @@
 import { Metrics, MetricUnit } from '@aws-lambda-powertools/metrics';
 import type { RunReport } from '../evidence/run-report.ts';
-import { AUDITS, SEVERITIES } from '../rules/finding.ts';
-import { METRIC_NAMESPACE } from './metric-names.ts';
+import { groupBy } from '../lists.ts';
+import { AUDITS, isAtLeast, SEVERITIES, type Severity } from '../rules/finding.ts';
+import { METRIC_NAMESPACE, type MetricName } from './metric-names.ts';
 
 /**
  * A run in CloudWatch's embedded metric format. Findings are those that are open, so a cluster that
@@ -31,8 +32,27 @@ export function runMetrics({ fleet, clusters, scopeFindings, ledger }: RunReport
       ClustersPartial: withStatus('partial'),
       ClustersUnreachable: withStatus('unreachable'),
       ScopesUnreachable: scopeFindings.length,
+      // Unlike the two above, this leaves out what is suppressed, so that an alarm can rest on it.
+      NotAudited: open.filter(({ rule }) => rule.endsWith('-unreachable')).length,
     }),
   ];
+}
+
+/** Two for each cluster, and each is billed. Only findings that alert are counted. */
+export function clusterMetrics({ fleet, clusters, ledger }: RunReport, alertAt: Severity): string[] {
+  const alerting = ledger.open.filter(
+    ({ suppressed, severity }) => suppressed === undefined && isAtLeast(severity, alertAt),
+  );
+  const counts = new Map(
+    groupBy(alerting, ({ place }) => place.cluster ?? '').map((same) => [same[0].place.cluster, same.length]),
+  );
+  return clusters.map(({ id, account = '', region = '', name, status }) =>
+    metricLine(
+      fleet,
+      { Findings: counts.get(id) ?? 0, ClustersAudited: Number(status === 'audited') },
+      { Cluster: `${account}/${region}/${name}` },
+    ),
+  );
 }
 
 export function completionMetric(fleet: string): string {
@@ -41,7 +61,7 @@ export function completionMetric(fleet: string): string {
 
 function metricLine(
   fleet: string,
-  counts: Record<string, number>,
+  counts: Partial<Record<MetricName, number>>,
   dimensions: Record<string, string> = {},
 ): string {
   const metrics = new Metrics({

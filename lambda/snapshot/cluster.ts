@@ -13,6 +13,8 @@ export const clusterSchema = z.object({
   publicEndpoint: z.boolean().optional(),
   publicAccessCidrs: z.array(z.string()).optional(),
   securityGroupId: z.string().optional(),
+  /** The collector that the cluster is reached through. */
+  collector: z.string().optional(),
   autoMode: z.boolean().optional(),
 });
 
@@ -26,6 +28,7 @@ export const unreachableSchema = z.object({
     'network',
     'bad-answer',
     'not-described',
+    'collector',
     'not-audited',
   ]),
   error: z.string(),

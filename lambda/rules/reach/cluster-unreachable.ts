@@ -74,10 +74,16 @@ function explain(cluster: Cluster, { reason }: Unreachable): Explanation {
         cause: "EKS did not give the cluster's endpoint.",
         advice: "Check that the auditor's role is allowed eks:DescribeCluster on it.",
       };
+    case 'collector':
+      return {
+        cause: `The collector ${cluster.collector ?? ''} could not be invoked.`,
+        advice:
+          'Check that its stack is deployed in the configured account and region, and that the member role is there too.',
+      };
     case 'not-audited':
       return {
         cause: 'The audit of this cluster did not finish.',
-        advice: "Read the auditor's logs for this run. If it ran out of time or memory, use smaller batches.",
+        advice: "Read the auditor's logs for this run. It may have run out of time or memory.",
       };
     case 'timeout':
     case 'network':
@@ -86,14 +92,22 @@ function explain(cluster: Cluster, { reason }: Unreachable): Explanation {
 }
 
 function explainNetwork(
-  { publicEndpoint, publicAccessCidrs = [] }: Cluster,
+  { publicEndpoint, publicAccessCidrs = [], collector, securityGroupId = '' }: Cluster,
   reason: 'timeout' | 'network',
 ): Explanation {
+  if (collector !== undefined) {
+    return {
+      cause: `The collector ${collector} has no network path to the cluster's endpoint.`,
+      advice:
+        `Allow port 443 from the collector's security group in the cluster security group ${securityGroupId}`.trim() +
+        '.',
+    };
+  }
   if (publicEndpoint === false) {
     return {
       cause: "The cluster's endpoint is private, and the auditor has no network path to it.",
       advice:
-        "Run the auditor in subnets that reach the cluster's VPC, and allow port 443 from them in the cluster security group.",
+        "Set `vpc` to subnets that reach the cluster's VPC, or deploy a collector in it. Then allow port 443 from there in the cluster security group.",
     };
   }
   if (publicAccessCidrs.length > 0 && !publicAccessCidrs.includes('0.0.0.0/0')) {

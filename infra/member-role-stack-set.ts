@@ -1,0 +1,69 @@
+import { App, BootstraplessSynthesizer, CfnParameter, CfnStackSet, FileSystem, Stack } from 'aws-cdk-lib';
+import { Construct } from 'constructs';
+import * as z from 'zod';
+import * as values from '../lambda/config/values.ts';
+import { strictObject, validate } from '../lambda/input/validate.ts';
+import { memberRoleShape } from './identity.ts';
+import { MemberRole } from './member-role.ts';
+import type { FleetIdentityProps, MemberRoleStackSetProps } from './props.ts';
+
+const propsSchema = strictObject({
+  ...memberRoleShape,
+  units: z.array(values.unitId).min(1),
+  callAs: values.callAs.default('SELF'),
+});
+
+/** Puts the member role in every account of some organizational units, and in those that join later. */
+export class MemberRoleStackSet extends Construct {
+  constructor(scope: Construct, id: string, props: MemberRoleStackSetProps) {
+    super(scope, id);
+    const { units, callAs, hubAccount, externalId, name, roleName } = validate(
+      propsSchema,
+      props,
+      this.node.path,
+    );
+    const parameters = Object.entries({ HubAccountId: hubAccount, ExternalId: externalId }).flatMap(
+      ([parameterKey, parameterValue]) =>
+        parameterValue === undefined ? [] : { parameterKey, parameterValue },
+    );
+    new CfnStackSet(this, 'StackSet', {
+      stackSetName: `${name}-member-role`,
+      permissionModel: 'SERVICE_MANAGED',
+      callAs,
+      capabilities: ['CAPABILITY_NAMED_IAM'],
+      autoDeployment: { enabled: true, retainStacksOnAccountRemoval: false },
+      operationPreferences: { maxConcurrentPercentage: 25, failureTolerancePercentage: 25 },
+      // IAM is global, so one region is enough. The hub's own stack makes the role in its account.
+      stackInstancesGroup: [
+        {
+          regions: [Stack.of(this).region],
+          deploymentTargets: {
+            organizationalUnitIds: units,
+            accountFilterType: 'DIFFERENCE',
+            accounts: [hubAccount],
+          },
+        },
+      ],
+      parameters,
+      templateBody: memberRoleTemplate({ name, roleName, externalId }),
+    });
+  }
+}
+
+/** Synthesised in an app of its own, so that the StackSet and the single-account stack share one definition. */
+function memberRoleTemplate({ name, roleName, externalId }: FleetIdentityProps): string {
+  const app = new App({
+    analyticsReporting: false,
+    autoSynth: false,
+    outdir: FileSystem.mkdtemp('auditor-member-role-'),
+  });
+  const stack = new Stack(app, 'MemberRole', { synthesizer: new BootstraplessSynthesizer() });
+  const parameter = (parameterId: string): string => new CfnParameter(stack, parameterId).valueAsString;
+  new MemberRole(stack, 'MemberRole', {
+    name,
+    roleName,
+    hubAccount: parameter('HubAccountId'),
+    externalId: externalId && parameter('ExternalId'),
+  });
+  return JSON.stringify(app.synth().getStackArtifact(stack.artifactId).template);
+}

@@ -1,0 +1,18 @@
+import { gzipSync } from 'node:zlib';
+import type { Context } from 'aws-lambda';
+import { collectFrom } from '../cluster/collect-from.ts';
+import { collectorRequestSchema, type CollectorAnswer } from '../fleet/collector-protocol.ts';
+
+const TIME_TO_ANSWER_MS = 3_000;
+
+export async function handler(event: unknown, context: Context): Promise<CollectorAnswer> {
+  const { cluster, endpoint, token, timeoutMs, earlierReadings } = collectorRequestSchema.parse(event);
+  const deadline = Date.now() + Math.min(timeoutMs, context.getRemainingTimeInMillis() - TIME_TO_ANSWER_MS);
+  const snapshot = await collectFrom(
+    { ...endpoint, token: () => Promise.resolve(token) },
+    cluster,
+    deadline,
+    { earlierReadings },
+  );
+  return { snapshot: gzipSync(JSON.stringify(snapshot)).toString('base64') };
+}

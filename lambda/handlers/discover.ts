@@ -1,0 +1,18 @@
+import * as z from 'zod';
+import { DEPLOYED, deployedConfig } from '../config/deployed.ts';
+import { awsFleetJob } from '../job/aws-fleet-job.ts';
+import { discover, writeBatchList } from '../job/discover.ts';
+
+const time = z.iso.datetime({ offset: true });
+// A run is named by its scheduled time, so that one delivered twice is still one run.
+const eventSchema = z.object({
+  input: z.object({ scheduledTime: time.optional() }).catch({}),
+  startTime: time,
+});
+
+export async function handler(event: unknown): Promise<{ runId: string; batchListKey: string }> {
+  const { input, startTime } = eventSchema.parse(event);
+  const job = await awsFleetJob(deployedConfig(), DEPLOYED.config);
+  const plan = await discover(job, new Date(input.scheduledTime ?? startTime));
+  return { runId: plan.runId, batchListKey: await writeBatchList(job.stateStore, plan) };
+}

@@ -1,0 +1,14 @@
+import * as z from 'zod';
+import { DEPLOYED, deployedConfig } from '../config/deployed.ts';
+import { awsReportJob } from '../job/aws-report-job.ts';
+import { report } from '../job/report.ts';
+
+const eventSchema = z.object({ runId: z.string() });
+
+export async function handler(event: unknown): Promise<{ reportKey: string | undefined }> {
+  // Straight to standard output: console.log adds a prefix, and CloudWatch would not see the metrics.
+  const job = await awsReportJob(deployedConfig(), DEPLOYED.config, (line) =>
+    process.stdout.write(`${line}\n`),
+  );
+  return { reportKey: (await report(job, eventSchema.parse(event).runId))?.reportKey };
+}
