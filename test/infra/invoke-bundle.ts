@@ -1,18 +1,27 @@
-import assert from 'node:assert/strict';
-import { mkdtempSync, readFileSync } from 'node:fs';
+import { existsSync, mkdtempSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { runNode24 } from '../lab/index.ts';
 
-/** The result goes to a file, so that standard output holds only what the function wrote. */
+/** The outcome goes to a file, so that standard output holds only what the function wrote. */
 const RUNTIME = `
   import { readFileSync, writeFileSync } from 'node:fs';
   import { pathToFileURL } from 'node:url';
-  const { handler, event, deadline, resultFile } = JSON.parse(readFileSync(0, 'utf8'));
+  const { handler, event, timeoutSeconds, outcomeFile } = JSON.parse(readFileSync(0, 'utf8'));
+  function finish(outcome) {
+    writeFileSync(outcomeFile, JSON.stringify(outcome));
+    process.stdout.write('', () => process.stderr.write('', () => process.exit(0)));
+  }
   const [file, name] = handler.split('.');
   const exported = await import(pathToFileURL(file + '.mjs'));
-  const result = await exported[name](event, { getRemainingTimeInMillis: () => deadline - Date.now() });
-  writeFileSync(resultFile, JSON.stringify(result ?? null));
-  process.exit(0);
+  const deadline = Date.now() + timeoutSeconds * 1000;
+  setTimeout(() => finish({ error: { name: 'Sandbox.Timedout', message: 'Task timed out' } }), timeoutSeconds * 1000);
+  exported[name](event, { getRemainingTimeInMillis: () => deadline - Date.now() }).then(
+    (result) => finish({ result }),
+    (error) => {
+      console.error(error);
+      finish({ error: { name: error.name, message: error.message } });
+    },
+  );
 `;
 
 export interface Invocation {
@@ -24,15 +33,23 @@ export interface Invocation {
   event?: unknown;
 }
 
-/** Calls a function's handler in a new Node 24 process. Rejects with its log if the handler throws. */
-export async function invokeBundle({ bundle, handler, timeoutSeconds, env, event = {} }: Invocation) {
-  const resultFile = join(mkdtempSync(join(process.env.LAB_SCRATCH!, 'invoke-')), 'result.json');
-  const input = JSON.stringify({ handler, event, deadline: Date.now() + timeoutSeconds * 1000, resultFile });
-  const { code, stdout, stderr } = await runNode24(['--input-type=module', '--eval', RUNTIME], {
+export interface Outcome {
+  result?: unknown;
+  /** Set if the handler threw, ran out of time or died. */
+  error?: { name: string; message: string };
+  stdout: string;
+  stderr: string;
+}
+
+/** Calls a function's handler in a new Node 24 process, which ends at the function's timeout. */
+export async function invokeBundle({ bundle, env, ...call }: Invocation): Promise<Outcome> {
+  const outcomeFile = join(mkdtempSync(join(process.env.LAB_SCRATCH!, 'invoke-')), 'outcome.json');
+  const { stdout, stderr } = await runNode24(['--input-type=module', '--eval', RUNTIME], {
     cwd: bundle,
     env,
-    input,
+    input: JSON.stringify({ event: {}, ...call, outcomeFile }),
   });
-  assert.equal(code, 0, stderr);
-  return { result: JSON.parse(readFileSync(resultFile, 'utf8')), stdout, stderr };
+  if (!existsSync(outcomeFile))
+    return { error: { name: 'Runtime.ExitError', message: stderr }, stdout, stderr };
+  return { ...JSON.parse(readFileSync(outcomeFile, 'utf8')), stdout, stderr };
 }

@@ -7,8 +7,10 @@ import { assertInsideLab, listen, newLoopbackAddress } from '../host/network.ts'
 import { startDaemon } from '../host/programs.ts';
 import { withTeardown } from '../host/teardown.ts';
 import { describeCall, errorReply, type AwsCall } from './calls.ts';
+import { createCloudFormation } from './cloudformation.ts';
 import { createEks } from './eks.ts';
 import { createInterceptors } from './interceptors.ts';
+import { createLambda } from './lambda.ts';
 import { createBucket, createTopic, type ClientConfig } from './resources.ts';
 import { createSts } from './sts.ts';
 
@@ -20,7 +22,7 @@ const DUMMY_CREDENTIALS = {
 
 export type Aws = Awaited<ReturnType<typeof startAws>>;
 
-/** moto, behind a front that answers EKS, guards AssumeRole, and records and intercepts calls. */
+/** moto, behind a front that answers EKS, Invoke and DescribeStacks, guards AssumeRole, and records and intercepts calls. */
 export async function startAws() {
   assertInsideLab();
   return withTeardown(async (defer) => {
@@ -28,6 +30,8 @@ export async function startAws() {
     const motoUrl = `http://${motoAddress}:${MOTO_PORT}`;
     const sts = createSts();
     const eks = await createEks(sts.findPrincipal);
+    const lambda = createLambda();
+    const cloudFormation = createCloudFormation();
     const { intercept, fail, dispatch } = createInterceptors();
     const calls: AwsCall[] = [];
 
@@ -38,6 +42,8 @@ export async function startAws() {
           return errorReply(call, 403, 'InvalidClientTokenId', 'The access key is not known');
         return call.service === 'eks' ? eks.answer(call) : sts.assumeRole(call, askMoto);
       }
+      if (call.action === 'Invoke') return lambda.answer(call);
+      if (call.action === 'DescribeStacks') return cloudFormation.answer(call);
       return askMoto();
     }
 
@@ -89,6 +95,8 @@ export async function startAws() {
       fail,
       addRole: sts.addRole,
       addCluster: eks.addCluster,
+      addFunction: lambda.addFunction,
+      addStack: cloudFormation.addStack,
       credentialsFor,
       createBucket: (name: string, config?: Partial<ClientConfig>) =>
         createBucket({ ...direct, ...config }, name),

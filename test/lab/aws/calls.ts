@@ -1,7 +1,7 @@
 import type { IncomingMessage } from 'node:http';
 import { jsonReply, type Reply } from '../host/http.ts';
 
-const QUERY_SERVICES = ['sts', 'sns', 'iam', 'monitoring'];
+const QUERY_SERVICES = ['sts', 'sns', 'iam', 'monitoring', 'cloudformation'];
 const S3_VERBS = { GET: 'Get', HEAD: 'Head', PUT: 'Put', DELETE: 'Delete', POST: 'Post' };
 
 export interface AwsCall {
