@@ -12,6 +12,18 @@ export function resolveIntrinsics(node: unknown, values: Record<string, string>)
   if (Array.isArray(node)) return node.map(resolve);
   if ('Ref' in node) return lookUp(String(node.Ref));
   if ('Fn::GetAtt' in node) return lookUp(resolve(node['Fn::GetAtt']).join('.'));
+  if ('Fn::Sub' in node) {
+    const [text, own = {}] = [resolve(node['Fn::Sub'])].flat();
+    return text.replace(/\$\{([^}]+)\}/g, (_: string, name: string) => own[name] ?? lookUp(name));
+  }
+  if ('Fn::Select' in node) {
+    const [index, list] = resolve(node['Fn::Select']);
+    return list[index];
+  }
+  if ('Fn::Split' in node) {
+    const [separator, text] = resolve(node['Fn::Split']);
+    return text.split(separator);
+  }
   if ('Fn::Join' in node) {
     const [separator, parts] = resolve(node['Fn::Join']);
     return parts.join(separator);
