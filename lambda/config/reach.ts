@@ -56,5 +56,8 @@ export const collectorSchema = strictObject({
   }).optional(),
 });
 
+export type OrganizationConfig = z.infer<typeof organizationSchema>;
+export type ClusterMatch = z.infer<typeof clusterMatchSchema>;
+export type ClusterFilter = z.infer<typeof clusterFilterSchema>;
 export type Network = z.infer<typeof networkSchema>;
 export type CollectorConfig = z.infer<typeof collectorSchema>;

@@ -1,7 +1,7 @@
 import type { Config } from '../config/config.ts';
 import type { Digest, Raised } from '../publish/digest.ts';
 import { isAtLeast, type Finding } from '../rules/finding.ts';
-import { compare, isUnlisted, seenIn, type Observation } from './compare.ts';
+import { compare, isHidden, isUnlisted, seenIn, type Observation } from './compare.ts';
 import type { Closed, KnownCluster, LastRead, Ledger, Tracked } from './ledger.ts';
 import { isReminderDue, knowsAs, newsFor, wasTold } from './notify.ts';
 import { hearsOf, hearsOfCluster, routesOf, type Route } from './routes.ts';
@@ -81,7 +81,7 @@ export function advance(earlier: Ledger, run: RunFacts, config: Config): Advance
 
   const audited = new Set(run.clusters.map(({ id }) => id));
   const remaining = [...clusters.values()].filter(
-    (cluster) => audited.has(cluster.id) || isUnlisted(cluster, run.scope),
+    (cluster) => audited.has(cluster.id) || isUnlisted(cluster, run.scope) || isHidden(cluster, run.scope),
   );
   return {
     ledger: { clusters: remaining, open, remindedAt },

@@ -1,6 +1,6 @@
 import type { Scope } from '../fleet/fleet.ts';
 import { isAtLeast, type Finding } from '../rules/finding.ts';
-import { scopeFinding } from '../rules/reach/scope-unreachable.ts';
+import { ORGANIZATION, scopeFinding } from '../rules/reach/scope-unreachable.ts';
 import type { ClusterResult } from '../rules/result.ts';
 import { briefOf, type Closed, type Place, type Tracked } from './ledger.ts';
 
@@ -89,10 +89,25 @@ export function compare(
 }
 
 /** Whether the clusters of a place are unknown this run, because listing them failed. */
-export function isUnlisted({ account, region }: Place, { failures }: Scope): boolean {
+export function isUnlisted(place: Place, scope: Scope): boolean {
+  const { account, region } = place;
+  const { failures, organizationListed } = scope;
+  if (organizationListed === false && !wasReached(place, scope)) return true;
   return failures.some(
     (failure) => failure.account === account && (failure.region === undefined || failure.region === region),
   );
+}
+
+/** Whether a cluster is in a region that a policy hides. That is no sign that it is gone. */
+export function isHidden({ account, region }: Place, { denied = [] }: Scope): boolean {
+  return denied.some((each) => each.account === account && each.region === region);
+}
+
+function wasReached(place: Place, { listed, failures, organizationListed }: Scope): boolean {
+  if (place.account === ORGANIZATION) return organizationListed !== undefined;
+  const isThere = ({ account, region }: Place): boolean =>
+    account === place.account && (place.region === undefined || region === place.region);
+  return listed.some(isThere) || failures.some(isThere);
 }
 
 function fateOf(
@@ -110,12 +125,8 @@ function fateOf(
     return wasSkipped ? 'unverified' : 'resolved';
   }
   if (isUnlisted(place, scope)) return 'unverified';
-  if (place.cluster !== undefined) return 'retired';
-  const wasReached = [...scope.listed, ...scope.failures].some(
-    ({ account, region }) =>
-      account === place.account && (place.region === undefined || region === place.region),
-  );
-  return wasReached ? 'resolved' : 'retired';
+  if (place.cluster !== undefined) return isHidden(place, scope) ? 'unverified' : 'retired';
+  return wasReached(place, scope) ? 'resolved' : 'retired';
 }
 
 function subjectOf({ place, audit, resource }: Omit<Tracked, 'change'>): string {

@@ -1,6 +1,7 @@
 import type { Config } from '../config/config.ts';
 import { matchesTags } from '../glob.ts';
 import type { Severity } from '../rules/finding.ts';
+import { ORGANIZATION } from '../rules/reach/scope-unreachable.ts';
 import type { KnownCluster, Place } from './ledger.ts';
 
 /** Who hears of what. The top-level keys make routes too, so every channel is decided the same way. */
@@ -57,6 +58,9 @@ export function hearsOfCluster(
 /** A route by tag hears of an unreachable account or region only if it has a cluster there. */
 export function hearsOf(route: Route, place: Place, clusters: ReadonlyMap<string, KnownCluster>): boolean {
   if (place.cluster !== undefined) return hearsOfCluster(route, clusters.get(place.cluster) ?? place);
+  // Any route's accounts may be among those that the Organization did not list.
+  if (place.account === ORGANIZATION)
+    return hearsOfCluster(route, {}) || [...clusters.values()].some((each) => hearsOfCluster(route, each));
   if (route.tags === undefined) return hearsOfCluster(route, place);
   return [...clusters.values()].some(
     (cluster) =>

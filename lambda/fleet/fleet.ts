@@ -17,6 +17,10 @@ export const scopeSchema = z.object({
   listed: z.array(z.object({ account: z.string(), region: z.string() })),
   failures: z.array(scopeFailureSchema),
   excluded: z.array(z.object({ id: z.string(), reason: z.string() })),
+  /** Regions excluded because a policy denies them. Clusters known there may still exist. */
+  denied: z.array(z.object({ account: z.string(), region: z.string() })).optional(),
+  /** Whether the Organization's list of accounts is complete. Absent when none is configured. */
+  organizationListed: z.boolean().optional(),
 });
 
 export type Member = z.infer<typeof memberSchema>;
@@ -28,7 +32,8 @@ export interface Discovery extends Scope {
 
 /** Where snapshots come from: EKS, or the recordings of the demo. */
 export interface Fleet {
-  discover: () => Promise<Discovery>;
+  /** What is not listed by `deadline`, in milliseconds since the epoch, is among the failures. */
+  discover: (deadline?: number) => Promise<Discovery>;
   /** `deadline` is in milliseconds since the epoch. */
   collect: (member: Member, deadline: number, last: Snapshot | undefined) => Promise<Snapshot>;
 }

@@ -7,9 +7,11 @@ import {
 import { partition } from '@aws-sdk/util-endpoints';
 import pMap from 'p-map';
 import { AWS_CLIENT_OPTIONS } from '../aws.ts';
+import type { ClusterFilter } from '../config/reach.ts';
 import { messageOf, nameOf } from '../errors.ts';
 import { unique } from '../lists.ts';
 import type { Cluster } from '../snapshot/cluster.ts';
+import { whyFilteredOut } from './cluster-filter.ts';
 import type { Discovery, Member } from './fleet.ts';
 import type { AssumeRole } from './roles.ts';
 
@@ -25,14 +27,20 @@ export interface Place {
 type Listing = Pick<Discovery, 'members' | 'excluded'>;
 
 /** Throws if the list is incomplete. A cluster that cannot be described is still a member. */
-export async function listClusters(place: Place, assumeRole: AssumeRole): Promise<Listing> {
+export async function listClusters(
+  place: Place,
+  assumeRole: AssumeRole,
+  filter: ClusterFilter = {},
+  abortSignal?: AbortSignal,
+): Promise<Listing> {
   const eks = new EKSClient({
     ...AWS_CLIENT_OPTIONS,
     region: place.region,
     credentials: () => assumeRole(place.roleArn),
   });
   const names: string[] = [];
-  for await (const page of paginateListClusters({ client: eks }, {})) names.push(...(page.clusters ?? []));
+  for await (const page of paginateListClusters({ client: eks }, {}, { abortSignal }))
+    names.push(...(page.clusters ?? []));
 
   const listing: Listing = { members: [], excluded: [] };
   await pMap(
@@ -40,18 +48,29 @@ export async function listClusters(place: Place, assumeRole: AssumeRole): Promis
     async (name) => {
       const id = `arn:${partition(place.region).name}:eks:${place.region}:${place.account}:cluster/${name}`;
       const cluster = { id, name, ...place };
+      const byName = whyFilteredOut(filter, name);
+      if (byName !== undefined) {
+        listing.excluded.push({ id, reason: byName });
+        return;
+      }
       try {
-        const { cluster: described = {} } = await eks.send(new DescribeClusterCommand({ name }));
+        const { cluster: described = {} } = await eks.send(new DescribeClusterCommand({ name }), {
+          abortSignal,
+        });
         const status = described.status ?? 'ACTIVE';
-        if (status === 'ACTIVE' || status === 'UPDATING') listing.members.push(memberOf(cluster, described));
-        else listing.excluded.push({ id, reason: `its status is ${status}` });
+        const reason =
+          status === 'ACTIVE' || status === 'UPDATING'
+            ? whyFilteredOut(filter, name, described.tags ?? {})
+            : `its status is ${status}`;
+        if (reason === undefined) listing.members.push(memberOf(cluster, described));
+        else listing.excluded.push({ id, reason });
       } catch (error) {
         // Deleted since it was listed.
         if (nameOf(error) === 'ResourceNotFoundException') return;
         listing.members.push({ cluster, unreachable: { reason: 'not-described', error: messageOf(error) } });
       }
     },
-    { concurrency: DESCRIBES_IN_FLIGHT },
+    { concurrency: DESCRIBES_IN_FLIGHT, signal: abortSignal },
   );
   return listing;
 }

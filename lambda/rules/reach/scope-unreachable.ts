@@ -1,20 +1,38 @@
 import * as z from 'zod';
+import { messageOf, nameOf } from '../../errors.ts';
 import { findingId, type Finding } from '../finding.ts';
 import type { RuleText } from '../rule.ts';
 import { NOT_AUDITED } from './cluster-subject.ts';
 
-/** An account or region whose clusters could not be listed. */
+/** Stands in for the account when the Organization's accounts could not be listed. */
+export const ORGANIZATION = 'organization';
+/** Codes of the auditor's own, beside those of AWS. */
+export const OUT_OF_TIME = 'OutOfTime';
+export const OTHER_PARTITION = 'OtherPartition';
+
+/** An Organization, account or region whose clusters could not be listed. */
 export const scopeFailureSchema = z.object({
   account: z.string(),
   /** Absent when the whole account failed. */
   region: z.string().optional(),
   roleArn: z.string().optional(),
+  /** Set when the role was assumed, but the account's regions could not be listed. */
+  step: z.literal('regions').optional(),
   /** The AWS error code. */
   code: z.string(),
   error: z.string(),
 });
 
 export type ScopeFailure = z.infer<typeof scopeFailureSchema>;
+
+export function scopeFailure(where: Omit<ScopeFailure, 'code' | 'error'>, error: unknown): ScopeFailure {
+  return { ...where, code: nameOf(error) ?? 'Error', error: messageOf(error) };
+}
+
+/** AWS has no code for this; only the message tells it from any other refusal. */
+export function isDeniedByPolicy({ error }: ScopeFailure): boolean {
+  return /service control policy/i.test(error);
+}
 
 export const accountUnreachable: RuleText = {
   id: 'account-unreachable',
@@ -33,10 +51,7 @@ export const regionUnreachable: RuleText = {
 export function scopeFinding(failure: ScopeFailure): Finding {
   const { account, region, roleArn, code, error } = failure;
   const rule = region === undefined ? accountUnreachable.id : regionUnreachable.id;
-  const resource =
-    region === undefined
-      ? { kind: 'Account', name: account }
-      : { kind: 'Region', name: `${account}/${region}` };
+  const { resource, summary } = subjectOf(failure);
   const { cause, advice } = explain(failure);
   return {
     id: findingId(account, rule, resource),
@@ -44,7 +59,7 @@ export function scopeFinding(failure: ScopeFailure): Finding {
     audit: 'reach',
     severity: 'high',
     resource,
-    summary: `${region === undefined ? 'Account' : `Region ${region} of account`} ${account} could not be audited.`,
+    summary,
     cause,
     impact: NOT_AUDITED,
     evidence: [
@@ -54,23 +69,106 @@ export function scopeFinding(failure: ScopeFailure): Finding {
     fix: {
       commands: [],
       advice,
-      verify: "The next run lists the account's clusters.",
-      lasting: 'Deploy the member role to every account from one place, and list only the regions in use.',
+      ...(account === ORGANIZATION
+        ? {
+            verify: "The next run lists the Organization's accounts.",
+            lasting:
+              'Keep the role that lists accounts, and the ids of the units, in the code that manages the Organization.',
+          }
+        : {
+            verify: "The next run lists the account's clusters.",
+            lasting:
+              'Deploy the member role to every account from one place, and list only the regions in use.',
+          }),
     },
   };
 }
 
-function explain({ region, code, error }: ScopeFailure): { cause: string; advice: string } {
+function subjectOf({ account, region }: ScopeFailure): Pick<Finding, 'resource' | 'summary'> {
+  if (account === ORGANIZATION)
+    return {
+      resource: { kind: 'Organization', name: 'accounts' },
+      summary: "The Organization's accounts could not be listed.",
+    };
+  if (region === undefined)
+    return {
+      resource: { kind: 'Account', name: account },
+      summary: `Account ${account} could not be audited.`,
+    };
+  return {
+    resource: { kind: 'Region', name: `${account}/${region}` },
+    summary: `Region ${region} of account ${account} could not be audited.`,
+  };
+}
+
+interface Explanation {
+  cause: string;
+  advice: string;
+}
+
+function explainOrganization({ code, error }: ScopeFailure): Explanation | undefined {
+  if (code === 'AWSOrganizationsNotInUseException') {
+    return {
+      cause: 'The account that was asked is not in an Organization.',
+      advice: 'Take organization out of the configuration, and list the accounts.',
+    };
+  }
+  if (code === 'ParentNotFoundException') {
+    return {
+      cause: 'A configured unit is not in the Organization.',
+      advice: 'Correct organization.units, or remove the unit that was deleted.',
+    };
+  }
+  if (!code.startsWith('AccessDenied')) return undefined;
+  return error.includes('sts:AssumeRole')
+    ? {
+        cause: 'The role that lists the Organization cannot be assumed.',
+        advice:
+          "Check that organization.roleArn exists, that it trusts the auditor's discover function, and that the ExternalId matches.",
+      }
+    : {
+        cause: "The auditor may not list the Organization's accounts.",
+        advice:
+          'Run it in the management account or a delegated administrator, or set organization.roleArn to a role in one. It needs organizations:ListAccounts, ListAccountsForParent and ListOrganizationalUnitsForParent.',
+      };
+}
+
+function explain(failure: ScopeFailure): Explanation {
+  const { account, region, step, code } = failure;
+  if (code === OUT_OF_TIME) {
+    return {
+      cause: 'Discovery ran out of time.',
+      advice:
+        'Check the AWS Health Dashboard. If it happens again, list only the regions in use, or divide the fleet between deployments.',
+    };
+  }
+  if (code === OTHER_PARTITION) {
+    return {
+      cause: "The region is in another AWS partition, where the auditor's credentials do not work.",
+      advice: 'Take the region out of the configuration, and deploy a second auditor in that partition.',
+    };
+  }
   if (/Throttl|TooManyRequests/.test(code)) {
     return {
       cause: 'AWS throttled the auditor beyond its retries.',
       advice: 'If it happens again, run the audit less often.',
     };
   }
-  if (/service control policy/i.test(error)) {
+  if (isDeniedByPolicy(failure)) {
     return {
       cause: 'A service control policy denies the auditor.',
-      advice: "Exempt the auditor's role from the policy, or take the region out of the configuration.",
+      advice:
+        region === undefined
+          ? "Exempt the auditor's role from the policy."
+          : "Exempt the auditor's role from the policy, or take the region out of the configuration.",
+    };
+  }
+  const ofOrganization = account === ORGANIZATION ? explainOrganization(failure) : undefined;
+  if (ofOrganization) return ofOrganization;
+  if (step === 'regions' && code.startsWith('AccessDenied')) {
+    return {
+      cause: "The auditor's role may not list the account's regions.",
+      advice: 'Allow it account:ListRegions, or name the regions in the configuration.',
     };
   }
   if (code.startsWith('AccessDenied')) {
@@ -97,8 +195,9 @@ function explain({ region, code, error }: ScopeFailure): { cause: string; advice
       advice: 'Sign in again, or set AWS_PROFILE.',
     };
   }
+  const service = account === ORGANIZATION ? 'Organizations' : step === 'regions' ? 'the Account API' : 'EKS';
   return {
     cause: 'A call to AWS failed.',
-    advice: "Check the auditor's network path to STS and EKS, and the AWS Health Dashboard.",
+    advice: `Check the auditor's network path to STS and ${service}, and the AWS Health Dashboard.`,
   };
 }
