@@ -1,4 +1,5 @@
 import { InvalidArgumentError, Option, type Command } from 'commander';
+import { InputError } from '../lambda/errors.ts';
 import { SEVERITIES } from '../lambda/rules/finding.ts';
 import { TOOL_NAME } from '../lambda/version.ts';
 
@@ -16,10 +17,24 @@ export function withClusterOptions(command: Command): Command {
     .option('--timeout <seconds>', 'how long to talk to the cluster at most', positiveNumber, 120);
 }
 
-export interface StoreOptions {
+export interface TargetOptions {
   config?: string;
-  store?: string;
   stack?: string;
+}
+
+export interface StoreOptions extends TargetOptions {
+  store?: string;
+}
+
+/** For the commands that work either from this machine or through the deployed functions. */
+export function configOrStack<Result>(
+  { config, stack }: TargetOptions,
+  here: (file: string) => Result,
+  deployed: (stack: string) => Result,
+): Result {
+  if (stack !== undefined) return deployed(stack);
+  if (config !== undefined) return here(config);
+  throw new InputError('give --stack to go through the deployed functions, or --config to work from here');
 }
 
 export function stackOption(description: string): Option {

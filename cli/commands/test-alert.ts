@@ -1,25 +1,36 @@
 import { readConfig } from '../../lambda/config/config.ts';
+import { testAlertAnswerSchema, type TestAlertAnswer } from '../../lambda/doctor/protocol.ts';
 import { homeRegionOf } from '../../lambda/job/aws-stores.ts';
 import { awsPublisher } from '../../lambda/publish/aws-publisher.ts';
 import { tryRoutes } from '../../lambda/publish/test-alert.ts';
+import { oneLine } from '../../lambda/text.ts';
+import { invokeTask, stackOutputs } from '../deployed-stack.ts';
 import { EXIT } from '../exit-codes.ts';
+import { configOrStack, type TargetOptions } from '../options.ts';
 import { print } from '../terminal.ts';
 
-export interface TestAlertOptions {
-  config: string;
-}
+export type TestAlertOptions = TargetOptions;
 
 export async function testAlert(options: TestAlertOptions): Promise<void> {
-  const config = readConfig(options.config);
-  const results = await tryRoutes(config, awsPublisher(config, await homeRegionOf(config)));
+  const results = await configOrStack(options, sendFromHere, sendFromStack);
   const width = Math.max(...results.map(({ route }) => route.length));
   for (const { route, channel, destination, outcome, error } of results) {
     const detail = [destination, error].filter(Boolean).join(': ');
-    print(`${outcome.padEnd(8)}  ${route.padEnd(width)}  ${channel.padEnd(6)}  ${detail}`);
+    print(`${outcome.padEnd(8)}  ${route.padEnd(width)}  ${channel.padEnd(6)}  ${oneLine(detail)}`);
   }
   if (results.some(({ channel, outcome }) => channel === 'email' && outcome === 'accepted'))
     print('SNS mails only the addresses that have confirmed their subscription.');
   if (results.some(({ outcome }) => outcome === 'queued'))
     print("The forwarder posts what is queued. If it does not appear in Slack, read the forwarder's log.");
   if (results.some(({ outcome }) => outcome === 'failed')) process.exitCode = EXIT.failed;
+}
+
+async function sendFromHere(file: string): Promise<TestAlertAnswer> {
+  const config = readConfig(file);
+  return tryRoutes(config, awsPublisher(config, await homeRegionOf(config)));
+}
+
+async function sendFromStack(stack: string): Promise<TestAlertAnswer> {
+  const { ReportFunction } = await stackOutputs(stack);
+  return invokeTask(ReportFunction, { task: 'test-alert' }, testAlertAnswerSchema);
 }

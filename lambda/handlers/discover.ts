@@ -1,5 +1,7 @@
 import * as z from 'zod';
 import { DEPLOYED, deployedConfig } from '../config/deployed.ts';
+import { isTask, type PlanAnswer } from '../doctor/protocol.ts';
+import { planCheckups } from '../doctor/tasks.ts';
 import { awsFleetJob } from '../job/aws-fleet-job.ts';
 import { discover, writeBatchList } from '../job/discover.ts';
 
@@ -10,9 +12,10 @@ const eventSchema = z.object({
   startTime: time,
 });
 
-export async function handler(event: unknown): Promise<{ runId: string; batchListKey: string }> {
-  const { input, startTime } = eventSchema.parse(event);
+export async function handler(event: unknown): Promise<{ runId: string; batchListKey: string } | PlanAnswer> {
   const job = await awsFleetJob(deployedConfig(), DEPLOYED.config);
+  if (isTask(event)) return planCheckups(job, event);
+  const { input, startTime } = eventSchema.parse(event);
   const plan = await discover(job, new Date(input.scheduledTime ?? startTime));
   return { runId: plan.runId, batchListKey: await writeBatchList(job.stateStore, plan) };
 }

@@ -1,0 +1,30 @@
+import { examineFromHere, examineThroughStack } from '../doctor/examine.ts';
+import { showProgress } from '../doctor/progress.ts';
+import { renderExamination } from '../doctor/render.ts';
+import { EXIT } from '../exit-codes.ts';
+import { configOrStack, type TargetOptions } from '../options.ts';
+import { print, printJson } from '../terminal.ts';
+
+export interface DoctorOptions extends TargetOptions {
+  format: 'text' | 'json';
+}
+
+export async function doctor(options: DoctorOptions): Promise<void> {
+  const progress = showProgress(process.stderr);
+  try {
+    const examination = await configOrStack(
+      options,
+      (file) => examineFromHere(file, progress),
+      (stack) => examineThroughStack(stack, progress),
+    );
+    progress.clear();
+    const { checkups, unchecked } = examination;
+    // An empty fleet is nearly always a wrong account or region, so it is no pass.
+    const passed = checkups.length > 0 && unchecked.length === 0 && checkups.every(({ failure }) => !failure);
+    if (options.format === 'json') printJson({ schemaVersion: 1, passed, ...examination });
+    else print(renderExamination(examination));
+    process.exitCode = passed ? EXIT.clean : EXIT.findings;
+  } finally {
+    progress.clear();
+  }
+}

@@ -1,0 +1,55 @@
+import { configSchema, readConfig, type Config } from '../../lambda/config/config.ts';
+import { InputError } from '../../lambda/errors.ts';
+import { eksFleet } from '../../lambda/fleet/eks-fleet.ts';
+import { homeRegionOf } from '../../lambda/job/aws-stores.ts';
+import { unique } from '../../lambda/lists.ts';
+import { standardRbac, toManifest } from '../../lambda/rules/rbac.ts';
+import { scopeFinding } from '../../lambda/rules/reach/scope-unreachable.ts';
+import { oneLine } from '../../lambda/text.ts';
+import { TOOL_NAME } from '../../lambda/version.ts';
+import { EXIT } from '../exit-codes.ts';
+import { asAwsCli } from '../onboard/aws-cli.ts';
+import { asEksctl } from '../onboard/eksctl.ts';
+import { targetOf, type Target } from '../onboard/target.ts';
+import { asTerraform } from '../onboard/terraform.ts';
+
+const RENDERERS = { 'aws-cli': asAwsCli, terraform: asTerraform, eksctl: asEksctl };
+
+export interface OnboardOptions {
+  cluster?: string[];
+  config?: string;
+  awsAuth?: boolean;
+  format: keyof typeof RENDERERS;
+}
+
+export async function onboard({
+  cluster,
+  config: file,
+  awsAuth = false,
+  format,
+}: OnboardOptions): Promise<void> {
+  if (cluster === undefined && file === undefined)
+    throw new InputError('name the clusters with --cluster, or give --config to discover them');
+  const config = file === undefined ? configSchema.parse({}) : readConfig(file);
+  const targets = cluster
+    ? unique(cluster).map((id) => targetOf(id, config.roleName, awsAuth))
+    : await discoverTargets(config, awsAuth);
+  if (targets.length > 0) process.stdout.write(RENDERERS[format](targets, toManifest(standardRbac())));
+  else warnIncomplete('No cluster was found. Name them with --cluster.');
+}
+
+async function discoverTargets(config: Config, awsAuth: boolean): Promise<Target[]> {
+  const { members, failures } = await eksFleet(config, await homeRegionOf(config)).discover();
+  for (const { resource, cause, fix } of failures.map(scopeFinding))
+    warnIncomplete(`${resource.kind} ${resource.name} is left out. ${cause} ${fix.advice ?? ''}`);
+  return members.map(({ cluster: { id, authenticationMode }, unreachable }) => {
+    if (unreachable && authenticationMode === undefined && !awsAuth)
+      warnIncomplete(`${id} could not be described, so it is assumed to take access entries.`);
+    return targetOf(id, config.roleName, awsAuth || authenticationMode === 'CONFIG_MAP');
+  });
+}
+
+function warnIncomplete(message: string): void {
+  process.stderr.write(`${TOOL_NAME}: ${oneLine(message)}\n`);
+  process.exitCode = EXIT.incomplete;
+}

@@ -1,0 +1,63 @@
+import pMap from 'p-map';
+import { readConfig } from '../../lambda/config/config.ts';
+import { clusterChecker } from '../../lambda/doctor/check-cluster.ts';
+import type { Checkup } from '../../lambda/doctor/checkup.ts';
+import { explainScope } from '../../lambda/doctor/explain.ts';
+import { batchAnswerSchema, planAnswerSchema } from '../../lambda/doctor/protocol.ts';
+import { messageOf } from '../../lambda/errors.ts';
+import { eksFleet } from '../../lambda/fleet/eks-fleet.ts';
+import { homeRegionOf } from '../../lambda/job/aws-stores.ts';
+import { invokeTask, stackOutputs } from '../deployed-stack.ts';
+import type { Progress } from './progress.ts';
+
+const CLUSTERS_IN_FLIGHT = 10;
+/** Low, since the scheduled runs draw on the same Lambda concurrency. */
+const BATCHES_IN_FLIGHT = 8;
+
+export interface Examination {
+  checkups: Checkup[];
+  /** Batches for which the deployed function gave no answer. */
+  unchecked: { batchKey: string; size: number; error: string }[];
+  /** How many clusters discovery left out. */
+  excluded: number;
+}
+
+export async function examineFromHere(file: string, progress: Progress): Promise<Examination> {
+  const config = readConfig(file);
+  const homeRegion = await homeRegionOf(config);
+  const { members, failures, excluded } = await eksFleet(config, homeRegion).discover();
+  const check = clusterChecker(config, homeRegion);
+  progress.begin(members.length);
+  const clusters = await pMap(
+    members,
+    async (member) => {
+      const checkup = await check(member);
+      progress.advance(1);
+      return checkup;
+    },
+    { concurrency: CLUSTERS_IN_FLIGHT },
+  );
+  return { checkups: [...failures.map(explainScope), ...clusters], unchecked: [], excluded: excluded.length };
+}
+
+export async function examineThroughStack(stack: string, progress: Progress): Promise<Examination> {
+  const { DiscoverFunction, AuditFunction } = await stackOutputs(stack);
+  const { batches, excluded } = await invokeTask(DiscoverFunction, { task: 'doctor' }, planAnswerSchema);
+  progress.begin(batches.reduce((sum, { size }) => sum + size, 0));
+  const unchecked: Examination['unchecked'] = [];
+  const answers = await pMap(
+    batches,
+    async ({ batchKey, size }) => {
+      try {
+        return await invokeTask(AuditFunction, { task: 'doctor', batchKey }, batchAnswerSchema);
+      } catch (error) {
+        unchecked.push({ batchKey, size, error: messageOf(error) });
+        return [];
+      } finally {
+        progress.advance(size);
+      }
+    },
+    { concurrency: BATCHES_IN_FLIGHT },
+  );
+  return { checkups: answers.flat(), unchecked, excluded };
+}

@@ -1,0 +1,21 @@
+import { stringify } from 'yaml';
+import { AUDITOR_GROUP } from '../../lambda/rules/rbac.ts';
+import { withoutPath } from '../../lambda/rules/reach/onboarding.ts';
+import { TOOL_NAME } from '../../lambda/version.ts';
+import type { Target } from './target.ts';
+
+export function awsAuthRow({ roleArn }: Target): { rolearn: string; username: string; groups: string[] } {
+  return { rolearn: withoutPath(roleArn), username: TOOL_NAME, groups: [AUDITOR_GROUP] };
+}
+
+/** A comment in shell, HCL and YAML alike. Nothing edits aws-auth, since a bad edit locks the nodes out. */
+export function awsAuthComment(target: Target): string {
+  return [
+    `# ${target.id} uses aws-auth.`,
+    '# Add this row to mapRoles in the ConfigMap kube-system/aws-auth:',
+    ...stringify([awsAuthRow(target)], { lineWidth: 0 })
+      .trimEnd()
+      .split('\n')
+      .map((line) => `#   ${line}`),
+  ].join('\n');
+}

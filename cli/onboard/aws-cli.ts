@@ -1,0 +1,51 @@
+import { createAccessEntry } from '../../lambda/rules/reach/onboarding.ts';
+import { sh } from '../../lambda/rules/shell.ts';
+import { awsAuthComment } from './aws-auth.ts';
+import type { Target } from './target.ts';
+
+// The AWS CLI finds a cluster by name, so without the check it could change a namesake in another account.
+const PREAMBLE = `#!/usr/bin/env bash
+# Run this once for each account, as an administrator of its clusters. It is safe to repeat.
+set -uo pipefail
+account=$(aws sts get-caller-identity --query Account --output text) || exit
+scratch=$(mktemp -d) || exit
+trap 'rm -rf "$scratch"' EXIT
+status=0
+not_done() { echo "not done: $*" >&2; status=1; }`;
+
+/** One script. A cluster that fails does not stop the others. */
+export function asAwsCli(targets: Target[], rbac: string): string {
+  return [
+    PREAMBLE,
+    '# 1. Map the role to the group.',
+    ...targets.map(mapRole),
+    `# 2. Let the group read.\ncat > "$scratch/rbac.yaml" <<'RBAC'\n${rbac}RBAC`,
+    ...targets.map(applyRbac),
+    'exit "$status"\n',
+  ].join('\n\n');
+}
+
+function mapRole(target: Target): string {
+  const { id, name, account, region, roleArn } = target;
+  if (target.usesAwsAuth)
+    return `${awsAuthComment(target)}\n${sh`echo ${`${id}: add its aws-auth row by hand`} >&2`}`;
+  return [
+    sh`if [ "$account" = ${account} ]; then`,
+    sh`  aws eks describe-access-entry --region ${region} --cluster-name ${name} --principal-arn ${roleArn} >/dev/null 2>&1 ||`,
+    `    ${createAccessEntry(target, roleArn)} >/dev/null ||`,
+    sh`    not_done the access entry of ${id}`,
+    'fi',
+  ].join('\n');
+}
+
+function applyRbac({ id, name, account, region }: Target): string {
+  return [
+    sh`if [ "$account" = ${account} ]; then`,
+    sh`  aws eks update-kubeconfig --region ${region} --name ${name} --kubeconfig "$scratch/kubeconfig" >/dev/null &&`,
+    '    kubectl --kubeconfig "$scratch/kubeconfig" apply -f "$scratch/rbac.yaml" ||',
+    sh`    not_done the RBAC of ${id}`,
+    'else',
+    sh`  not_done ${id} needs credentials for its own account`,
+    'fi',
+  ].join('\n');
+}

@@ -1,0 +1,30 @@
+import { stringify } from 'yaml';
+import { AUDITOR_GROUP } from '../../lambda/rules/rbac.ts';
+import { awsAuthRow } from './aws-auth.ts';
+import type { Target } from './target.ts';
+
+/** YAML documents. eksctl takes one cluster to a file, so each says where it goes. */
+export function asEksctl(targets: Target[], rbac: string): string {
+  const rbacPart = `# The rest is for each cluster: kubectl apply -f FILE\n${rbac}`;
+  return [...targets.map(clusterConfig), rbacPart].join('---\n');
+}
+
+function clusterConfig(target: Target): string {
+  const { id, name, region, roleArn, usesAwsAuth } = target;
+  const { rolearn, ...identity } = awsAuthRow(target);
+  const access = usesAwsAuth
+    ? { iamIdentityMappings: [{ arn: rolearn, ...identity }] }
+    : { accessConfig: { accessEntries: [{ principalARN: roleArn, kubernetesGroups: [AUDITOR_GROUP] }] } };
+  const config = {
+    apiVersion: 'eksctl.io/v1alpha5',
+    kind: 'ClusterConfig',
+    metadata: { name, region },
+    ...access,
+  };
+  return [
+    `# ${id}`,
+    `# In a file of its own, with credentials for that account: eksctl create ${usesAwsAuth ? 'iamidentitymapping' : 'accessentry'} -f FILE`,
+    // As YAML 1.1, so that a cluster named "no" or "1_000" is quoted.
+    stringify(config, { version: '1.1', lineWidth: 0 }),
+  ].join('\n');
+}

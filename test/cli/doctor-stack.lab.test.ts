@@ -1,0 +1,84 @@
+import { HUB_STACK } from '../../lambda/config/deployed.ts';
+import { AUDITOR_GROUP } from '../../lambda/rules/rbac.ts';
+import { deployInLab, type Deployment } from '../infra/deploy-in-lab.ts';
+import { synthesiseApp } from '../infra/synthesise-app.ts';
+import { HOME_ACCOUNT, startAws, startCluster, type Aws, type Cluster } from '../lab/index.ts';
+import { onboard } from '../scenarios/harness/auditor.ts';
+import { runCli } from './run-cli.ts';
+
+// The functions run under runNode24, and scripts/test.mjs looks here to learn that.
+
+let aws: Aws;
+let cluster: Cluster;
+let hub: Deployment;
+
+const cli = (...args: string[]) => runCli([...args, '--stack', HUB_STACK], aws.env);
+
+beforeAll(async () => {
+  const assembly = await synthesiseApp();
+  await Promise.all([
+    startAws().then((started) => (aws = started)),
+    startCluster().then((started) => onboard((cluster = started))),
+  ]);
+  hub = await deployInLab(aws, assembly);
+  const accessEntries = { [hub.memberRoleArn!]: [AUDITOR_GROUP] };
+  aws.addCluster({ account: HOME_ACCOUNT, name: 'prod', cluster, accessEntries });
+});
+afterAll(() => Promise.all([aws?.stop(), cluster?.stop()]));
+
+test('doctor passes as the functions, which alone are trusted, and writes only work files', async () => {
+  expect(await cli('doctor')).toMatchObject({
+    code: 0,
+    stdout: expect.stringContaining('1 of 1 cluster passed'),
+  });
+  expect(hub.functions.audit.invocations.map(({ event }) => event)).toEqual([
+    { task: 'doctor', batchKey: expect.stringMatching(/^work\//) },
+  ]);
+  expect(await hub.buckets[hub.outputs.AuditorStore].keys('')).toEqual([]);
+  expect(await hub.buckets[hub.outputs.AuditorStateStore].keys('')).toEqual([
+    expect.stringMatching(/^work\//),
+  ]);
+});
+
+test('doctor fails when a batch gives no answer', async () => {
+  const restore = aws.fail((call) => call.path.includes(hub.outputs.AuditorAuditFunction));
+  const { code, stdout } = await cli('doctor').finally(restore);
+  expect(stdout).toMatch(/NOT CHECKED {2}could not invoke.*1 more could not be checked/s);
+  expect(code).toBe(1);
+});
+
+test('test-alert sends from the report function', async () => {
+  expect(await cli('test-alert')).toMatchObject({
+    code: 0,
+    stdout: expect.stringMatching(/^accepted +default/),
+  });
+  expect(hub.functions.report.invocations).toHaveLength(1);
+  expect(await hub.topics[hub.outputs.AuditorTopicArn].takeMessages()).toMatchObject([
+    { subject: expect.stringContaining('Test of route default') },
+  ]);
+});
+
+test("verify checks a scheduled run against the stack's key", async () => {
+  const { discover, audit, report } = hub.functions;
+  const { result } = await discover.invoke({ input: {}, startTime: new Date().toISOString() });
+  const batches = await hub.buckets[hub.outputs.AuditorStateStore].read(result.batchListKey);
+  await audit.invoke(JSON.parse(batches.toString())[0]);
+  await report.invoke({ runId: result.runId });
+
+  const { code, stdout } = await cli('verify', '--format', 'json');
+  expect(JSON.parse(stdout).verdict).toBe('intact');
+  expect(stdout).toContain(result.runId);
+  expect(code).toBe(0);
+});
+
+test.each([
+  ['Missing', 'there is no stack Missing in us-east-1'],
+  ['Other', 'stack Other has no output AuditorStore'],
+])('the stack %s gives one message', async (name, message) => {
+  aws.addStack({ account: HOME_ACCOUNT, region: 'us-east-1', name: 'Other', outputs: {} });
+  expect(await runCli(['report', '--stack', name], aws.env)).toEqual({
+    code: 2,
+    stdout: '',
+    stderr: expect.stringMatching(`^eks-webhook-auditor: ${message}.*\n$`),
+  });
+});
