@@ -2,16 +2,18 @@ import { Stack } from 'aws-cdk-lib';
 import type * as kms from 'aws-cdk-lib/aws-kms';
 import type * as lambda from 'aws-cdk-lib/aws-lambda';
 import type * as s3 from 'aws-cdk-lib/aws-s3';
+import { CfnSchedule } from 'aws-cdk-lib/aws-scheduler';
 import type * as sns from 'aws-cdk-lib/aws-sns';
 import type * as sfn from 'aws-cdk-lib/aws-stepfunctions';
 import { Construct } from 'constructs';
-import { configSchema } from '../lambda/config/config.ts';
-import { validate } from '../lambda/input/validate.ts';
+import { InputError } from '../lambda/errors.ts';
 import { unique } from '../lambda/lists.ts';
+import { configOfProps } from './auditor-config.ts';
 import { configure } from './configure.ts';
 import { allow } from './grants.ts';
 import { MemberRole } from './member-role.ts';
 import { Monitoring } from './monitoring.ts';
+import { acknowledgeNagFindings } from './nag.ts';
 import { placeInSubnets } from './network.ts';
 import { addOutputs } from './outputs.ts';
 import type { AuditorProps } from './props.ts';
@@ -38,7 +40,14 @@ export class Auditor extends Construct {
 
   constructor(scope: Construct, id: string, props: AuditorProps = {}) {
     super(scope, id);
-    const config = validate(configSchema, props, this.node.path);
+    const config = configOfProps(props, this.node.path);
+    const twin = Stack.of(this)
+      .node.findAll()
+      .find((other) => other instanceof Auditor && other !== this && Stack.of(other) === Stack.of(this));
+    if (twin)
+      throw new InputError(
+        `${this.node.path}: a stack holds one Auditor, and this one has ${twin.node.path}`,
+      );
     const storage = new Storage(this, 'Storage', config);
     const topics = new Topics(this, 'Topics', config);
     const { discover, audit, report } = new Stages(this, 'Stages', config, storage);
@@ -66,16 +75,27 @@ export class Auditor extends Construct {
       routeTopicPrefix: topics.routeTopicPrefix,
     });
 
-    const { stateMachine } = new Workflow(this, 'Workflow', {
+    const workflow = new Workflow(this, 'Workflow', {
       ...config,
       stages: functions,
       workBucket: storage.state,
     });
+    const { stateMachine } = workflow;
     new Monitoring(this, 'Monitoring', { ...config, stateMachine, topic: topics.alerts });
-    if (config.createMemberRole) {
-      const { name, roleName, externalId } = config;
-      new MemberRole(this, 'MemberRole', { name, roleName, externalId, hubAccount: Stack.of(this).account });
-    }
+    const { name, roleName, externalId } = config;
+    const memberRoles = config.createMemberRole
+      ? [
+          new MemberRole(this, 'MemberRole', {
+            name,
+            roleName,
+            externalId,
+            hubAccount: Stack.of(this).account,
+          }),
+        ]
+      : [];
+    // A rate schedule fires as soon as it exists, and nothing else makes it wait for these policies.
+    for (const schedule of workflow.node.findAll().filter((child) => child instanceof CfnSchedule))
+      schedule.node.addDependency(stateMachine, topics, ...memberRoles);
 
     this.topic = topics.alerts;
     this.eventsTopic = topics.events;
@@ -86,5 +106,6 @@ export class Auditor extends Construct {
     this.functions = functions;
     this.securityGroupIds = config.vpc ? placeInSubnets(audit, config.vpc) : [];
     addOutputs(this);
+    acknowledgeNagFindings(this);
   }
 }

@@ -7,6 +7,7 @@ import * as values from '../lambda/config/values.ts';
 import { COLLECTOR_FUNCTION_PREFIX } from '../lambda/fleet/collector-protocol.ts';
 import { strictObject, validate } from '../lambda/input/validate.ts';
 import { Handler } from './handler.ts';
+import { acknowledgeNagFindings } from './nag.ts';
 import { placeInSubnets } from './network.ts';
 import type { CollectorProps } from './props.ts';
 
@@ -35,5 +36,6 @@ export class Collector extends Construct {
     });
     this.function = handler.function;
     this.securityGroupIds = placeInSubnets(handler, vpc);
+    acknowledgeNagFindings(this);
   }
 }

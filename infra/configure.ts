@@ -9,6 +9,11 @@ import { InputError } from '../lambda/errors.ts';
 
 /** Lambda allows 4 KB of environment in all, and what the stack fills in takes up to 1.5 KB of it. */
 const MAX_INLINE_BYTES = 2_400;
+/** What a token is taken to become at deployment: the ARN of a topic that CloudFormation named. */
+const TOKEN_BYTES = 130;
+const TOKEN = /[$#]\{Token\[[^\]]*\]\}/g;
+
+type Entry = [key: string, value: unknown];
 
 /** Hands functions the configuration: in their environment if it fits, and otherwise in a layer. */
 export function configure(
@@ -20,13 +25,26 @@ export function configure(
     routeTopicPrefix,
   }: { config: Config; filledIn: Partial<Config>; routeTopicPrefix: string },
 ): void {
-  const own = JSON.stringify(config);
-  const layer = Buffer.byteLength(own) > MAX_INLINE_BYTES ? configLayer(scope, own) : undefined;
-  for (const fn of functions) {
-    fn.addEnvironment(
-      DEPLOYED.config,
-      Stack.of(scope).toJsonString({ ...(layer ? {} : config), ...filledIn }),
+  // No function reads `vpc`, and its ids can be a list token, which has no form in JSON.
+  const entries = Object.entries(config).filter(([key]) => key !== 'vpc');
+  const fits = deployedBytes(entries) <= MAX_INLINE_BYTES;
+  // A layer is built at synthesis, so it cannot hold a token.
+  const inline = fits ? entries : entries.filter(hasToken);
+  if (deployedBytes(inline) > MAX_INLINE_BYTES) {
+    throw new InputError(
+      `${scope.node.path}: ${inline.map(([key]) => key).join(', ')}: too large for a function's environment while holding values that are known only at deployment; write those values out`,
     );
+  }
+  const layer = fits
+    ? undefined
+    : configLayer(
+        scope,
+        entries.filter((entry) => !hasToken(entry)),
+      );
+  const defined = Object.entries(filledIn).filter(([, value]) => value !== undefined);
+  const json = Stack.of(scope).toJsonString(Object.fromEntries([...inline, ...defined]));
+  for (const fn of functions) {
+    fn.addEnvironment(DEPLOYED.config, json);
     fn.addEnvironment(DEPLOYED.routeTopicPrefix, routeTopicPrefix);
     if (!layer) continue;
     fn.addLayers(layer);
@@ -34,13 +52,18 @@ export function configure(
   }
 }
 
-function configLayer(scope: Construct, json: string): lambda.ILayerVersion {
-  if (Token.isUnresolved(json)) {
-    throw new InputError(
-      `${scope.node.path}: a configuration of over ${MAX_INLINE_BYTES} bytes cannot hold values that are known only at deployment`,
-    );
-  }
+function hasToken(entry: Entry): boolean {
+  return Token.isUnresolved(JSON.stringify(entry));
+}
+
+function deployedBytes(entries: Entry[]): number {
+  return Buffer.byteLength(
+    JSON.stringify(Object.fromEntries(entries)).replace(TOKEN, 'x'.repeat(TOKEN_BYTES)),
+  );
+}
+
+function configLayer(scope: Construct, entries: Entry[]): lambda.ILayerVersion {
   const folder = FileSystem.mkdtemp('auditor-config-');
-  writeFileSync(join(folder, 'config.json'), json);
+  writeFileSync(join(folder, 'config.json'), JSON.stringify(Object.fromEntries(entries)));
   return new lambda.LayerVersion(scope, 'Configuration', { code: lambda.Code.fromAsset(folder) });
 }

@@ -1,4 +1,13 @@
-import { App, BootstraplessSynthesizer, CfnParameter, CfnStackSet, FileSystem, Stack } from 'aws-cdk-lib';
+import { rmSync } from 'node:fs';
+import {
+  App,
+  BootstraplessSynthesizer,
+  CfnParameter,
+  CfnStackSet,
+  FileSystem,
+  Stack,
+  Token,
+} from 'aws-cdk-lib';
 import { Construct } from 'constructs';
 import * as z from 'zod';
 import * as values from '../lambda/config/values.ts';
@@ -7,8 +16,13 @@ import { memberRoleShape } from './identity.ts';
 import { MemberRole } from './member-role.ts';
 import type { FleetIdentityProps, MemberRoleStackSetProps } from './props.ts';
 
+const isLiteral = (text: string): boolean => !Token.isUnresolved(text);
+const NOT_LITERAL = "expected a value known at synthesis, since it is written into the StackSet's template";
+
 const propsSchema = strictObject({
   ...memberRoleShape,
+  name: memberRoleShape.name.refine(isLiteral, NOT_LITERAL),
+  roleName: memberRoleShape.roleName.refine(isLiteral, NOT_LITERAL),
   units: z.array(values.unitId).min(1),
   callAs: values.callAs.default('SELF'),
 });
@@ -65,5 +79,7 @@ function memberRoleTemplate({ name, roleName, externalId }: FleetIdentityProps):
     hubAccount: parameter('HubAccountId'),
     externalId: externalId && parameter('ExternalId'),
   });
-  return JSON.stringify(app.synth().getStackArtifact(stack.artifactId).template);
+  const body = JSON.stringify(app.synth().getStackArtifact(stack.artifactId).template);
+  rmSync(app.outdir, { recursive: true });
+  return body;
 }

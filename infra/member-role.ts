@@ -6,6 +6,7 @@ import { COLLECTOR_FUNCTION_PREFIX } from '../lambda/fleet/collector-protocol.ts
 import { strictObject, validate } from '../lambda/input/validate.ts';
 import { allow } from './grants.ts';
 import { hubRoleNames, memberRoleShape } from './identity.ts';
+import { acknowledgeNagFindings } from './nag.ts';
 import type { MemberRoleProps } from './props.ts';
 
 /**
@@ -36,5 +37,6 @@ export class MemberRole extends Construct {
     allow(this.role, ['eks:ListClusters', 'account:ListRegions'], ['*']);
     allow(this.role, ['eks:DescribeCluster'], [own('eks', 'cluster/*')]);
     allow(this.role, ['lambda:InvokeFunction'], [own('lambda', `function:${COLLECTOR_FUNCTION_PREFIX}*`)]);
+    acknowledgeNagFindings(this);
   }
 }

@@ -55,6 +55,13 @@ export class Monitoring extends Construct {
       label: 'Failed runs',
       period,
     });
+    // An alarm with gaps looks further back for real points, and would fire periods late.
+    const completedRuns = new cloudwatch.MathExpression({
+      expression: 'FILL(completed, 0)',
+      usingMetrics: { completed: metric('RunCompleted') },
+      label: 'Completed runs',
+      period,
+    });
     const alarms = [
       alarm(
         'NewCritical',
@@ -74,7 +81,7 @@ export class Monitoring extends Construct {
       ),
       alarm(
         'Silent',
-        metric('RunCompleted'),
+        completedRuns,
         'No run has completed for two periods, so the fleet is not being watched.',
         {
           comparisonOperator: cloudwatch.ComparisonOperator.LESS_THAN_THRESHOLD,

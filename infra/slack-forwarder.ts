@@ -42,17 +42,11 @@ export class SlackForwarder extends Construct {
       timeout: Duration.seconds(TIMEOUT_SECONDS),
     });
     this.handler.function.addEventSource(new SqsEventSource(this.queue, { batchSize: 1 }));
-    // Secrets Manager ends an ARN with six characters of its own.
-    const arnOf = (secret: string): string =>
-      secret.startsWith('arn:')
-        ? secret
-        : Stack.of(this).formatArn({
-            service: 'secretsmanager',
-            resource: 'secret',
-            resourceName: `${secret}-??????`,
-            arnFormat: ArnFormat.COLON_RESOURCE_NAME,
-          });
-    allow(this.handler.role, ['secretsmanager:GetSecretValue'], secrets.map(arnOf));
+    allow(
+      this.handler.role,
+      ['secretsmanager:GetSecretValue'],
+      secrets.flatMap((secret) => secretArns(Stack.of(this), secret)),
+    );
     allowKeysThrough(this.handler.role, 'secretsmanager', ['kms:Decrypt']);
 
     deadLetters
@@ -66,4 +60,19 @@ export class SlackForwarder extends Construct {
       })
       .addAlarmAction(new SnsAction(alarmTopic));
   }
+}
+
+/** Secrets Manager ends an ARN with six characters of its own, which a name or a partial ARN lacks. */
+function secretArns(stack: Stack, secret: string): string[] {
+  const suffixed = `${secret}-??????`;
+  // A value that begins with a token is taken for `secret.secretArn`.
+  if (secret.startsWith('arn:') || secret.startsWith('${Token[')) return [secret, suffixed];
+  return [
+    stack.formatArn({
+      service: 'secretsmanager',
+      resource: 'secret',
+      resourceName: suffixed,
+      arnFormat: ArnFormat.COLON_RESOURCE_NAME,
+    }),
+  ];
 }

@@ -9,6 +9,7 @@ import {
 } from 'aws-cdk-lib';
 import type { Config } from '../lambda/config/config.ts';
 import { HUB_STACK } from '../lambda/config/deployed.ts';
+import { propsOfConfig } from './auditor-config.ts';
 import { Auditor, Collector, MemberRole, MemberRoleStackSet } from './index.ts';
 
 /** The stacks that a configuration calls for. With no other account in it, that is the hub alone. */
@@ -17,7 +18,7 @@ export function addStacks(app: App, config: Config): void {
   new Auditor(
     new Stack(app, HUB_STACK, { description: 'Audits EKS clusters for broken webhooks and CRDs' }),
     'Auditor',
-    config,
+    propsOfConfig(config),
   );
 
   if (accounts || organization) {

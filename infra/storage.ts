@@ -49,6 +49,8 @@ export class Storage extends Construct {
         { noncurrentVersionExpiration: Duration.days(WORK_FILE_DAYS), expiredObjectDeleteMarker: true },
       ],
     });
+    // Or a bucket that outlives the stack would stop requiring TLS.
+    for (const { policy } of [this.evidence, this.state]) policy?.applyRemovalPolicy(RemovalPolicy.RETAIN);
     this.signingKey = new kms.Key(this, 'SigningKey', {
       description: 'Signs the manifests of eks-webhook-auditor evidence',
       keySpec: kms.KeySpec.ECC_NIST_P256,

@@ -61,3 +61,14 @@ test('completion is a metric of its own, so that a run whose alerts failed does 
   expect(readMetrics(runMetrics(report).join('\n'))).not.toHaveProperty('RunCompleted');
   expect(readMetrics(completionMetric('fleet'))).toEqual({ RunCompleted: 1 });
 });
+
+test('what was not audited counts towards its alarm unless it is suppressed', () => {
+  const missed = [
+    { ...finding({ rule: 'cluster-unreachable' }), change: 'new' },
+    { ...finding({ rule: 'account-unreachable' }), change: 'unchanged' },
+    { ...finding({ rule: 'region-unreachable' }), change: 'new', suppressed: 'Denied by policy.' },
+    { ...finding({ rule: 'cluster-partial' }), change: 'new' },
+  ];
+  const lines = runMetrics(runReport([], { ledger: { ...EMPTY_LEDGER, open: missed } }));
+  expect(readMetrics(lines.join('\n'))).toMatchObject({ NotAudited: 2 });
+});
