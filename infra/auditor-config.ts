@@ -9,9 +9,10 @@ export const FILLED_IN = ['store', 'stateStore', 'signingKeyArn', 'topicArn', 's
 type ConfigKey = Exclude<keyof Config, (typeof FILLED_IN)[number]>;
 type None<Keys extends never> = Keys;
 /** Compiles only while the props and the configuration have the same keys. */
-export type KeysOutOfStep = None<
-  Exclude<ConfigKey, keyof AuditorProps> | Exclude<keyof AuditorProps, ConfigKey>
->;
+export type KeysOutOfStep = [
+  None<Exclude<ConfigKey, keyof AuditorProps>>,
+  None<Exclude<keyof AuditorProps, ConfigKey>>,
+];
 
 export function configOfProps(props: AuditorProps, path: string): Config {
   const config = validate(configSchema, props, path);

@@ -41,8 +41,7 @@ export function configure(
         scope,
         entries.filter((entry) => !hasToken(entry)),
       );
-  const defined = Object.entries(filledIn).filter(([, value]) => value !== undefined);
-  const json = Stack.of(scope).toJsonString(Object.fromEntries([...inline, ...defined]));
+  const json = Stack.of(scope).toJsonString({ ...Object.fromEntries(inline), ...filledIn });
   for (const fn of functions) {
     fn.addEnvironment(DEPLOYED.config, json);
     fn.addEnvironment(DEPLOYED.routeTopicPrefix, routeTopicPrefix);

@@ -4,6 +4,7 @@ import * as iam from 'aws-cdk-lib/aws-iam';
 import * as lambda from 'aws-cdk-lib/aws-lambda';
 import * as logs from 'aws-cdk-lib/aws-logs';
 import { Construct } from 'constructs';
+import * as z from 'zod';
 import { allow } from './grants.ts';
 
 export interface HandlerProps {
@@ -30,7 +31,7 @@ export class Handler extends Construct {
       assumedBy: new iam.ServicePrincipal('lambda.amazonaws.com'),
     });
     const logGroup = new logs.LogGroup(this, 'Logs', {
-      retention: logRetentionDays,
+      retention: z.enum(logs.RetentionDays).parse(logRetentionDays),
       removalPolicy: RemovalPolicy.DESTROY,
     });
     allow(this.role, ['logs:CreateLogStream', 'logs:PutLogEvents'], [logGroup.logGroupArn]);
