@@ -1,7 +1,7 @@
 import { Agent } from 'node:https';
 import type { Cluster } from '../snapshot/cluster.ts';
 import type { Snapshot } from '../snapshot/snapshot.ts';
-import { createClient } from './client.ts';
+import { createClient, type Client } from './client.ts';
 import { collect, type CollectOptions } from './collect.ts';
 
 export interface EksAccess {
@@ -11,22 +11,30 @@ export interface EksAccess {
   token: (rejected: boolean) => Promise<string>;
 }
 
-/** Collects from an EKS endpoint, trusting its CA alone. */
-export async function collectFrom(
+/** Connects to an EKS endpoint, trusting its CA alone, and closes the connections afterwards. */
+export async function withEksClient<Result>(
   { url, caData, token }: EksAccess,
-  cluster: Cluster,
   deadline: number,
-  options: CollectOptions,
-): Promise<Snapshot> {
-  if (!url.startsWith('https://')) throw new Error(`the endpoint of ${cluster.id} is not HTTPS`);
+  work: (client: Client) => Promise<Result>,
+): Promise<Result> {
+  if (!url.startsWith('https://')) throw new Error(`the endpoint ${url} is not HTTPS`);
   // Stated outright, so that NODE_TLS_REJECT_UNAUTHORIZED cannot switch verification off.
   const agent = new Agent({ keepAlive: true, ca: Buffer.from(caData, 'base64'), rejectUnauthorized: true });
   const credentials = async (rejected: boolean): Promise<{ authorization: string }> => ({
     authorization: `Bearer ${await token(rejected)}`,
   });
   try {
-    return await collect(createClient({ server: url, agent, credentials }, { deadline }), cluster, options);
+    return await work(createClient({ server: url, agent, credentials }, { deadline }));
   } finally {
     agent.destroy();
   }
+}
+
+export function collectFrom(
+  access: EksAccess,
+  cluster: Cluster,
+  deadline: number,
+  options: CollectOptions,
+): Promise<Snapshot> {
+  return withEksClient(access, deadline, (client) => collect(client, cluster, options));
 }

@@ -5,7 +5,7 @@ import type { Config } from '../config/config.ts';
 import { messageOf } from '../errors.ts';
 import { unreachableSnapshot } from '../snapshot/snapshot.ts';
 import { ifRead } from '../snapshot/source.ts';
-import { askCollector, collectorFor } from './collector.ts';
+import { askCollector, collectorFor, type CollectorCall } from './collector.ts';
 import { discoverClusters } from './discover.ts';
 import type { Fleet } from './fleet.ts';
 import { memberRoleArn, roleSessions } from './roles.ts';
@@ -15,7 +15,7 @@ export function eksFleet(config: Config, homeRegion: string | undefined): Fleet 
   const sts = new STSClient({ ...AWS_CLIENT_OPTIONS, region: homeRegion });
   const assumeRole = roleSessions(sts, config.externalId);
   return {
-    discover: () => discoverClusters(config, sts, assumeRole),
+    discover: (deadline) => discoverClusters(config, sts, assumeRole, deadline),
 
     async collect({ cluster: described, endpoint, unreachable }, deadline, last) {
       const collector = collectorFor(config.collectors, described);
@@ -26,16 +26,12 @@ export function eksFleet(config: Config, homeRegion: string | undefined): Fleet 
       const earlierReadings = ifRead(last?.counters) ?? [];
       if (!collector) return collectFrom({ ...endpoint, token }, cluster, deadline, { earlierReadings });
 
+      const prepare = async (): Promise<CollectorCall> => ({
+        credentials: await assumeRole(memberRoleArn(collector, config.roleName)),
+        request: { schemaVersion: 1, cluster, endpoint, token: await token(false), earlierReadings },
+      });
       try {
-        const credentials = await assumeRole(memberRoleArn(collector, config.roleName));
-        const request = {
-          schemaVersion: 1,
-          cluster,
-          endpoint,
-          token: await token(false),
-          earlierReadings,
-        } as const;
-        return await askCollector(collector, credentials, { ...request, timeoutMs: deadline - Date.now() });
+        return await askCollector(collector, prepare, deadline);
       } catch (error) {
         return unreachableSnapshot(cluster, { reason: 'collector', error: messageOf(error) }, new Date());
       }

@@ -1,8 +1,10 @@
+import type { Context } from 'aws-lambda';
 import * as z from 'zod';
 import { DEPLOYED, deployedConfig } from '../config/deployed.ts';
 import { isTask, type PlanAnswer } from '../doctor/protocol.ts';
 import { planCheckups } from '../doctor/tasks.ts';
 import { awsFleetJob } from '../job/aws-fleet-job.ts';
+import { deadlineOf } from '../job/deadline.ts';
 import { discover, writeBatchList } from '../job/discover.ts';
 
 const time = z.iso.datetime({ offset: true });
@@ -12,10 +14,13 @@ const eventSchema = z.object({
   startTime: time,
 });
 
-export async function handler(event: unknown): Promise<{ runId: string; batchListKey: string } | PlanAnswer> {
+export async function handler(
+  event: unknown,
+  context: Context,
+): Promise<{ runId: string; batchListKey: string } | PlanAnswer> {
   const job = await awsFleetJob(deployedConfig(), DEPLOYED.config);
   if (isTask(event)) return planCheckups(job, event);
   const { input, startTime } = eventSchema.parse(event);
-  const plan = await discover(job, new Date(input.scheduledTime ?? startTime));
+  const plan = await discover(job, new Date(input.scheduledTime ?? startTime), deadlineOf(context));
   return { runId: plan.runId, batchListKey: await writeBatchList(job.stateStore, plan) };
 }

@@ -12,14 +12,18 @@ const BATCH_SIZE = 20;
 const WRITES_IN_FLIGHT = 16;
 
 /** The first stage: finds the clusters and divides them into batches. A run that is not the newest gets none. */
-export async function discover(job: FleetJob, startedAt: Date): Promise<Pick<Plan, 'runId' | 'batchKeys'>> {
+export async function discover(
+  job: FleetJob,
+  startedAt: Date,
+  deadline?: number,
+): Promise<Pick<Plan, 'runId' | 'batchKeys'>> {
   const { fleet, stateStore } = job;
   const runId = runIdAt(startedAt);
   const log = job.log.child({ run: runId });
   const { head, ledger } = (await loadState(job, runId)).state;
   if (head && head.runId >= runId) return { runId, batchKeys: [] };
 
-  const { members, ...scope } = await fleet.discover();
+  const { members, ...scope } = await fleet.discover(deadline);
   for (const failure of scope.failures) log.warn(failure, 'could not list clusters');
   log.info({ clusters: members.length }, 'discovered');
 

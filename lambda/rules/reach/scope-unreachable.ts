@@ -38,7 +38,8 @@ export const accountUnreachable: RuleText = {
   id: 'account-unreachable',
   title: 'An account could not be audited',
   severity: 'high',
-  description: "The auditor's role in the account could not be assumed, so its clusters are unknown.",
+  description:
+    "The auditor's role in the account could not be assumed, or its regions or the Organization's accounts could not be listed, so the clusters there are unknown.",
 };
 
 export const regionUnreachable: RuleText = {
