@@ -2,7 +2,9 @@ import { Command, Option } from 'commander';
 import { TOOL_NAME, TOOL_VERSION } from '../lambda/version.ts';
 import type { AuditOptions } from './commands/audit.ts';
 import type { DoctorOptions } from './commands/doctor.ts';
+import type { ExplainOptions } from './commands/explain.ts';
 import type { OnboardOptions } from './commands/onboard.ts';
+import type { PreflightOptions } from './commands/preflight.ts';
 import type { ReportOptions } from './commands/report.ts';
 import type { RunOptions } from './commands/run.ts';
 import type { TestAlertOptions } from './commands/test-alert.ts';
@@ -11,6 +13,7 @@ import {
   examples,
   failOnOption,
   formatOption,
+  positiveNumber,
   stackOption,
   withClusterOptions,
   withStoreOptions,
@@ -58,6 +61,59 @@ export function createProgram(): Command {
     .addOption(formatOption('text', 'json'))
     .addHelpText('after', examples('$0 run --config auditor.yaml'))
     .action(async (options: RunOptions) => (await import('./commands/run.ts')).run(options));
+
+  withStoreOptions(withClusterOptions(program.command('preflight')))
+    .description(
+      'say what applying these manifests would break, in one cluster or, from stored snapshots, in the fleet',
+    )
+    .requiredOption('-f, --filename <path...>', 'files, folders, or - for standard input')
+    .option('-n, --namespace <name>', 'the namespace of objects that name none', 'default')
+    .addOption(
+      new Option('--snapshot <file>', 'check against a recording instead of a cluster').conflicts([
+        'kubeconfig',
+        'context',
+        'config',
+        'store',
+        'stack',
+      ]),
+    )
+    .addOption(
+      new Option('--cluster <pattern>', 'of the fleet, only the clusters with this name or ARN').conflicts([
+        'kubeconfig',
+        'context',
+        'snapshot',
+      ]),
+    )
+    .option('--max-age <minutes>', 'refuse older stored snapshots (default: four runs)', positiveNumber)
+    .addOption(formatOption('text', 'json', 'markdown'))
+    .addOption(failOnOption())
+    .addHelpText(
+      'after',
+      examples(
+        'helm template karpenter ./chart -n karpenter --include-crds | $0 preflight -n karpenter -f -',
+        '$0 preflight -f rendered/ --config auditor.yaml --format markdown',
+      ),
+    )
+    .action(async (options: PreflightOptions) =>
+      (await import('./commands/preflight.ts')).preflight(options),
+    );
+
+  withClusterOptions(program.command('explain'))
+    .description(
+      'sort log lines into harmless and real; contacts a cluster only with --kubeconfig or --context',
+    )
+    .argument('[file]', 'the log (default: standard input)')
+    .addOption(formatOption('text', 'json'))
+    .addHelpText(
+      'after',
+      examples(
+        'kubectl logs -n karpenter deploy/karpenter | $0 explain',
+        '$0 explain errors.log --context prod',
+      ),
+    )
+    .action(async (file: string | undefined, options: ExplainOptions) =>
+      (await import('./commands/explain.ts')).explain(file, options),
+    );
 
   withClusterOptions(program.command('rbac'))
     .description(

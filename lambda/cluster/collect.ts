@@ -9,7 +9,7 @@ import { SNAPSHOT_VERSION, unreachableSnapshot, type Snapshot } from '../snapsho
 import { ifRead } from '../snapshot/source.ts';
 import { webhookConfigurationSchema } from '../snapshot/webhook.ts';
 import { readBackend, readNamespace } from './backends.ts';
-import { calledServices } from './called-services.ts';
+import { calledServices, type WantedService } from './called-services.ts';
 import type { Client } from './client.ts';
 import { followCounters, SECOND_LOOK_MS, takeReading } from './counters.ts';
 import { readFailureEvents } from './events.ts';
@@ -29,6 +29,8 @@ export interface CollectOptions {
   earlierReadings?: readonly Reading[];
   /** How long to watch a suspect counter. Zero does not watch. */
   secondLookMs?: number;
+  /** Services to look up although nothing in the cluster calls them yet. */
+  alsoLookUp?: readonly WantedService[];
 }
 
 export async function listCrds(client: Client): Promise<Crd[]> {
@@ -42,7 +44,7 @@ export async function collect(
   cluster: Cluster,
   options: CollectOptions = {},
 ): Promise<Snapshot> {
-  const { earlierReadings = [], secondLookMs = SECOND_LOOK_MS } = options;
+  const { earlierReadings = [], secondLookMs = SECOND_LOOK_MS, alsoLookUp = [] } = options;
   let kubernetesVersion: string;
   try {
     const request = { path: '/version', timeoutMs: FIRST_CONTACT_TIMEOUT_MS };
@@ -64,7 +66,10 @@ export async function collect(
   }
 
   const declared = { mutating, validating, crds, apiServices };
-  const services = calledServices(declared);
+  const services = unique(
+    [...calledServices(declared), ...alsoLookUp],
+    ({ namespace, name }) => `${namespace}/${name}`,
+  );
   const namespaceNames = unique([...SYSTEM_NAMESPACES, ...services.map(({ namespace }) => namespace)]);
   const [namespaces, backends, controllers] = await Promise.all([
     Promise.all(namespaceNames.map((name) => readNamespace(client, name))),

@@ -11,6 +11,7 @@ import { operatorBlockingAnnotation } from './operator/blocking-annotation.ts';
 import { operatorCrdMismatch } from './operator/crd-mismatch.ts';
 import { operatorKubernetesUnsupported } from './operator/kubernetes-unsupported.ts';
 import { operatorNextStep } from './operator/next-step.ts';
+import { skipsStep } from './operator/skips-step.ts';
 import { operatorSubjects } from './operator/subject.ts';
 import { clusterPartial } from './reach/cluster-partial.ts';
 import { clusterSubjects } from './reach/cluster-subject.ts';
@@ -22,6 +23,7 @@ import { managedFieldsStale } from './stored-versions/managed-fields.ts';
 import { objectsStranded } from './stored-versions/objects-stranded.ts';
 import { storedVersionStale } from './stored-versions/stale.ts';
 import { storedVersionUnserved } from './stored-versions/unserved.ts';
+import { updateRefused } from './stored-versions/update-refused.ts';
 import { caEmpty } from './target/ca-empty.ts';
 import { caExpired } from './target/ca-expired.ts';
 import { caExpiring } from './target/ca-expiring.ts';
@@ -121,6 +123,8 @@ export const SUITES: readonly RegisteredSuite[] = [
 export const RULES: readonly (RuleText & { audit: Audit })[] = unique(
   [
     ...SUITES.flatMap(({ audit, rules }) => rules.map((rule) => ({ ...rule, audit }))),
+    { ...updateRefused, audit: 'stored-versions' as const },
+    { ...skipsStep, audit: 'operator' as const },
     { ...protectionWeakened, audit: 'webhook' as const },
     ...[accountUnreachable, regionUnreachable].map((rule) => ({ ...rule, audit: 'reach' as const })),
   ],

@@ -29,6 +29,7 @@ export const unreachableSchema = z.object({
     'bad-answer',
     'not-described',
     'collector',
+    'stale',
     'not-audited',
   ]),
   error: z.string(),

@@ -17,6 +17,8 @@ export const readProbeSchema = z.object({
     'forbidden',
     /** The CRD serves no version, or is not established. */
     'not-served',
+    /** Only in a prediction: there are objects, but the change is yet to be made. */
+    'not-applied',
     /** The reads failed for a reason that says nothing of conversion. The cluster is then partial. */
     'inconclusive',
   ]),

@@ -12,6 +12,8 @@ export const clientConfigSchema = z.object({
   url: z.string().optional(),
   service: serviceReferenceSchema.optional(),
   caBundle: z.string().nullish(),
+  /** Only in a prediction: a controller will fill the caBundle in after the apply. */
+  caToCome: z.boolean().optional(),
 });
 
 const admissionRuleSchema = z.object({

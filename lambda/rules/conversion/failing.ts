@@ -11,6 +11,7 @@ const WHY_NOT_PROBED: Record<ReadProbe['outcome'], string> = {
   'no-objects': 'no object to read',
   forbidden: 'no grant to read its objects',
   'not-served': 'no version is served',
+  'not-applied': 'the change is not applied yet',
   inconclusive: 'the probe gave no answer',
 };
 

@@ -61,26 +61,32 @@ export const karpenter: Operator = {
   upgradePath: [
     {
       from: '<0.32.0',
+      to: '<0.33.0',
       step: 'Go to 0.32, the only line with both the alpha and the beta APIs, and migrate the objects there.',
     },
     {
       from: '~0.32.0',
+      to: '<1.0.0',
       step: 'Migrate every object to v1beta1, then go to the last patch of any of 0.33 to 0.37.',
     },
     {
       from: LAST_PATCHES,
+      to: '<1.1.0',
       step: 'Go to 1.0.6 or a later 1.0 patch, CRDs first, with webhooks on. Then delete the admission webhook configurations that remain.',
     },
     {
       from: '<1.0.0',
+      to: '<1.1.0',
       step: 'Go to the last patch of this minor (0.33.12, 0.34.13, 0.35.12, 0.36.9 or 0.37.8) with webhooks on, which keeps a rollback possible. Then go to 1.0, not past it.',
     },
     {
       from: '<1.0.6',
+      to: '*',
       step: 'Go to 1.0.6 or a later 1.0 patch with webhooks on, which migrates the stored objects to v1 before 1.1.',
     },
     {
       from: '<1.1.0',
+      to: '*',
       step: 'Go to 1.1 or later once storedVersions is ["v1"] on all three CRDs and no NodePool has the kubelet-conversion annotation.',
     },
   ],

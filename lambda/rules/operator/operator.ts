@@ -28,7 +28,7 @@ export interface Operator {
     cure: string;
   }[];
   /** The first entry that matches the running release says where it may go next. */
-  upgradePath: { from: string; step: string }[];
+  upgradePath: { from: string; to: string; step: string }[];
   /** The first entry that matches gives the Kubernetes minor versions that a release supports. */
   kubernetes: { releases: string; oldest: number; newest: number }[];
 }

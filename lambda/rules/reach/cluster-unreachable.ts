@@ -80,6 +80,12 @@ function explain(cluster: Cluster, { reason }: Unreachable): Explanation {
         advice:
           'Check that its stack is deployed in the configured account and region, and that the member role is there too.',
       };
+    case 'stale':
+      return {
+        cause: 'There is no stored snapshot of the cluster that is recent enough to go by.',
+        advice:
+          'Find out with `eks-webhook-auditor doctor` why the scheduled audit does not reach it, or allow an older one with --max-age.',
+      };
     case 'not-audited':
       return {
         cause: 'The audit of this cluster did not finish.',

@@ -20,6 +20,6 @@ export const caEmpty: TargetRule = {
   },
 };
 
-export function hasEmptyBundle({ clientConfig: { caBundle } }: Target): boolean {
-  return (caBundle ?? '') === '';
+export function hasEmptyBundle({ clientConfig: { caBundle, caToCome } }: Target): boolean {
+  return (caBundle ?? '') === '' && caToCome !== true;
 }

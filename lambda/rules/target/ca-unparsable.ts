@@ -1,5 +1,4 @@
 import { calleeOf, parseBundle, reinjectCa } from './ca-bundle.ts';
-import { hasEmptyBundle } from './ca-empty.ts';
 import type { TargetRule } from './target-rule.ts';
 import type { Target } from './target.ts';
 
@@ -13,8 +12,8 @@ export const caUnparsable: TargetRule = {
 
   check(target) {
     const { caBundle } = target.clientConfig;
-    if (hasEmptyBundle(target) || parseBundle(caBundle).length > 0) return undefined;
-    const decoded = Buffer.from(caBundle ?? '', 'base64');
+    if (!caBundle || parseBundle(caBundle).length > 0) return undefined;
+    const decoded = Buffer.from(caBundle, 'base64');
     const why =
       parseBundle(decoded.toString()).length > 0
         ? 'was base64-encoded twice'

@@ -36,11 +36,10 @@ export interface ConversionTarget extends Callable {
 export type Target = AdmissionTarget | ConversionTarget;
 
 export function admissionTargets(snapshot: Snapshot, type: AdmissionTarget['type']): AdmissionTarget[] {
-  const kind = type === 'mutating' ? 'MutatingWebhookConfiguration' : 'ValidatingWebhookConfiguration';
   return need(snapshot[type]).flatMap((configuration) =>
     configuration.webhooks.map((webhook) => ({
       type,
-      resource: { kind, name: configuration.metadata.name },
+      resource: configurationResource(type, configuration.metadata.name),
       metadata: configuration.metadata,
       configuration,
       webhook,
@@ -93,6 +92,13 @@ function listedTargets(snapshot: Snapshot): Target[] {
 
 function isSameResource(a: Resource, b: Resource): boolean {
   return a.kind === b.kind && a.name === b.name;
+}
+
+export function configurationResource(type: AdmissionTarget['type'], name: string): Resource {
+  return {
+    kind: type === 'mutating' ? 'MutatingWebhookConfiguration' : 'ValidatingWebhookConfiguration',
+    name,
+  };
 }
 
 export function crdResource(crd: Crd): Resource {

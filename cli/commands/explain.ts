@@ -1,0 +1,52 @@
+import { createReadStream } from 'node:fs';
+import { pipeline } from 'node:stream';
+import { createGunzip } from 'node:zlib';
+import { InputError } from '../../lambda/errors.ts';
+import { fileError } from '../../lambda/input/text-file.ts';
+import { oneLine } from '../../lambda/text.ts';
+import { EXIT } from '../exit-codes.ts';
+import { linesOf } from '../explain/lines.ts';
+import { renderExplanation, type CheckedEntry } from '../explain/render.ts';
+import { explainLines, type Entry } from '../explain/tally.ts';
+import type { ClusterOptions } from '../options.ts';
+import { print, printJson } from '../terminal.ts';
+
+export interface ExplainOptions extends ClusterOptions {
+  format: 'text' | 'json';
+}
+
+export async function explain(file: string | undefined, options: ExplainOptions): Promise<void> {
+  const { lines, entries: fromLogs } = await readLogs(file === '-' ? undefined : file);
+  const isGivenCluster = options.kubeconfig !== undefined || options.context !== undefined;
+  const entries = isGivenCluster ? await checkedLive(fromLogs, options) : fromLogs;
+  if (options.format === 'json') printJson({ schemaVersion: 1, lines, entries });
+  else print(renderExplanation(entries, lines));
+  process.exitCode = entries.some(({ verdict }) => verdict === 'fault') ? EXIT.findings : EXIT.clean;
+}
+
+async function readLogs(file: string | undefined): ReturnType<typeof explainLines> {
+  const source = file ?? 'standard input';
+  if (file === undefined && process.stdin.isTTY) process.stderr.write('Paste the log, then press Ctrl-D.\n');
+  const bytes = file === undefined ? process.stdin : createReadStream(file);
+  try {
+    return await explainLines(
+      linesOf(file?.endsWith('.gz') ? pipeline(bytes, createGunzip(), () => undefined) : bytes, source),
+    );
+  } catch (error) {
+    throw error instanceof InputError ? error : fileError(source, error);
+  }
+}
+
+async function checkedLive(entries: Entry[], options: ClusterOptions): Promise<CheckedEntry[]> {
+  const [{ withCluster }, { collect }, { evaluate }, { checkLive }] = await Promise.all([
+    import('../kubeconfig/with-cluster.ts'),
+    import('../../lambda/cluster/collect.ts'),
+    import('../../lambda/rules/evaluate.ts'),
+    import('../explain/check-live.ts'),
+  ]);
+  const snapshot = await withCluster(options, collect);
+  const result = evaluate(snapshot);
+  if (snapshot.unreachable)
+    process.stderr.write(`${oneLine(`${result.id} could not be audited: ${snapshot.unreachable.error}`)}\n`);
+  return entries.map((entry) => ({ ...entry, live: checkLive(entry, snapshot, result) }));
+}

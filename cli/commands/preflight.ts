@@ -1,0 +1,83 @@
+import { calledServices } from '../../lambda/cluster/called-services.ts';
+import { collect } from '../../lambda/cluster/collect.ts';
+import type { Severity } from '../../lambda/rules/finding.ts';
+import { read } from '../../lambda/snapshot/source.ts';
+import { EXIT, exitCodeFor } from '../exit-codes.ts';
+import { withCluster } from '../kubeconfig/with-cluster.ts';
+import type { ClusterOptions, StoreOptions } from '../options.ts';
+import type { Manifests } from '../preflight/manifests.ts';
+import { parseManifests } from '../preflight/parse.ts';
+import { predict, type Prediction } from '../preflight/predict.ts';
+import { readinessOf, type PreflightReport } from '../preflight/readiness.ts';
+import { renderMarkdown } from '../preflight/render-markdown.ts';
+import { renderText } from '../preflight/render-text.ts';
+import { readSources } from '../preflight/sources.ts';
+import { readSnapshot } from '../snapshot-file.ts';
+import { print, printJson } from '../terminal.ts';
+
+export interface PreflightOptions extends ClusterOptions, StoreOptions {
+  filename: string[];
+  namespace: string;
+  snapshot?: string;
+  cluster?: string;
+  /** In minutes. */
+  maxAge?: number;
+  format: 'text' | 'json' | 'markdown';
+  failOn: Severity;
+}
+
+/** Unless told otherwise, a snapshot may have missed this many runs. */
+const RUNS_UNTIL_STALE = 4;
+const NO_CRDS =
+  'The manifests hold no CRDs, so no change to one was checked. `helm template` leaves them out without --include-crds.';
+
+export async function preflight(options: PreflightOptions): Promise<void> {
+  const manifests = parseManifests(await readSources(options.filename), options.namespace);
+  const isFleet = [options.config, options.store, options.stack].some((option) => option !== undefined);
+  const { results, notes } = isFleet
+    ? await forFleet(manifests, options)
+    : { results: [await forCluster(manifests, options)], notes: [] };
+
+  const report: PreflightReport = {
+    schemaVersion: 1,
+    notes: [...(manifests.crds.length === 0 ? [NO_CRDS] : []), ...notes],
+    clusters: results.map((prediction) => ({
+      ...prediction,
+      readiness: readinessOf(prediction, options.failOn),
+    })),
+  };
+  if (options.format === 'json') printJson(report);
+  else print((options.format === 'markdown' ? renderMarkdown : renderText)(report));
+  const code = exitCodeFor(results, options.failOn);
+  process.exitCode = code === EXIT.clean && notes.length > 0 ? EXIT.incomplete : code;
+}
+
+async function forCluster(manifests: Manifests, options: PreflightOptions): Promise<Prediction> {
+  if (options.snapshot !== undefined) return predict(readSnapshot(options.snapshot), manifests);
+  const { mutating, validating, crds } = manifests;
+  const alsoLookUp = calledServices({
+    mutating: read(mutating),
+    validating: read(validating),
+    crds: read(crds),
+    apiServices: read([]),
+  });
+  return predict(
+    await withCluster(options, (client, cluster) => collect(client, cluster, { alsoLookUp })),
+    manifests,
+  );
+}
+
+async function forFleet(
+  manifests: Manifests,
+  options: PreflightOptions,
+): Promise<{ results: Prediction[]; notes: string[] }> {
+  const [{ storesFrom }, { judgeStored }] = await Promise.all([
+    import('../stores.ts'),
+    import('../preflight/stored-snapshots.ts'),
+  ]);
+  const stores = await storesFrom(options);
+  const maxAgeMs = (options.maxAge ?? stores.config.scheduleMinutes * RUNS_UNTIL_STALE) * 60_000;
+  return judgeStored(stores, { cluster: options.cluster, maxAgeMs, now: new Date() }, (snapshot) =>
+    predict(snapshot, manifests),
+  );
+}

@@ -1,0 +1,67 @@
+import { isAtLeast, type Finding, type Resource } from '../../lambda/rules/finding.ts';
+import type { ClusterResult } from '../../lambda/rules/result.ts';
+import { configurationResource, crdResource } from '../../lambda/rules/target/target.ts';
+import type { Snapshot } from '../../lambda/snapshot/snapshot.ts';
+import { ifRead } from '../../lambda/snapshot/source.ts';
+import type { Reading } from './classify.ts';
+
+export interface LiveCheck {
+  /** `not-found`: the audit checked it and found no fault, so the lines may be history. */
+  status: 'confirmed' | 'not-found' | 'not-tested';
+  findings: Finding[];
+}
+
+/** For a message that names nothing, such as a handshake error: the rules that could be behind it. */
+const RULES_BEHIND: Record<string, RegExp> = {
+  'objects-stranded': /objects-stranded/,
+  'managed-fields-stale': /managed-fields/,
+  'stored-version-refused': /^stored-version-/,
+};
+const CALL_FAULTS = /^(webhook|conversion)-(?!gates|stalls|single|will|slow|probe|off|ca-expiring)/;
+const CERTIFICATE_FAULTS = /-ca-(?!expiring)|leaked|failing|version-skew/;
+
+/** What a live audit says of one verdict. */
+export function checkLive(reading: Reading, snapshot: Snapshot, result: ClusterResult): LiveCheck {
+  const resources = resourcesNamed(reading, snapshot);
+  const isAbout = (resource: Resource | undefined): boolean =>
+    !resources ||
+    !resource ||
+    resources.some(({ kind, name }) => kind === resource.kind && name === resource.name);
+  const rules =
+    RULES_BEHIND[reading.kind] ??
+    (!resources && /certificate|authority|tls/.test(reading.kind) ? CERTIFICATE_FAULTS : CALL_FAULTS);
+  // A stale stored version is low until an update meets it, and this update has.
+  const threshold = reading.kind === 'stored-version-refused' ? 'low' : 'medium';
+
+  const findings = result.findings.filter(
+    ({ rule, resource, severity }) => rules.test(rule) && isAbout(resource) && isAtLeast(severity, threshold),
+  );
+  if (findings.length > 0) return { status: 'confirmed', findings };
+  const isUnsure =
+    result.coverage.gaps.some((gap) => isAbout(gap.resource) && gap.rules.some((rule) => rules.test(rule))) ||
+    result.findings.some(({ rule, resource }) => rule.endsWith('-failing') && isAbout(resource));
+  return { status: isUnsure ? 'not-tested' : 'not-found', findings: [] };
+}
+
+/** Undefined when the message names nothing. */
+function resourcesNamed(
+  { webhook, configuration, crd, groupKind }: Reading,
+  snapshot: Snapshot,
+): Resource[] | undefined {
+  if ([webhook, configuration, crd, groupKind].every((name) => name === undefined)) return undefined;
+  return [
+    ...(['mutating', 'validating'] as const).flatMap((type) =>
+      (ifRead(snapshot[type]) ?? [])
+        .filter(
+          ({ metadata, webhooks }) =>
+            metadata.name === configuration || webhooks.some(({ name }) => name === webhook),
+        )
+        .map(({ metadata }) => configurationResource(type, metadata.name)),
+    ),
+    ...(ifRead(snapshot.crds) ?? [])
+      .filter(
+        ({ metadata, spec }) => metadata.name === crd || `${spec.names.kind}.${spec.group}` === groupKind,
+      )
+      .map(crdResource),
+  ];
+}

@@ -1,0 +1,201 @@
+import { classifyCallError } from '../../lambda/rules/call-errors.ts';
+
+export type Verdict = 'harmless' | 'fault' | 'unknown';
+
+/** What a message names. A conversion error gives the group and kind, and not the CRD's own name. */
+export interface Subject {
+  webhook?: string;
+  configuration?: string;
+  crd?: string;
+  groupKind?: string;
+}
+
+export interface Reading extends Subject {
+  kind: string;
+  verdict: Verdict;
+  cause: string;
+  nextStep: string;
+}
+
+export const UPDATE_CONFLICT = 'update-conflict';
+
+const KEEP_WEBHOOKS_ON =
+  'Do not turn webhooks off to silence it: that also turns off conversion, which may still be needed.';
+const CALL =
+  /[Ff]ailed calling webhook(?: "([^"]+)"|, failing (?:open|closed) ([^\s:]+))|conversion webhook for (\S+)\/\w+, Kind=(\w+)|admission webhook "([^"]+)"/g;
+const REFUSED_CRD =
+  /(?:"([^"\s]+)" is invalid: \[?)?status\.storedVersions\[\d+\]: Invalid value: "([^"]+)": (?:must appear in|missing from) spec\.versions/g;
+const REMOVED_VERSION = /request to convert CR (from|to) an invalid group\/version: (\S+?)\/(\w+)/;
+/** A pasted error with nothing before it. In a longer line these could be about anything, such as an image pull. */
+const BARE_ERROR =
+  /^(?:[Ee]rror: )?(?:failed to call webhook|x509: |(?:remote error: )?tls: |the server rejected our request|no endpoints available|no service port|unsupported service type|unable to load root certificates|service "[^"]+" not found)/;
+const OTHER_KINDS_OF_WEBHOOK = /alertmanager|slack|github|gitlab|notif(y|ier|ication)/i;
+
+/** Cheap, so that most lines of a log cost one test. */
+export function mayMatter(text: string): boolean {
+  return /webhook|handshake error|storedVersions|convert CR/i.test(text) || BARE_ERROR.test(text);
+}
+
+export function startsAMessage(text: string): boolean {
+  return /failed calling webhook|conversion webhook for|admission webhook "|handshake error|storedVersions\[|has been modified/i.test(
+    text,
+  );
+}
+
+/** Empty for a message about something else. One message can hold several errors, as Argo CD's do. */
+export function classify(message: string): Reading[] {
+  // JSON and klog escape the quotes of an error, once for each time it was wrapped.
+  const text = message
+    .replace(/\\+"/g, '"')
+    .replace(/\\+[nt]/g, ' ')
+    .replace(/\\+\//g, '/');
+  const readings = [...failedCalls(text), ...refusedCrds(text)];
+  if (readings.length > 0) return readings;
+  const single = handshake(text) ?? conflict(text) ?? removedVersion(text) ?? otherError(text);
+  return single ? [single] : [];
+}
+
+function failedCalls(text: string): Reading[] {
+  const calls = [...text.matchAll(CALL)];
+  return calls.flatMap((call, index): Reading[] => {
+    const [, quoted, failingOpen, group, kind, answering] = call;
+    const error = text.slice(call.index, calls[index + 1]?.index);
+    const webhook = quoted ?? failingOpen ?? answering;
+    const subject = webhook === undefined ? { groupKind: `${kind ?? ''}.${group ?? ''}` } : { webhook };
+    if (answering !== undefined) return [{ ...subject, ...answered(error) }];
+    const known = fault(error);
+    // The API server's log names a webhook twice, and gives the error only the second time.
+    if (!known && failingOpen !== undefined && calls[index + 1]) return [];
+    return [{ ...subject, ...(known ?? (webhook === undefined ? failedConversion() : unknown())) }];
+  });
+}
+
+function fault(error: string): Reading | undefined {
+  const known = classifyCallError(error);
+  const [, name, namespace] = /https:\/\/([^./"\s]+)\.([^./"\s]+)\.svc/.exec(error) ?? [];
+  const callee = name === undefined ? 'the webhook' : `Service ${namespace ?? ''}/${name}`;
+  // The address that was dialled is the pod's, so it has the port that must be open.
+  const port = /dial tcp \S+:(\d+)/.exec(error)?.[1];
+  return (
+    known && {
+      kind: known.kind,
+      verdict: 'fault',
+      cause: known.cause(callee),
+      nextStep: known.cure(port === undefined ? "the pods' target port" : `port ${port}`),
+    }
+  );
+}
+
+function answered(text: string): Reading {
+  if (/^admission webhook "[^"]+" denied the request/.test(text)) {
+    return {
+      kind: 'denied',
+      verdict: 'harmless',
+      cause: 'The webhook works: it was called, and its policy refused the request.',
+      nextStep: 'Change the object as the message says. Do not remove the webhook.',
+    };
+  }
+  if (text.includes('does not support dry run')) {
+    return {
+      kind: 'no-dry-run',
+      verdict: 'fault',
+      cause: 'The webhook declares side effects, so every dry run that matches it is refused.',
+      nextStep: 'Declare sideEffects None or NoneOnDryRun.',
+    };
+  }
+  return fault(text) ?? unknown();
+}
+
+function failedConversion(): Reading {
+  return {
+    kind: 'conversion-failed',
+    verdict: 'fault',
+    cause: 'The conversion webhook did not convert the object.',
+    nextStep: "Read the operator's log, and check that its release knows every version of the CRD.",
+  };
+}
+
+function refusedCrds(text: string): Reading[] {
+  return [...text.matchAll(REFUSED_CRD)].map(([, crd, version = '']) => ({
+    crd,
+    kind: 'stored-version-refused',
+    verdict: 'fault',
+    cause: `The new CRD drops ${version}, which status.storedVersions still lists.`,
+    nextStep:
+      'Rewrite every object in the storage version, then trim the list; `eks-webhook-auditor audit` prints the command. If the manifest is older than the cluster, update it instead.',
+  }));
+}
+
+function handshake(text: string): Reading | undefined {
+  const reason = /TLS handshake error from \S+ (.*)/.exec(text)?.[1];
+  if (reason === undefined) return undefined;
+  if (
+    /^(?:(?:unexpected )?EOF\b|(?:read|write) tcp .*connection reset by peer|connection reset by peer)/.test(
+      reason,
+    )
+  ) {
+    return {
+      kind: 'handshake-closed',
+      verdict: 'harmless',
+      cause:
+        'A client closed a connection that it did not need: the API server dials spares, and a TCP probe only connects.',
+      nextStep: `None. ${KEEP_WEBHOOKS_ON}`,
+    };
+  }
+  // This is the server's log, so a timeout here is a slow client and not a failed call.
+  return (
+    (/tls: |x509: /.test(reason) && !reason.includes('first record') ? fault(reason) : undefined) ?? unknown()
+  );
+}
+
+function conflict(text: string): Reading | undefined {
+  if (!text.includes('the object has been modified')) return undefined;
+  const [, resource = '', name] = /Operation cannot be fulfilled on (\w+)\.\S+ "([^"]+)"/.exec(text) ?? [];
+  const isCrd = resource === 'customresourcedefinitions';
+  if (!resource.endsWith('webhookconfigurations') && !text.includes('failed to update webhook'))
+    return undefined;
+  return {
+    ...(isCrd ? { crd: name } : { configuration: name }),
+    kind: UPDATE_CONFLICT,
+    verdict: 'harmless',
+    cause: 'Two replicas wrote the same webhook settings at once. One won, and the other tried again.',
+    nextStep: `None, unless it never stops. ${KEEP_WEBHOOKS_ON}`,
+  };
+}
+
+function removedVersion(text: string): Reading | undefined {
+  const [, direction, group = '', version = ''] = REMOVED_VERSION.exec(text) ?? [];
+  if (direction === undefined) return undefined;
+  return direction === 'from'
+    ? {
+        kind: 'objects-stranded',
+        verdict: 'fault',
+        cause: `Objects are still stored as ${group}/${version}, which the CRD no longer has.`,
+        nextStep: 'Put that version back, rewrite every object, and only then remove it.',
+      }
+    : {
+        kind: 'managed-fields-stale',
+        verdict: 'fault',
+        cause: `An object's managedFields name ${group}/${version}, which the CRD no longer has.`,
+        nextStep: '`eks-webhook-auditor audit` prints the command that relabels them.',
+      };
+}
+
+function otherError(text: string): Reading | undefined {
+  if (BARE_ERROR.test(text)) return fault(text) ?? unknown();
+  if (text.includes('has been modified') || OTHER_KINDS_OF_WEBHOOK.test(text) || !/webhook/i.test(text))
+    return undefined;
+  const isError = /\b(error|failed|unable|cannot|could not)\b|^[EF]\d{4} /i.test(
+    text.replace(/"err(or)?":\s*(null|"")/g, ''),
+  );
+  return isError ? unknown() : undefined;
+}
+
+function unknown(): Reading {
+  return {
+    kind: 'unknown',
+    verdict: 'unknown',
+    cause: 'This webhook error is not one that is known, so it cannot be called harmless.',
+    nextStep: 'Run `eks-webhook-auditor audit --probe-admission` against the cluster.',
+  };
+}

@@ -1,0 +1,93 @@
+import { evaluate } from '../../lambda/rules/evaluate.ts';
+import { findingId, isAtLeast, worstFirst, type Finding } from '../../lambda/rules/finding.ts';
+import { skippedSteps } from '../../lambda/rules/operator/skips-step.ts';
+import type { ClusterResult } from '../../lambda/rules/result.ts';
+import { refusedUpdates } from '../../lambda/rules/stored-versions/update-refused.ts';
+import { deleteCommand } from '../../lambda/rules/target/commands.ts';
+import { conversionWebhook, staleVersions } from '../../lambda/snapshot/crd.ts';
+import type { Snapshot } from '../../lambda/snapshot/snapshot.ts';
+import { ifRead } from '../../lambda/snapshot/source.ts';
+import { leftoversOf, type Leftover } from './leftovers.ts';
+import type { Manifests } from './manifests.ts';
+import { overlay, withoutCalls } from './overlay.ts';
+
+/** `findings` holds only what the change would introduce or make worse. */
+export interface Prediction extends ClusterResult {
+  /** Faults that the cluster has already. They do not fail the check. */
+  existing: Finding[];
+  leftovers: Leftover[];
+}
+
+/** Judges the cluster as it would be with the audit's own rules, and takes away what they find in it as it is. */
+export function predict(live: Snapshot, manifests: Manifests): Prediction {
+  const today = evaluate(live);
+  if (live.unreachable) return { ...today, existing: [], leftovers: [] };
+
+  const leftovers = leftoversOf(live, manifests);
+  const future = overlay(live, manifests, leftovers);
+  const after = evaluate(future);
+  // Some verdicts rest on calls, so the cluster as it is must also be judged without them.
+  const known = [...today.findings, ...evaluate(withoutCalls(live)).findings].filter(
+    ({ audit }) => audit !== 'reach',
+  );
+  const isKnown = ({ id, severity }: Finding): boolean =>
+    known.some((other) => other.id === id && isAtLeast(other.severity, severity));
+
+  const introduced = after.findings
+    .filter((finding) => !isKnown(finding))
+    .map((finding) => asPartOfAChange(finding, live));
+  const isBroken = ({ resource }: Leftover): boolean =>
+    after.findings.some(
+      (finding) =>
+        finding.resource.kind === resource.kind &&
+        finding.resource.name === resource.name &&
+        isAtLeast(finding.severity, 'high'),
+    );
+  const findings = [
+    ...refusedUpdates(live, manifests.crds),
+    ...skippedSteps(live, future),
+    ...introduced,
+    ...leftovers
+      .filter((leftover) => leftover.fate === 'leaks' && !isBroken(leftover))
+      .map((leftover) => leakFinding(live, leftover)),
+  ];
+  return {
+    ...after,
+    findings: findings.sort(worstFirst),
+    existing: today.findings.filter(({ audit }) => audit !== 'reach'),
+    leftovers,
+  };
+}
+
+/** An audit weighs a state, and a few states weigh differently at the moment that they are brought about. */
+function asPartOfAChange(finding: Finding, live: Snapshot): Finding {
+  // The upgrade that moves a storage version leaves the old one listed, and is right to.
+  if (finding.rule === 'stored-version-blocks-upgrade') return { ...finding, severity: 'low' };
+  if (finding.rule.endsWith('-version-skew') && finding.severity === 'low')
+    return { ...finding, severity: 'medium' };
+  const crd = ifRead(live.crds)?.find(({ metadata }) => metadata.name === finding.resource.name);
+  if (finding.rule !== 'conversion-off' || !crd || !conversionWebhook(crd)) return finding;
+  const severity = staleVersions(crd).length > 0 ? 'high' : 'medium';
+  return isAtLeast(finding.severity, severity) ? finding : { ...finding, severity };
+}
+
+function leakFinding({ cluster }: Snapshot, { resource, why }: Leftover): Finding {
+  const rule = 'webhook-will-leak';
+  return {
+    id: findingId(cluster.id, rule, resource),
+    rule,
+    audit: 'webhook',
+    severity: 'medium',
+    resource,
+    summary: 'The new manifests drop it, and it will not be pruned.',
+    cause: `The release no longer contains this, but it will stay. ${why}`,
+    impact: 'If the new release does not serve its path, matching requests will fail.',
+    evidence: [{ field: 'manifests', value: `no ${resource.kind} ${resource.name}` }],
+    fix: {
+      commands: [deleteCommand(resource)],
+      advice: 'Run it as a step of the upgrade.',
+      verify: 'eks-webhook-auditor audit',
+      lasting: 'Run preflight before each upgrade.',
+    },
+  };
+}

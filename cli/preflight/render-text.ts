@@ -1,0 +1,55 @@
+import { clusterLabel, groupByCause, renderGroup } from '../../lambda/render/cause-group.ts';
+import { tally } from '../../lambda/render/summary.ts';
+import { counted, inWords, oneLine } from '../../lambda/text.ts';
+import { severityBadge } from '../terminal.ts';
+import type { PreflightReport } from './readiness.ts';
+
+export const READINESS_ORDER = ['not ready', 'unknown', 'ready'] as const;
+
+export function renderText({ clusters, notes }: PreflightReport): string {
+  const isFleet = clusters.length > 1;
+  const prefix = (cluster: (typeof clusters)[number]): string =>
+    isFleet ? `${clusterLabel(cluster)}: ` : '';
+  const introduced = clusters.flatMap((cluster) =>
+    cluster.findings.map((finding) => ({ finding, cluster: isFleet ? cluster : undefined })),
+  );
+  const section = (heading: string, lines: string[]): string[] =>
+    lines.length > 0 ? [[heading, ...lines.map((line) => `  ${oneLine(line)}`)].join('\n')] : [];
+
+  return [
+    ...notes.map((note) => `Note: ${oneLine(note)}`),
+    ...(introduced.length > 0 ? ['Applying these manifests would bring:'] : []),
+    ...groupByCause(introduced).map((group) => renderGroup(group, severityBadge)),
+    ...section(
+      'No longer in the manifests:',
+      clusters.flatMap((cluster) =>
+        cluster.leftovers.map(
+          ({ resource, fate, why }) =>
+            `${prefix(cluster)}${resource.kind} ${resource.name} ${fate === 'leaks' ? 'will leak' : 'will be pruned'}. ${why}`,
+        ),
+      ),
+    ),
+    ...section(
+      'There already, so not counted:',
+      clusters.flatMap((cluster) =>
+        cluster.existing.map(
+          ({ severity, resource, summary }) => `${prefix(cluster)}${severity}: ${resource.name}: ${summary}`,
+        ),
+      ),
+    ),
+    [
+      ...READINESS_ORDER.flatMap((readiness) => {
+        const names = clusters.filter((cluster) => cluster.readiness === readiness).map(clusterLabel);
+        return names.length > 0 ? oneLine(`${readiness.toUpperCase()}: ${inWords(names, Infinity)}`) : [];
+      }),
+      ...(isFleet
+        ? [
+            `${counted(clusters.length, 'cluster')}: ${tally(
+              READINESS_ORDER,
+              clusters.map(({ readiness }) => readiness),
+            )}.`,
+          ]
+        : []),
+    ].join('\n'),
+  ].join('\n\n');
+}

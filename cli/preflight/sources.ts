@@ -1,0 +1,44 @@
+import { createReadStream, readdirSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import { InputError } from '../../lambda/errors.ts';
+import { decodeText, fileError } from '../../lambda/input/text-file.ts';
+
+/** The largest charts render to under 10 MiB. */
+export const MAX_MANIFEST_BYTES = 64 * 1024 * 1024;
+
+export interface ManifestFile {
+  name: string;
+  text: string;
+}
+
+/** Reads files, folders at any depth, and `-` for standard input. */
+export async function readSources(paths: string[]): Promise<ManifestFile[]> {
+  const files: ManifestFile[] = [];
+  let bytes = 0;
+  for (const path of paths.flatMap(filesAt)) {
+    const name = path === '-' ? 'standard input' : path;
+    const stream: AsyncIterable<Buffer> = path === '-' ? process.stdin : createReadStream(path);
+    const chunks: Buffer[] = [];
+    try {
+      for await (const chunk of stream) {
+        bytes += chunk.length;
+        if (bytes > MAX_MANIFEST_BYTES)
+          throw new Error(`the manifests are over ${MAX_MANIFEST_BYTES / 2 ** 20} MiB in all`);
+        chunks.push(chunk);
+      }
+    } catch (error) {
+      throw fileError(name, error);
+    }
+    files.push({ name, text: decodeText(Buffer.concat(chunks)) });
+  }
+  return files;
+}
+
+function filesAt(path: string): string[] {
+  if (path === '-' || !statSync(path, { throwIfNoEntry: false })?.isDirectory()) return [path];
+  const names = readdirSync(path, { recursive: true, encoding: 'utf8' }).filter(
+    (name) => /\.(ya?ml|json)$/i.test(name) && !/(^|[/\\])\./.test(name),
+  );
+  if (names.length === 0) throw new InputError(`${path}: expected .yaml, .yml or .json files in this folder`);
+  return names.sort().map((name) => join(path, name));
+}

@@ -1,0 +1,51 @@
+import pMap from 'p-map';
+import type { KnownCluster } from '../../lambda/drift/ledger.ts';
+import { STATE_KEY, stateSchema, type Stores } from '../../lambda/drift/state.ts';
+import { InputError } from '../../lambda/errors.ts';
+import { getJson } from '../../lambda/evidence/store.ts';
+import { matchesGlob } from '../../lambda/glob.ts';
+import { durationInWords } from '../../lambda/render/duration.ts';
+import { snapshotSchema, unreachableSnapshot, type Snapshot } from '../../lambda/snapshot/snapshot.ts';
+
+const READS_IN_FLIGHT = 16;
+
+export interface Selection {
+  /** A pattern for a cluster's name or ARN. */
+  cluster: string | undefined;
+  maxAgeMs: number;
+  now: Date;
+}
+
+/** Calls `judge` on the latest snapshot of each cluster. One that is stale or missing is passed as unreachable. */
+export async function judgeStored<Result>(
+  { store, stateStore }: Stores,
+  { cluster: pattern = '*', maxAgeMs, now }: Selection,
+  judge: (snapshot: Snapshot) => Result,
+): Promise<{ results: Result[]; notes: string[] }> {
+  const state = await getJson(stateStore, STATE_KEY, stateSchema);
+  if (!state?.head) throw new InputError(`${stateStore.locate(STATE_KEY)}: no run has been stored yet`);
+  const clusters = state.ledger.clusters.filter(
+    ({ id, name }) => matchesGlob(pattern, name) || matchesGlob(pattern, id),
+  );
+  if (clusters.length === 0) throw new InputError(`no stored cluster matches "${pattern}"`);
+
+  const latest = async ({ lastRead, ...cluster }: KnownCluster): Promise<Snapshot> => {
+    const snapshot =
+      lastRead.cluster === undefined ? undefined : await getJson(store, lastRead.cluster, snapshotSchema);
+    const age = snapshot ? now.getTime() - Date.parse(snapshot.collectedAt) : Infinity;
+    if (snapshot && age <= maxAgeMs) return snapshot;
+    const error = snapshot
+      ? `its latest snapshot is stale: ${durationInWords(age)} old, and at most ${durationInWords(maxAgeMs)} is allowed`
+      : 'it has no stored snapshot';
+    return unreachableSnapshot(cluster, { reason: 'stale', error }, now);
+  };
+  const unlisted = state.ledger.open.filter(
+    ({ place, suppressed }) => place.cluster === undefined && suppressed === undefined,
+  );
+  return {
+    results: await pMap(clusters, async (cluster) => judge(await latest(cluster)), {
+      concurrency: READS_IN_FLIGHT,
+    }),
+    notes: unlisted.map(({ summary }) => `${summary} Clusters there may be missing from this answer.`),
+  };
+}
