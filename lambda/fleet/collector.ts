@@ -1,3 +1,4 @@
+import { once } from 'node:events';
 import { InvokeCommand, LambdaClient } from '@aws-sdk/client-lambda';
 import type { AwsCredentialIdentity } from '@smithy/types';
 import { AWS_CLIENT_OPTIONS } from '../aws.ts';
@@ -31,13 +32,33 @@ export function collectorFor(
   });
 }
 
-/** `credentials` are the member role's in the collector's account. */
+export interface CollectorCall {
+  /** The member role's, in the collector's account. */
+  credentials: AwsCredentialIdentity;
+  request: Omit<CollectorRequest, 'timeoutMs'>;
+}
+
+/** Settles by `deadline`, however long `prepare` waits for STS or the SDK pauses between tries. */
 export async function askCollector(
   collector: CollectorConfig,
-  credentials: AwsCredentialIdentity,
-  request: CollectorRequest,
+  prepare: () => Promise<CollectorCall>,
+  deadline: number,
 ): Promise<Snapshot> {
-  const allowedMs = request.timeoutMs + OVERHEAD_MS;
+  const signal = AbortSignal.timeout(Math.max(0, Math.floor(deadline - Date.now())));
+  const outOfTime = once(signal, 'abort').then((): never => {
+    throw new Error('there was no answer before the deadline');
+  });
+  return Promise.race([outOfTime, prepare().then((call) => invoke(collector, call, deadline, signal))]);
+}
+
+async function invoke(
+  collector: CollectorConfig,
+  { credentials, request }: CollectorCall,
+  deadline: number,
+  abortSignal: AbortSignal,
+): Promise<Snapshot> {
+  const allowedMs = Math.ceil(deadline - Date.now());
+  const timeoutMs = Math.floor(allowedMs - Math.min(OVERHEAD_MS, allowedMs / 4));
   const lambda = new LambdaClient({
     ...AWS_CLIENT_OPTIONS,
     requestHandler: { ...AWS_CLIENT_OPTIONS.requestHandler, requestTimeout: allowedMs },
@@ -46,13 +67,14 @@ export async function askCollector(
   });
   const FunctionName = COLLECTOR_FUNCTION_PREFIX + collector.name;
   const { Payload, FunctionError } = await lambda.send(
-    new InvokeCommand({ FunctionName, Payload: JSON.stringify(request) }),
-    {
-      abortSignal: AbortSignal.timeout(allowedMs),
-    },
+    new InvokeCommand({ FunctionName, Payload: JSON.stringify({ ...request, timeoutMs }) }),
+    { abortSignal },
   );
   const answer = Buffer.from(Payload ?? []).toString();
-  if (FunctionError !== undefined) throw new Error(`${FunctionName} failed: ${truncate(answer, 300)}`);
+  if (FunctionError !== undefined) {
+    // The error goes into the evidence and the alert, and may quote the request.
+    throw new Error(`${FunctionName} failed: ${truncate(answer.replaceAll(request.token, '[token]'), 300)}`);
+  }
   const packed = Buffer.from(collectorAnswerSchema.parse(JSON.parse(answer)).snapshot, 'base64');
   // A collector runs in another team's account, so it has no say in which cluster this is.
   return { ...parseStored(packed, snapshotSchema, FunctionName), cluster: request.cluster };
