@@ -1,97 +1,105 @@
-import { mkdtempSync } from 'node:fs';
-import { join } from 'node:path';
-import { CreateKeyCommand, KMSClient } from '@aws-sdk/client-kms';
+import { CreateSecretCommand, SecretsManagerClient } from '@aws-sdk/client-secrets-manager';
+import { ReceiveMessageCommand, SQSClient } from '@aws-sdk/client-sqs';
+import { HUB_STACK } from '../../lambda/config/deployed.ts';
 import { AUDITOR_GROUP } from '../../lambda/rules/rbac.ts';
-import { HOME_ACCOUNT, eventually, startAws, startCluster, type Aws, type Cluster } from '../lab/index.ts';
+import { eventually, startAws, startCluster, type Aws, type Cluster } from '../lab/index.ts';
 import { installKarpenter, installKarpenterInWrongNamespace } from '../lab/stage/karpenter.ts';
 import { sectionAbout } from '../lambda/publish/alert-section.ts';
 import { readMetrics } from '../lambda/publish/read-metrics.ts';
+import { startSlack } from '../lambda/publish/slack-server.ts';
 import { onboard } from '../scenarios/harness/auditor.ts';
-import { invokeBundle } from './invoke-bundle.ts';
-import { resolveIntrinsics } from './resolve-intrinsics.ts';
-import { synthesise, type Assembly } from './synthesise.ts';
+import type { Bucket } from './create-resources.ts';
+import { deployInLab, deployMemberRole, type Deployment } from './deploy-in-lab.ts';
+import { deniedRequests, rolesOf } from './iam-policies.ts';
+import { requestsOf } from './iam-requests.ts';
+import { createSchedule, minutesAgo, type ScheduledRun } from './run-schedule.ts';
+import { synthesiseApp } from './synthesise-app.ts';
 
-// invokeBundle calls runNode24, and scripts/test.mjs looks here to learn that the suite needs Node 24.
+// The functions run through runNode24, and scripts/test.mjs looks here to learn that the suite needs Node 24.
 
 const PRODUCTION = '111111111111';
 const STAGING = '222222222222';
-const FUNCTION_ROLE = `arn:aws:iam::${HOME_ACCOUNT}:role/AuditorFunction`;
 const KARPENTER_CRDS = [
   'ec2nodeclasses.karpenter.k8s.aws',
   'nodeclaims.karpenter.sh',
   'nodepools.karpenter.sh',
 ];
+const FIRST_TIME = minutesAgo(45);
+
+const collectorNamed = (name: string) => ({
+  name,
+  account: STAGING,
+  region: 'eu-west-1',
+  serves: { tags: { via: name } },
+});
+const CONFIG = {
+  accounts: [PRODUCTION, STAGING],
+  regions: ['us-east-1', 'eu-west-1'],
+  externalId: 'known-to-the-hub',
+  slackSecret: 'webhook',
+  settleSeconds: 0.5,
+  collectors: [
+    {
+      ...collectorNamed('inside'),
+      vpc: { vpcId: 'vpc-0123456789abcdef0', subnetIds: ['subnet-0123456789abcdef0'] },
+    },
+    collectorNamed('missing'),
+    collectorNamed('failing'),
+  ],
+};
 
 let aws: Aws;
+let slack: Awaited<ReturnType<typeof startSlack>>;
 let broken: Cluster;
 let healthy: Cluster;
-let assembly: Assembly;
-let bucket: Awaited<ReturnType<Aws['createBucket']>>;
-let topic: Awaited<ReturnType<Aws['createTopic']>>;
-let signingKeyArn: string;
-let first: Awaited<ReturnType<typeof invokeAsDeployed>>;
+let hub: Deployment;
+let production: Deployment;
+let staging: Deployment;
+let collector: Deployment;
+let bucket: Bucket;
+let runAt: (time: Date) => Promise<ScheduledRun>;
+let first: ScheduledRun;
 
-async function invokeAsDeployed() {
-  const deployed = assembly.only('AWS::Lambda::Function');
-  const { accessKeyId, secretAccessKey, sessionToken } = await aws.credentialsFor(FUNCTION_ROLE);
-  const invocation = await invokeBundle({
-    bundle: assembly.bundleOf(deployed),
-    handler: deployed.Handler,
-    timeoutSeconds: deployed.Timeout,
-    env: {
-      ...resolveIntrinsics(deployed.Environment.Variables, {
-        ...Object.fromEntries(assembly.resources('AWS::S3::Bucket').map(({ id }) => [id, bucket.name])),
-        [`${assembly.resources('AWS::KMS::Key').find(({ KeySpec }) => KeySpec).id}.Arn`]: signingKeyArn,
-        'AWS::Partition': 'aws',
-        'AWS::Region': 'us-east-1',
-        'AWS::AccountId': HOME_ACCOUNT,
-        [assembly.only('AWS::SNS::Topic').id]: topic.arn,
-      }),
-      ...aws.env,
-      AWS_ACCESS_KEY_ID: accessKeyId,
-      AWS_SECRET_ACCESS_KEY: secretAccessKey,
-      AWS_SESSION_TOKEN: sessionToken,
-    },
-  });
-  return { ...invocation, alerts: await topic.takeMessages() };
-}
+const access = (account: string) => ({
+  account,
+  accessEntries: { [`arn:aws:iam::${account}:role/EksWebhookAuditor`]: [AUDITOR_GROUP] },
+});
 
 beforeAll(async () => {
-  await Promise.all([
+  const [assembly] = await Promise.all([
+    synthesiseApp(CONFIG),
     startAws().then((started) => (aws = started)),
+    startSlack().then((started) => (slack = started)),
     startCluster().then((started) => (broken = started)),
     startCluster().then((started) => (healthy = started)),
   ]);
-  const config = { accounts: [PRODUCTION, STAGING], regions: ['us-east-1', 'eu-west-1'] };
-  [assembly, bucket, topic] = await Promise.all([
-    synthesise(mkdtempSync(join(process.env.LAB_SCRATCH!, 'app-')), config, aws.env),
-    aws.createBucket('evidence'),
-    aws.createTopic('alerts'),
+  [hub] = await Promise.all([
+    deployInLab(aws, assembly),
     installKarpenterInWrongNamespace(broken),
     installKarpenter(healthy, { version: '0.37.5', admission: true }),
     onboard(broken),
     onboard(healthy),
   ]);
+  production = await deployMemberRole(aws, assembly, PRODUCTION);
+  staging = await deployMemberRole(aws, assembly, STAGING);
+  collector = await deployInLab(aws, assembly, {
+    stack: `${HUB_STACK}Collector-inside`,
+    account: STAGING,
+    region: 'eu-west-1',
+  });
+  bucket = hub.buckets[hub.outputs.AuditorStore];
   await eventually(() => healthy.get('/apis/karpenter.sh/v1/nodepools/default'));
 
-  const newKey = new CreateKeyCommand({ KeySpec: 'ECC_NIST_P256', KeyUsage: 'SIGN_VERIFY' });
-  signingKeyArn = (await new KMSClient(aws.clientConfig).send(newKey)).KeyMetadata!.Arn!;
-
-  const access = (account: string) => ({
-    account,
-    accessEntries: {
-      [aws.addRole(account, 'EksWebhookAuditor', { trusts: [FUNCTION_ROLE] })]: [AUDITOR_GROUP],
-    },
-  });
   aws.addCluster({ ...access(PRODUCTION), name: 'payments', cluster: broken });
   aws.addCluster({ ...access(STAGING), name: 'checkout', region: 'eu-west-1', cluster: healthy });
   aws.addCluster({ ...access(STAGING), name: 'vault', endpointAccess: { endpointPublicAccess: false } });
-  first = await invokeAsDeployed();
+  runAt = await createSchedule(aws, hub);
+  first = await runAt(FIRST_TIME);
 });
 
-afterAll(() => Promise.all([aws?.stop(), broken?.stop(), healthy?.stop()]));
+afterAll(() => Promise.all([aws?.stop(), slack?.stop(), broken?.stop(), healthy?.stop()]));
 
-describe('the function, as the stack deploys it', () => {
+describe('the state machine, as the stack deploys it', () => {
   test('sends one alert that leads with the worst fault', () => {
     expect(first.alerts).toHaveLength(1);
     const [{ subject, body }] = first.alerts;
@@ -133,13 +141,14 @@ describe('the function, as the stack deploys it', () => {
       ClustersPartial: 0,
       ClustersUnreachable: 1,
       ScopesUnreachable: 0,
+      NotAudited: 1,
       RunCompleted: 1,
     });
     expect(first.stdout).toMatch(/^(\{"_aws".*\n)+$/);
   });
 
   test('stores the report where the alert says, beside a snapshot of each cluster', async () => {
-    const folder = `runs/${first.result.runId}`;
+    const folder = `runs/${first.runId}`;
     expect(first.alerts[0].body).toContain(`Full report: ${bucket.url}/${folder}/report.json`);
     const { clusters } = JSON.parse((await bucket.read(`${folder}/report.json`)).toString());
     expect(Object.fromEntries(clusters.map(({ name, status }) => [name, status]))).toEqual({
@@ -155,6 +164,31 @@ describe('the function, as the stack deploys it', () => {
     expect(new Set(requests.map(({ verb }) => verb))).toEqual(new Set(['get', 'list']));
   });
 
+  test('queues the alert for the forwarder, which posts it to Slack', async () => {
+    const hook = slack.addWebhook();
+    await new SecretsManagerClient(hub.client).send(
+      new CreateSecretCommand({ Name: 'webhook', SecretString: hook.url.href }),
+    );
+    const [{ EventSourceArn }] = hub.resources('AWS::Lambda::EventSourceMapping');
+    const QueueUrl = hub.resources('AWS::SQS::Queue').find(({ arn }) => arn === EventSourceArn).ref;
+    const sqs = new SQSClient({ ...hub.client, useQueueUrlAsEndpoint: false });
+    const { Messages = [] } = await sqs.send(new ReceiveMessageCommand({ QueueUrl }));
+    const Records = Messages.map(({ Body, MessageId }) => ({ body: Body, messageId: MessageId }));
+
+    expect((await hub.functions.post.invoke({ Records })).error).toBeUndefined();
+    expect(hook.posted).toEqual([expect.objectContaining({ text: expect.stringContaining('3 critical') })]);
+  });
+
+  test('changes nothing when the same scheduled time is delivered again', async () => {
+    const callsBefore = aws.calls.length;
+    const again = await runAt(FIRST_TIME);
+    expect(again).toMatchObject({ runId: first.runId, alerts: [], stdout: '', audits: [] });
+    const writes = aws.calls
+      .slice(callsBefore)
+      .filter(({ action }) => !/^(Get|List|Head|Invoke)/.test(action));
+    expect(writes.map(({ path }) => path)).toEqual([expect.stringMatching(/\/work\/.*\/batches-/)]);
+  });
+
   test("stops reporting Karpenter once the alert's commands have been run", async () => {
     const section = sectionAbout(first.alerts[0].body, 'payments');
     const commands = section.match(/kubectl patch .*/g)!;
@@ -164,8 +198,113 @@ describe('the function, as the stack deploys it', () => {
       await eventually(() => broken.get(`/apis/${path}/default`));
     }
 
-    const { alerts, stdout } = await invokeAsDeployed();
+    const { alerts, stdout } = await runAt(minutesAgo(30));
     expect(readMetrics(stdout)).toMatchObject({ 'Findings Audit=conversion': 0, ClustersAudited: 2 });
     expect(alerts.map(({ body }) => body).join()).not.toContain('CRITICAL');
+  });
+});
+
+describe('collectors in another account', () => {
+  let run: ScheduledRun;
+  beforeAll(async () => {
+    aws.addFunction(
+      `arn:aws:lambda:eu-west-1:${STAGING}:function:eks-webhook-auditor-collect-failing`,
+      (event) => Promise.reject(new Error(`cannot use ${Object(event).token}`)),
+    );
+    for (const via of ['inside', 'missing', 'failing'])
+      aws.addCluster({ ...access(STAGING), name: via, region: 'eu-west-1', tags: { via }, cluster: healthy });
+    run = await runAt(minutesAgo(15));
+  });
+
+  test('the hub invokes one as the member role there, and audits the cluster through it', () => {
+    const invokes = aws.calls.filter(({ path }) => path.includes('collect-inside'));
+    expect(invokes).toMatchObject([{ principal: staging.memberRoleArn, region: 'eu-west-1', status: 200 }]);
+    expect(collector.functions.collect.invocations).toMatchObject([
+      { event: { cluster: { name: 'inside' } } },
+    ]);
+
+    const rulesOf = (name: string) => run.clusters[name].findings.map(({ rule }) => rule);
+    expect(run.clusters.inside.status).toBe('audited');
+    expect(rulesOf('inside')).not.toEqual([]);
+    expect(rulesOf('inside')).toEqual(rulesOf('checkout'));
+  });
+
+  test('one that is not deployed is named, though the hub itself could reach the cluster', () => {
+    const section = sectionAbout(run.alerts[0].body, `missing (${STAGING}, eu-west-1)`);
+    expect(section).toMatch(/^HIGH .*The collector missing could not be invoked/);
+    expect(section).toContain('Function not found');
+  });
+
+  test('the token is in no log, alert or report, even if a collector quotes it', () => {
+    const [{ event }] = collector.functions.collect.invocations;
+    expect(event).toMatchObject({ token: expect.stringMatching(/^k8s-aws-v1\./) });
+    expect(JSON.stringify(run.clusters.failing)).toContain('cannot use [token]');
+
+    const logs = [...Object.values(hub.functions), collector.functions.collect]
+      .flatMap(({ invocations }) => invocations)
+      .map(({ stdout, stderr }) => stdout + stderr);
+    expect(JSON.stringify([logs, run.alerts, run.clusters])).not.toContain('k8s-aws-v1');
+  });
+});
+
+describe('the synthesised IAM policies', () => {
+  const roles = () => rolesOf([hub, production, staging, collector]);
+  const requests = () => requestsOf(aws.calls, hub);
+
+  test('allow every call that was made above', () => {
+    expect(deniedRequests(requests(), roles())).toEqual([]);
+  });
+
+  test('were checked against calls of every role', () => {
+    const actionsOf = (role?: string) =>
+      [...new Set(requests().flatMap(({ principal, action }) => (principal === role ? action : [])))].sort();
+    const { discover, audit, report, post } = hub.functions;
+    const storage = ['s3:GetObject', 's3:ListBucket', 's3:PutObject'];
+    expect(actionsOf(discover.roleArn)).toEqual([...storage, 'sts:AssumeRole']);
+    expect(actionsOf(audit.roleArn)).toEqual(expect.arrayContaining(['s3:PutObject', 'sts:AssumeRole']));
+    expect(actionsOf(report.roleArn)).toEqual([
+      'kms:Decrypt',
+      'kms:GenerateDataKey',
+      'kms:Sign',
+      ...storage,
+      'sns:Publish',
+      'sqs:SendMessage',
+    ]);
+    expect(actionsOf(post.roleArn)).toEqual(['secretsmanager:GetSecretValue']);
+    expect(actionsOf(staging.memberRoleArn)).toEqual(
+      expect.arrayContaining(['eks:DescribeCluster', 'eks:ListClusters', 'lambda:InvokeFunction']),
+    );
+    expect(actionsOf(collector.functions.collect.roleArn)).toEqual([]);
+  });
+
+  test('would fail the check without a grant', () => {
+    const weakened = roles();
+    const role = weakened[hub.functions.report.roleArn];
+    role.statements = role.statements.filter(({ Action }) => Action !== 'kms:Sign');
+    expect(deniedRequests(requests(), weakened)).toEqual([
+      `${hub.functions.report.roleArn} kms:Sign ${hub.outputs.AuditorSigningKeyArn}`,
+    ]);
+  });
+
+  test("keep the audit function from a report's writes", () => {
+    const { audit, report } = hub.functions;
+    const writes = requests().filter(
+      ({ principal, action }) => principal === report.roleArn && action === 's3:PutObject',
+    );
+    const denied = deniedRequests(
+      writes.map((write) => ({ ...write, principal: audit.roleArn })),
+      roles(),
+    );
+    expect(denied).toHaveLength(new Set(writes.map(({ resource }) => resource)).size);
+    expect(denied.join()).toContain('report.json');
+  });
+
+  test('trust no other role of the hub, and none without the external id', () => {
+    const assume = requests().find(({ action }) => action === 'sts:AssumeRole')!;
+    const { roleArn } = hub.functions.report;
+    const generous = roles();
+    generous[roleArn].statements.push({ Effect: 'Allow', Action: 'sts:AssumeRole', Resource: '*' });
+    expect(deniedRequests([{ ...assume, principal: roleArn }], generous)).toHaveLength(1);
+    expect(deniedRequests([{ ...assume, context: {} }], generous)).toHaveLength(1);
   });
 });
