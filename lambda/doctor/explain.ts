@@ -13,6 +13,7 @@ const STEP_OF: Record<Unreachable['reason'], Step> = {
   'not-described': 'describe',
   collector: 'connect',
   'not-audited': 'connect',
+  stale: 'connect',
   network: 'connect',
   timeout: 'connect',
   tls: 'connect',
