@@ -1,6 +1,7 @@
 import { configSchema } from '../../../lambda/config/config.ts';
 import { s3Store } from '../../../lambda/evidence/s3-store.ts';
-import { awsJob } from '../../../lambda/job/aws-job.ts';
+import { awsFleetJob } from '../../../lambda/job/aws-fleet-job.ts';
+import { awsReportJob } from '../../../lambda/job/aws-report-job.ts';
 import { runJob } from '../../../lambda/job/run.ts';
 import { createLogger } from '../../../lambda/log.ts';
 import { unreachableSnapshot } from '../../../lambda/snapshot/snapshot.ts';
@@ -42,7 +43,10 @@ test('whichever call fails, before or after it takes effect, the next run makes 
 
   // In each round one fault heals, one appears and one stays.
   async function run(round: number) {
-    const job = await awsJob(config, 'test', () => undefined);
+    const job = {
+      ...(await awsFleetJob(config, 'test')),
+      ...(await awsReportJob(config, 'test', () => undefined)),
+    };
     job.log = createLogger('silent');
     job.fleet.collect = async ({ cluster, unreachable }) =>
       unreachable
