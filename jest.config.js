@@ -21,7 +21,8 @@ const skippedSuites = JSON.parse(process.env.LAB_SKIPPED_SUITES ?? '[]');
 const escapeRegExp = (text) => text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
 
 export default {
-  maxWorkers: 2,
+  // Lab suites spend much of their time waiting, so there are more workers than a small machine has cores.
+  maxWorkers: 3,
   // A suite that fails before it stops its servers must not hang the run.
   forceExit: true,
   projects: [

@@ -66,7 +66,11 @@ const allowEmptyRun = skipped.length > 0 ? ['--passWithNoTests'] : [];
 process.exitCode = await runSandboxed([process.execPath, ...jest, ...allowEmptyRun, ...args], {
   prefix,
   programs,
-  env: { LAB_SKIPPED_SUITES: JSON.stringify(skipped.map(({ suite }) => suite)) },
+  env: {
+    LAB_SKIPPED_SUITES: JSON.stringify(skipped.map(({ suite }) => suite)),
+    // The lab's Go programs live for seconds, so collecting their garbage less often saves CPU for little memory.
+    GOGC: '400',
+  },
 });
 
 if (skipped.length > 0) {
