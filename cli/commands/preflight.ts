@@ -1,5 +1,6 @@
 import { calledServices } from '../../lambda/cluster/called-services.ts';
 import { collect } from '../../lambda/cluster/collect.ts';
+import { InputError } from '../../lambda/errors.ts';
 import type { Severity } from '../../lambda/rules/finding.ts';
 import { read } from '../../lambda/snapshot/source.ts';
 import { EXIT, exitCodeFor } from '../exit-codes.ts';
@@ -32,24 +33,34 @@ const NO_CRDS =
   'The manifests hold no CRDs, so no change to one was checked. `helm template` leaves them out without --include-crds.';
 
 export async function preflight(options: PreflightOptions): Promise<void> {
+  const isGiven = (...values: unknown[]): boolean => values.some((value) => value !== undefined);
+  const isFleet = isGiven(options.config, options.store, options.stack);
+  // Passing over an option would answer for other clusters than the ones meant.
+  if (isFleet && isGiven(options.kubeconfig, options.context))
+    throw new InputError(
+      'name either a cluster (--kubeconfig, --context) or stored runs (--config, --store, --stack)',
+    );
+  if (!isFleet && isGiven(options.cluster, options.maxAge))
+    throw new InputError('--cluster and --max-age need stored runs: add --config, --store or --stack');
   const manifests = parseManifests(await readSources(options.filename), options.namespace);
-  const isFleet = [options.config, options.store, options.stack].some((option) => option !== undefined);
   const { results, notes } = isFleet
     ? await forFleet(manifests, options)
     : { results: [await forCluster(manifests, options)], notes: [] };
 
+  const ofClusters = exitCodeFor(results, options.failOn);
+  const code = ofClusters === EXIT.clean && notes.length > 0 ? EXIT.incomplete : ofClusters;
   const report: PreflightReport = {
     schemaVersion: 1,
+    readiness: readinessOf(code),
     notes: [...(manifests.crds.length === 0 ? [NO_CRDS] : []), ...notes],
     clusters: results.map((prediction) => ({
       ...prediction,
-      readiness: readinessOf(prediction, options.failOn),
+      readiness: readinessOf(exitCodeFor([prediction], options.failOn)),
     })),
   };
   if (options.format === 'json') printJson(report);
   else print((options.format === 'markdown' ? renderMarkdown : renderText)(report));
-  const code = exitCodeFor(results, options.failOn);
-  process.exitCode = code === EXIT.clean && notes.length > 0 ? EXIT.incomplete : code;
+  process.exitCode = code;
 }
 
 async function forCluster(manifests: Manifests, options: PreflightOptions): Promise<Prediction> {

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import { unique } from '../../lambda/lists.ts';
 import { fullName } from '../../lambda/rules/target/target.ts';
 import type { Backend, EndpointSlice, Service, Workload } from '../../lambda/snapshot/backend.ts';
@@ -5,8 +6,11 @@ import type { Metadata } from '../../lambda/snapshot/metadata.ts';
 import { hasLabels } from '../../lambda/snapshot/selector.ts';
 import type { Snapshot } from '../../lambda/snapshot/snapshot.ts';
 import { ifRead, read, type Source } from '../../lambda/snapshot/source.ts';
-import { fateOf, isOfThisRelease } from './leftovers.ts';
+import { fateOf } from './fate.ts';
+import { isOfThisRelease } from './leftovers.ts';
 import type { Manifests } from './manifests.ts';
+
+export const NOT_RECORDED = 'neither the snapshot nor the manifests have it';
 
 type Name = Pick<Backend, 'namespace' | 'name'>;
 
@@ -36,7 +40,12 @@ export function backendAfter(wanted: Name, live: Snapshot, manifests: Manifests)
   const workloads = unique([...neighbours, ...surviving], ({ kind, metadata }) => `${kind}/${metadata.name}`);
   if (service.value === null) {
     const lookalikes = unique(
-      [...manifests.services, ...(ifRead(before?.lookalikes) ?? [])],
+      [
+        ...manifests.services,
+        ...(ifRead(before?.lookalikes) ?? []).filter(
+          ({ metadata }) => !willBePruned(metadata, manifests.services, manifests),
+        ),
+      ],
       ({ metadata }) => fullName(metadata),
     );
     return { ...empty, workloads: read(workloads), lookalikes: read(lookalikes) };
@@ -51,8 +60,12 @@ export function backendAfter(wanted: Name, live: Snapshot, manifests: Manifests)
   const isUntouched =
     selected.every((workload) => surviving.includes(workload)) && (selected.length > 0 || !hadWorkloads);
   if (before && !applied && isUntouched) return before;
-  // With no workload in sight, the pods may come from elsewhere.
-  const isServedElsewhere = !hasSelector || workloads.length === 0;
+  // With no workload in sight, the pods may come from elsewhere, such as an Argo Rollout.
+  const hasOtherPods =
+    !hadWorkloads &&
+    (ifRead(before?.pods) ?? []).length > 0 &&
+    isDeepStrictEqual(ifRead(before?.service)?.spec.selector, selector);
+  const isServedElsewhere = !hasSelector || workloads.length === 0 || hasOtherPods;
   return {
     ...empty,
     workloads: read(selected),
@@ -77,7 +90,7 @@ function serviceThatStays(
     : {
         status: 'failed',
         request: `find service ${fullName(wanted)}`,
-        error: 'neither the snapshot nor the manifests have it',
+        error: NOT_RECORDED,
       };
 }
 

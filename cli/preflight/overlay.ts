@@ -153,5 +153,12 @@ function namespaceAfter(
   const before = live.namespaces.find((entry) => entry.name === name);
   if (!applied && before && (!isCreated || ifRead(before.namespace) !== null)) return before;
   const bare = { name, labels: {}, annotations: {}, ownerReferences: [], managedFields: [] };
-  return { name, namespace: read(applied ?? { metadata: bare }) };
+  const metadata = applied?.metadata ?? bare;
+  // Selectors rely on the label that the API server adds, and on those that others have.
+  const labels = {
+    ...ifRead(before?.namespace)?.metadata.labels,
+    ...metadata.labels,
+    'kubernetes.io/metadata.name': name,
+  };
+  return { name, namespace: read({ metadata: { ...metadata, labels } }) };
 }

@@ -1,3 +1,4 @@
+import { unique } from '../../lambda/lists.ts';
 import { evaluate } from '../../lambda/rules/evaluate.ts';
 import { findingId, isAtLeast, worstFirst, type Finding } from '../../lambda/rules/finding.ts';
 import { skippedSteps } from '../../lambda/rules/operator/skips-step.ts';
@@ -10,6 +11,8 @@ import { ifRead } from '../../lambda/snapshot/source.ts';
 import { leftoversOf, type Leftover } from './leftovers.ts';
 import type { Manifests } from './manifests.ts';
 import { overlay, withoutCalls } from './overlay.ts';
+import { AFTER_THE_APPLY, asUnrecorded, isSameResource, reworded } from './reword.ts';
+import { uncalledSkews } from './uncalled-skew.ts';
 
 /** `findings` holds only what the change would introduce or make worse. */
 export interface Prediction extends ClusterResult {
@@ -17,6 +20,9 @@ export interface Prediction extends ClusterResult {
   existing: Finding[];
   leftovers: Leftover[];
 }
+
+/** Under these rules the same resource can go wrong in a new way, which only the summary tells. */
+const NAMES_ITS_FAULT = /-(service-missing|port-missing|version-skew)$/;
 
 /** Judges the cluster as it would be with the audit's own rules, and takes away what they find in it as it is. */
 export function predict(live: Snapshot, manifests: Manifests): Prediction {
@@ -27,47 +33,63 @@ export function predict(live: Snapshot, manifests: Manifests): Prediction {
   const future = overlay(live, manifests, leftovers);
   const after = evaluate(future);
   // Some verdicts rest on calls, so the cluster as it is must also be judged without them.
-  const known = [...today.findings, ...evaluate(withoutCalls(live)).findings].filter(
-    ({ audit }) => audit !== 'reach',
-  );
-  const isKnown = ({ id, severity }: Finding): boolean =>
-    known.some((other) => other.id === id && isAtLeast(other.severity, severity));
+  const known = [...today.findings, ...evaluate(withoutCalls(live)).findings];
+  const isKnown = ({ id, rule, severity, summary }: Finding): boolean =>
+    known.some(
+      (other) =>
+        other.id === id &&
+        isAtLeast(other.severity, severity) &&
+        (!NAMES_ITS_FAULT.test(rule) || other.summary.includes(summary)),
+    );
 
   const introduced = after.findings
-    .filter((finding) => !isKnown(finding))
-    .map((finding) => asPartOfAChange(finding, live));
+    .filter((finding) => isFault(finding) && !isKnown(finding))
+    .map((finding) => reworded(weighedAsAChange(finding, live, future), live, manifests, leftovers));
   const isBroken = ({ resource }: Leftover): boolean =>
     after.findings.some(
       (finding) =>
-        finding.resource.kind === resource.kind &&
-        finding.resource.name === resource.name &&
-        isAtLeast(finding.severity, 'high'),
+        isSameResource(finding.resource, resource) &&
+        /-(leaked|service-missing|port-missing)$/.test(finding.rule) &&
+        isAtLeast(finding.severity, 'medium'),
     );
   const findings = [
     ...refusedUpdates(live, manifests.crds),
-    ...skippedSteps(live, future),
-    ...introduced,
+    ...skippedSteps(live, manifests.workloads),
     ...leftovers
       .filter((leftover) => leftover.fate === 'leaks' && !isBroken(leftover))
       .map((leftover) => leakFinding(live, leftover)),
+    ...introduced,
+    ...uncalledSkews(live, future, manifests.workloads),
+    // The manifests can cover what was not read, but the comparison is then unsound.
+    ...today.findings.filter((finding) => !isFault(finding)),
+    ...after.findings.filter((finding) => !isFault(finding)).map(asUnrecorded),
   ];
   return {
     ...after,
-    findings: findings.sort(worstFirst),
-    existing: today.findings.filter(({ audit }) => audit !== 'reach'),
+    status: today.status === 'audited' ? after.status : today.status,
+    findings: unique(findings, ({ id }) => id).sort(worstFirst),
+    existing: today.findings.filter(isFault),
     leftovers,
   };
 }
 
+/** The others say what could not be looked at. */
+export function isFault({ audit }: Finding): boolean {
+  return audit !== 'reach';
+}
+
 /** An audit weighs a state, and a few states weigh differently at the moment that they are brought about. */
-function asPartOfAChange(finding: Finding, live: Snapshot): Finding {
+function weighedAsAChange(finding: Finding, live: Snapshot, future: Snapshot): Finding {
   // The upgrade that moves a storage version leaves the old one listed, and is right to.
   if (finding.rule === 'stored-version-blocks-upgrade') return { ...finding, severity: 'low' };
   if (finding.rule.endsWith('-version-skew') && finding.severity === 'low')
     return { ...finding, severity: 'medium' };
-  const crd = ifRead(live.crds)?.find(({ metadata }) => metadata.name === finding.resource.name);
-  if (finding.rule !== 'conversion-off' || !crd || !conversionWebhook(crd)) return finding;
-  const severity = staleVersions(crd).length > 0 ? 'high' : 'medium';
+  if (finding.rule !== 'conversion-off') return finding;
+  const [before, after] = [live, future].map(({ crds }) =>
+    ifRead(crds)?.find(({ metadata }) => metadata.name === finding.resource.name),
+  );
+  if (!before || !after || !conversionWebhook(before)) return finding;
+  const severity = staleVersions(after).length > 0 ? 'high' : 'medium';
   return isAtLeast(finding.severity, severity) ? finding : { ...finding, severity };
 }
 
@@ -85,7 +107,7 @@ function leakFinding({ cluster }: Snapshot, { resource, why }: Leftover): Findin
     evidence: [{ field: 'manifests', value: `no ${resource.kind} ${resource.name}` }],
     fix: {
       commands: [deleteCommand(resource)],
-      advice: 'Run it as a step of the upgrade.',
+      advice: AFTER_THE_APPLY,
       verify: 'eks-webhook-auditor audit',
       lasting: 'Run preflight before each upgrade.',
     },

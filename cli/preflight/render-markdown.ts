@@ -2,11 +2,11 @@ import { unique } from '../../lambda/lists.ts';
 import { clusterLabel, groupByCause, renderGroup } from '../../lambda/render/cause-group.ts';
 import { severityCounts } from '../../lambda/render/summary.ts';
 import { oneLine } from '../../lambda/text.ts';
-import type { PreflightReport } from './readiness.ts';
-import { READINESS_ORDER } from './render-text.ts';
+import { isFault } from './predict.ts';
+import { READINESS_ORDER, type PreflightReport } from './readiness.ts';
 
 /** For a pull request's comment. */
-export function renderMarkdown({ clusters, notes }: PreflightReport): string {
+export function renderMarkdown({ clusters, notes, readiness: verdict }: PreflightReport): string {
   const sorted = READINESS_ORDER.flatMap((readiness) =>
     clusters.filter((cluster) => cluster.readiness === readiness),
   );
@@ -22,18 +22,18 @@ export function renderMarkdown({ clusters, notes }: PreflightReport): string {
       : [];
 
   return [
-    `## Preflight: ${sorted[0]?.readiness ?? 'unknown'}`,
+    `## Preflight: ${verdict}`,
     ...notes.map((note) => `> ${plain(note)}`),
     [
       '| Cluster | Verdict | The change would bring |',
       '| --- | --- | --- |',
       ...sorted.map(
         (cluster) =>
-          `| ${plain(clusterLabel(cluster))} | ${cluster.readiness} | ${severityCounts(cluster.findings) || 'nothing'} |`,
+          `| ${plain(clusterLabel(cluster))} | ${cluster.readiness} | ${severityCounts(cluster.findings.filter(isFault)) || (cluster.readiness === 'unknown' ? 'not known' : 'nothing')} |`,
       ),
     ].join('\n'),
     ...groupByCause(introduced).flatMap((group) => [
-      `### ${group[0].finding.severity}: ${plain(group[0].finding.summary)}`,
+      `### ${isFault(group[0].finding) ? `Predicted, ${group[0].finding.severity}` : 'Could not be checked'}: ${plain(group[0].finding.summary)}`,
       fenced(renderGroup(group)),
     ]),
     ...list(
@@ -41,7 +41,7 @@ export function renderMarkdown({ clusters, notes }: PreflightReport): string {
       sorted.flatMap((cluster) =>
         cluster.leftovers.map(
           ({ resource, fate, why }) =>
-            `${cluster.name}: ${resource.name} ${fate === 'leaks' ? 'will leak' : 'will be pruned'}. ${why}`,
+            `${clusterLabel(cluster)}: ${resource.kind} ${resource.name} ${fate === 'leaks' ? 'will leak' : 'will be pruned'}. ${why}`,
         ),
       ),
     ),
@@ -49,18 +49,19 @@ export function renderMarkdown({ clusters, notes }: PreflightReport): string {
       'There already, so not counted',
       sorted.flatMap((cluster) =>
         cluster.existing.map(
-          ({ severity, resource, summary }) => `${cluster.name}: ${severity}: ${resource.name}: ${summary}`,
+          ({ severity, resource, summary }) =>
+            `${clusterLabel(cluster)}: ${severity}: ${resource.name}: ${summary}`,
         ),
       ),
     ),
   ].join('\n\n');
 }
 
-/** A word joiner after `@` keeps a name from mentioning anyone. */
+/** A word joiner keeps a name from becoming a mention or a link. */
 function plain(text: string): string {
   return oneLine(text)
     .replace(/[\\`*_[\]<>|#&!~$]/g, '\\$&')
-    .replace(/@|:(?=\/\/)/g, '$&\u2060');
+    .replace(/@|:(?=\/\/)|\bwww(?=\.)/gi, '$&\u2060');
 }
 
 /** The fence is longer than any run of backticks inside it. */

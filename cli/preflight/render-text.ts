@@ -2,24 +2,33 @@ import { clusterLabel, groupByCause, renderGroup } from '../../lambda/render/cau
 import { tally } from '../../lambda/render/summary.ts';
 import { counted, inWords, oneLine } from '../../lambda/text.ts';
 import { severityBadge } from '../terminal.ts';
-import type { PreflightReport } from './readiness.ts';
-
-export const READINESS_ORDER = ['not ready', 'unknown', 'ready'] as const;
+import { isFault } from './predict.ts';
+import { READINESS_ORDER, type PreflightReport } from './readiness.ts';
 
 export function renderText({ clusters, notes }: PreflightReport): string {
   const isFleet = clusters.length > 1;
   const prefix = (cluster: (typeof clusters)[number]): string =>
     isFleet ? `${clusterLabel(cluster)}: ` : '';
-  const introduced = clusters.flatMap((cluster) =>
+  const sightings = clusters.flatMap((cluster) =>
     cluster.findings.map((finding) => ({ finding, cluster: isFleet ? cluster : undefined })),
   );
+  const causes = (heading: string, items: typeof sightings): string[] =>
+    items.length > 0
+      ? [heading, ...groupByCause(items).map((group) => renderGroup(group, severityBadge))]
+      : [];
   const section = (heading: string, lines: string[]): string[] =>
     lines.length > 0 ? [[heading, ...lines.map((line) => `  ${oneLine(line)}`)].join('\n')] : [];
 
   return [
     ...notes.map((note) => `Note: ${oneLine(note)}`),
-    ...(introduced.length > 0 ? ['Applying these manifests would bring:'] : []),
-    ...groupByCause(introduced).map((group) => renderGroup(group, severityBadge)),
+    ...causes(
+      'If these manifests were applied, this is how things would stand:',
+      sightings.filter(({ finding }) => isFault(finding)),
+    ),
+    ...causes(
+      'Could not be checked:',
+      sightings.filter(({ finding }) => !isFault(finding)),
+    ),
     ...section(
       'No longer in the manifests:',
       clusters.flatMap((cluster) =>

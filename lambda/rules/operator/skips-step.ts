@@ -1,5 +1,7 @@
 import satisfies from 'semver/functions/satisfies.js';
+import type { Workload } from '../../snapshot/backend.ts';
 import type { Snapshot } from '../../snapshot/snapshot.ts';
+import { read } from '../../snapshot/source.ts';
 import { findingId, type Finding } from '../finding.ts';
 import type { RuleText } from '../rule.ts';
 import { installEvidence, installOf } from './install.ts';
@@ -13,8 +15,10 @@ export const skipsStep: RuleText = {
     'The new release of a known operator is beyond where the running one may go. Only `preflight` sees it.',
 };
 
-export function skippedSteps(before: Snapshot, after: Snapshot): Finding[] {
+export function skippedSteps(before: Snapshot, workloads: Workload[]): Finding[] {
   if (before.crds.status !== 'read' || before.controllers.status !== 'read') return [];
+  // Only the new workloads, since the old one may stay beside them under another name.
+  const after = { ...before, controllers: read(workloads), backends: [] };
   return operatorSubjects(before).flatMap(({ isMain, resource, install }): Finding[] => {
     const { operator, release } = install;
     const next = operator.upgradePath.find(({ from }) => satisfies(release, from));

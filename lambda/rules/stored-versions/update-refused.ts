@@ -55,7 +55,7 @@ export function refusedUpdates({ cluster, crds }: Snapshot, updates: Crd[]): Fin
               commands: [],
               advice: `${storage} is the storage version today. If the manifest is older than the cluster, update it. Otherwise go first to a release that has both ${storage} and ${storageVersion(update)}, and migrate there.`,
             }
-          : migration,
+          : { ...migration, advice: `Migrate before the apply. ${migration.advice ?? ''}` },
       },
     ];
   });

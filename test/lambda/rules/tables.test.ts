@@ -1,6 +1,8 @@
 import { readdirSync } from 'node:fs';
 import { findingSchema } from '../../../lambda/rules/finding.ts';
+import { skipsStep } from '../../../lambda/rules/operator/skips-step.ts';
 import { RULES } from '../../../lambda/rules/registry.ts';
+import { updateRefused } from '../../../lambda/rules/stored-versions/update-refused.ts';
 import { protectionWeakened } from '../../../lambda/rules/webhook/protection-weakened.ts';
 import type { RuleTable } from './rule-table.ts';
 
@@ -13,8 +15,8 @@ test('every rule has a table with bad and good cases, and every table has a rule
   const complete = tables.filter(
     ({ bad, good = [], quiet = [] }) => bad.length > 0 && good.length + quiet.length > 0,
   );
-  // That rule compares two snapshots, so it has a test of its own.
-  const tested = [...complete.map(({ rule }) => rule), protectionWeakened.id];
+  // These rules compare two states, so they have tests of their own.
+  const tested = [...complete.map(({ rule }) => rule), protectionWeakened.id, updateRefused.id, skipsStep.id];
   expect(new Set(tested)).toEqual(new Set(RULES.map(({ id }) => id)));
 });
 

@@ -1,0 +1,45 @@
+import { installerOf, type Installer } from '../../lambda/rules/installer.ts';
+import type { Metadata } from '../../lambda/snapshot/metadata.ts';
+
+const FLUX_PRUNE = 'kustomize.toolkit.fluxcd.io/prune';
+
+export interface Fate {
+  fate: 'pruned' | 'leaks';
+  why: string;
+}
+
+/** `helm template | kubectl apply` leaves Helm's labels too. Only Helm itself writes the annotation. */
+export function trackerOf(metadata: Metadata): Installer | undefined {
+  const installer = installerOf(metadata);
+  const isOnlyLabelled = installer?.tool === 'Helm' && !('meta.helm.sh/release-name' in metadata.annotations);
+  return isOnlyLabelled ? undefined : installer;
+}
+
+/** What its installer does with an object that has left the manifests. */
+export function fateOf(metadata: Metadata): Fate {
+  const tracker = trackerOf(metadata);
+  if (!tracker)
+    return { fate: 'leaks', why: 'No Helm, Argo CD or Flux release tracks it, so nothing will remove it.' };
+  const reason = reasonToKeep(metadata, tracker);
+  if (reason !== undefined)
+    return { fate: 'leaks', why: `${tracker.description} will not remove it: it has ${reason}.` };
+  const proviso = tracker.runsHelm ? '' : ', provided that pruning is switched on';
+  return { fate: 'pruned', why: `${tracker.description} will remove it${proviso}.` };
+}
+
+/** Each tool heeds only its own marks, but Argo CD reads Helm's as well. */
+function reasonToKeep(
+  { labels, annotations, ownerReferences: [owner] }: Metadata,
+  { tool, runsHelm }: Installer,
+): string | undefined {
+  if (tool === 'Flux' && !runsHelm)
+    return (annotations[FLUX_PRUNE] ?? labels[FLUX_PRUNE]) === 'disabled'
+      ? `${FLUX_PRUNE}: disabled`
+      : undefined;
+  if (annotations['helm.sh/resource-policy'] === 'keep') return 'helm.sh/resource-policy: keep';
+  if ('helm.sh/hook' in annotations) return 'a helm.sh/hook annotation';
+  if (runsHelm) return undefined;
+  if (annotations['argocd.argoproj.io/sync-options']?.includes('Prune=false'))
+    return 'the sync option Prune=false';
+  return owner && `an ownerReference to ${owner.kind} ${owner.name}`;
+}

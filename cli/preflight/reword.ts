@@ -1,0 +1,92 @@
+import type { Finding, Resource } from '../../lambda/rules/finding.ts';
+import { whyNotPruned } from '../../lambda/rules/installer.ts';
+import { configurationResource, crdResource } from '../../lambda/rules/target/target.ts';
+import type { Metadata } from '../../lambda/snapshot/metadata.ts';
+import type { Snapshot } from '../../lambda/snapshot/snapshot.ts';
+import { ifRead } from '../../lambda/snapshot/source.ts';
+import type { Leftover } from './leftovers.ts';
+import type { Manifests } from './manifests.ts';
+import { NOT_RECORDED } from './overlay-backend.ts';
+
+export const AFTER_THE_APPLY = 'Run this right after the apply, and not before.';
+const CORRECT = 'Correct the manifests before you apply them.';
+const TYPES = ['mutating', 'validating'] as const;
+
+export function isSameResource(a: Resource, b: Resource): boolean {
+  return a.kind === b.kind && a.name === b.name;
+}
+
+/** An audit's fix mends a live object. Run before the change, it could break one that still works. */
+export function reworded(
+  finding: Finding,
+  live: Snapshot,
+  manifests: Manifests,
+  leftovers: Leftover[],
+): Finding {
+  const { rule, resource, audit, fix } = finding;
+  const advised = (first: string, rest = fix.advice): string => [first, rest].filter(Boolean).join(' ');
+  if (rule === 'stored-version-blocks-upgrade' || rule === 'stored-version-stale') {
+    return {
+      ...finding,
+      impact: 'This apply is not affected. A later release that removes the old version will be refused.',
+      fix: {
+        ...fix,
+        commands: [],
+        advice: 'Migrate once this upgrade is complete. An audit then prints the commands.',
+        verify: 'eks-webhook-auditor audit',
+      },
+    };
+  }
+  const isDeclared = [
+    ...TYPES.flatMap((type) =>
+      manifests[type].map(({ metadata }) => configurationResource(type, metadata.name)),
+    ),
+    ...manifests.crds.map(crdResource),
+  ].some((declared) => isSameResource(declared, resource));
+
+  const isAboutStoredObjects =
+    audit === 'stored-versions' || audit === 'operator' || rule.endsWith('-not-granted');
+  if (isDeclared && !isAboutStoredObjects) {
+    const advice = /-(service-missing|leaked)$/.test(rule)
+      ? "Point it at the Service that will serve it. If they are right, check that --namespace is the release's."
+      : fix.advice;
+    const verify = 'Run preflight again on the corrected manifests.';
+    return { ...finding, fix: { ...fix, commands: [], advice: advised(CORRECT, advice), verify } };
+  }
+
+  const why = leftovers.find((leftover) => isSameResource(leftover.resource, resource))?.why;
+  const metadata = liveMetadata(resource, live);
+  return {
+    ...finding,
+    cause:
+      why !== undefined && metadata
+        ? finding.cause.replace(whyNotPruned(metadata), () => why)
+        : finding.cause,
+    fix: fix.commands.length > 0 ? { ...fix, advice: advised(AFTER_THE_APPLY) } : fix,
+  };
+}
+
+function liveMetadata(resource: Resource, live: Snapshot): Metadata | undefined {
+  return TYPES.flatMap((type) =>
+    (ifRead(live[type]) ?? []).filter(({ metadata }) =>
+      isSameResource(configurationResource(type, metadata.name), resource),
+    ),
+  )[0]?.metadata;
+}
+
+/** No request failed where a snapshot merely never looked for a Service. */
+export function asUnrecorded(finding: Finding): Finding {
+  if (!finding.evidence.some(({ value }) => value === NOT_RECORDED)) return finding;
+  return {
+    ...finding,
+    cause:
+      'The manifests call a Service that they do not hold, and the snapshot does not say whether it exists.',
+    fix: {
+      commands: [],
+      advice:
+        'Check its name and namespace. If they are right, add its manifest with -f, or run against the cluster itself.',
+      verify: 'Run preflight again.',
+      lasting: 'Give preflight everything that the release renders.',
+    },
+  };
+}

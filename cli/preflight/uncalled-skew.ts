@@ -1,0 +1,65 @@
+import { findingId, type Finding, type Resource } from '../../lambda/rules/finding.ts';
+import { OPERATORS } from '../../lambda/rules/operator/operators.ts';
+import { areComparable, containersOf, imageRelease, labelledRelease } from '../../lambda/rules/release.ts';
+import { fullName } from '../../lambda/rules/target/target.ts';
+import type { Workload } from '../../lambda/snapshot/backend.ts';
+import type { Snapshot } from '../../lambda/snapshot/snapshot.ts';
+import { ifRead } from '../../lambda/snapshot/source.ts';
+import { isControllerOf } from './leftovers.ts';
+
+const RULE = 'webhook-version-skew';
+
+/** The audit's rule starts from a webhook, so it misses a workload that nothing calls, such as Karpenter from 1.1. */
+export function uncalledSkews(live: Snapshot, future: Snapshot, workloads: Workload[]): Finding[] {
+  const running = [...(ifRead(live.controllers) ?? []), ...calledIn(live)];
+  const called = calledIn(future);
+  return workloads.flatMap((workload): Finding[] => {
+    const cause = skewInWords(workload);
+    if (
+      cause === undefined ||
+      called.includes(workload) ||
+      running.some((each) => skewInWords(each) === cause)
+    )
+      return [];
+    const resource: Resource = { kind: workload.kind, name: fullName(workload.metadata) };
+    // Charts put their own version on other projects' images too, and a snapshot lacks most workloads to compare with.
+    const isKnown = OPERATORS.some((operator) => isControllerOf(operator, workload));
+    return [
+      {
+        id: findingId(live.cluster.id, RULE, resource),
+        rule: RULE,
+        audit: 'webhook',
+        severity: isKnown ? 'medium' : 'low',
+        resource,
+        summary: 'The chart and the image are from different releases.',
+        cause,
+        impact: "The image may not work with the chart's CRDs, flags or RBAC.",
+        evidence: containersOf(workload).map(({ name, image }) => ({
+          field: `image of ${name}`,
+          value: image,
+        })),
+        fix: {
+          commands: [],
+          advice:
+            "Unless the image is another project's, use the chart's release. Copy it to your mirror first.",
+          verify: 'Run preflight again on the corrected manifests.',
+          lasting: "Override only the image's repository, so that the chart picks the tag.",
+        },
+      },
+    ];
+  });
+}
+
+function calledIn({ backends }: Snapshot): Workload[] {
+  return backends.flatMap(({ service, workloads }) => (ifRead(service) ? (ifRead(workloads) ?? []) : []));
+}
+
+function skewInWords(workload: Workload): string | undefined {
+  const chart = labelledRelease(workload.metadata);
+  const releases = containersOf(workload).map(({ image }) => imageRelease(image));
+  const [first] = releases;
+  if (chart === undefined || first === undefined || !areComparable(chart, first)) return undefined;
+  const line = chart.replace(/\d+$/, '');
+  if (releases.some((release) => release?.startsWith(line))) return undefined;
+  return `${workload.kind} ${fullName(workload.metadata)} runs image ${first} under the chart for ${chart}.`;
+}

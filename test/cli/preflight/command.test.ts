@@ -1,0 +1,115 @@
+import { jest } from '@jest/globals';
+import { runJob } from '../../../lambda/job/run.ts';
+import { unreachableSnapshot, type Snapshot } from '../../../lambda/snapshot/snapshot.ts';
+import { read } from '../../../lambda/snapshot/source.ts';
+import { crd } from '../../lab/stage/manifests.ts';
+import { stagedJob } from '../../lambda/job/staged-job.ts';
+import { unread } from '../../lambda/rules/build-snapshot.ts';
+import { runCli } from '../run-cli.ts';
+import { scratchFolder } from '../scratch-folder.ts';
+import { release, toYaml } from './releases.ts';
+import { running } from './snapshots.ts';
+
+// Each test starts the built command several times.
+jest.setTimeout(30_000);
+
+const folder = scratchFolder();
+const holding = expect.stringContaining;
+const chart = Object.values(release());
+let files = 0;
+const file = (text: string) => folder.write(`${files++}.yaml`, text);
+const preflight = (objects: object[], ...args: string[]) =>
+  runCli(['preflight', '-f', file(toYaml(objects)), '-n', 'shop', ...args]);
+const on = (snapshot: object) => ['--snapshot', file(JSON.stringify(snapshot))];
+
+test('it says when the manifests hold no CRDs', async () => {
+  const [whole, part] = await Promise.all(
+    [chart, chart.slice(0, 3)].map((objects) => preflight(objects, ...on(running(chart)))),
+  );
+  expect(whole).toMatchObject({ code: 0, stdout: expect.not.stringContaining('no CRDs') });
+  expect(part).toMatchObject({ code: 0, stdout: expect.stringMatching(/hold no CRDs[^]*\nREADY: prod/) });
+});
+
+const live = running(chart);
+test.each([
+  ['crds', { crds: unread('list customresourcedefinitions') }],
+  ['counters', { counters: unread('get /metrics') }],
+  [
+    'workloads that the manifests replace',
+    { backends: [{ ...live.backends[0], workloads: unread('list deployments') }] },
+  ],
+])('forbidden %s give 3', async (_, sources) => {
+  const { code, stdout } = await preflight(chart, ...on({ ...live, ...sources }));
+  expect({ code, stdout }).toEqual({
+    code: 3,
+    stdout: expect.stringMatching(/^Could not be checked:[^]*UNKNOWN: prod/),
+  });
+  expect(stdout).not.toContain('READY');
+});
+
+test('hostile names stay text', async () => {
+  const name = 'a|b <img> @all [x](https://x.test) ```\n# big \u001b[2J';
+  const objects = Object.values(release({ calls: { port: 1 } }));
+  objects[2].metadata.name = name;
+  const args = on({ ...live, cluster: { id: 'x', name } });
+  const [text, markdown, json] = await Promise.all(
+    ['text', 'markdown', 'json'].map((format) => preflight(objects, ...args, '--format', format)),
+  );
+  expect(JSON.parse(json.stdout)).toMatchObject({ readiness: 'not ready', clusters: [{ name }] });
+  for (const { code, stdout } of [text, markdown]) {
+    expect(code).toBe(1);
+    expect(stdout).not.toContain('\u001b');
+    expect(stdout).not.toMatch(/^# big/m);
+  }
+  const prose = markdown.stdout.replace(/^(`{3,})text\n[^]*?\n\1$/gm, '');
+  expect(prose).toContain('a\\|b');
+  expect(prose).not.toMatch(/<img>|@all|https:\/\/|```/);
+});
+
+test.each([[['--cluster', 'prod']], [['--store', folder.path, '--context', 'prod']]])(
+  '%j is refused',
+  async (args) => {
+    expect(await preflight(chart, ...args)).toMatchObject({ code: 2, stderr: holding('stored runs') });
+  },
+);
+
+test('it answers for a fleet from its store', async () => {
+  const widgets = (...versions: string[]) => [crd({ group: 'example.com', versions })];
+  const now = new Date();
+  const place = { account: '111111111111', region: 'us-east-1' };
+  const migrated = { ...running(widgets('v2', 'v1')), collectedAt: now.toISOString(), counters: read([]) };
+  const snapshots: Record<string, Snapshot> = {
+    migrated,
+    behind: { ...migrated, crds: running(widgets('v2', 'v1'), { storedVersions: ['v1'] }).crds },
+    stale: { ...migrated, collectedAt: new Date(now.getTime() - 86_400_000).toISOString() },
+    unseen: unreachableSnapshot(migrated.cluster, { reason: 'forbidden', error: '403' }, now),
+  };
+  const { job, store } = stagedJob(folder.path);
+  const members = Object.keys(snapshots).map((name) => ({ cluster: { id: name, name, ...place } }));
+  job.fleet = {
+    discover: async () => ({ members, listed: [place], failures: [], excluded: [] }),
+    collect: async ({ cluster }) => ({ ...snapshots[cluster.name], cluster }),
+  };
+  await runJob(job, now);
+
+  const config = file(JSON.stringify({ store: store.locate('') }));
+  const ask = (...args: string[]) => preflight(widgets('v2'), '--config', config, ...args);
+  const [all, text, stale, allowed] = await Promise.all([
+    ask('--format', 'json'),
+    ask(),
+    ask('--cluster', 'stale'),
+    ask('--cluster', 'stale', '--max-age', '2000'),
+  ]);
+  expect(all).toMatchObject({ code: 1, stderr: '' });
+  expect(
+    Object.fromEntries(JSON.parse(all.stdout).clusters.map(({ name, readiness }) => [name, readiness])),
+  ).toEqual({
+    migrated: 'ready',
+    behind: 'not ready',
+    stale: 'unknown',
+    unseen: 'unknown',
+  });
+  expect(text.stdout).toMatch(/kubectl annotate[^]*NOT READY: behind/);
+  expect(stale).toMatchObject({ code: 3, stdout: holding('snapshot is stale') });
+  expect(allowed.code).toBe(0);
+});

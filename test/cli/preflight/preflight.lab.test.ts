@@ -1,0 +1,156 @@
+import { eventually, startCluster, type Cluster } from '../../lab/index.ts';
+import { installKarpenter, ownByNamespace, type Karpenter } from '../../lab/stage/karpenter.ts';
+import { crd, customResource } from '../../lab/stage/manifests.ts';
+import { onboard } from '../../scenarios/harness/auditor.ts';
+import { runCli } from '../run-cli.ts';
+import { scratchFolder } from '../scratch-folder.ts';
+import { toYaml } from './releases.ts';
+
+const folder = scratchFolder();
+const holding = expect.stringContaining;
+let files = 0;
+
+/** Karpenter's names are fixed, so each story has a cluster of its own. */
+function story(name: string, tell: (cluster: Cluster) => Promise<void>) {
+  test.concurrent(name, async () => {
+    const cluster = await startCluster();
+    try {
+      await onboard(cluster);
+      await tell(cluster);
+      const requests = cluster.auditLog().filter(({ user }) => user.username === 'auditor');
+      expect(new Set(requests.map(({ verb }) => verb))).toEqual(new Set(['get', 'list']));
+    } finally {
+      await cluster.stop();
+    }
+  });
+}
+
+async function preflight(cluster: Cluster, objects: object[]) {
+  const kubeconfig = {
+    'current-context': 'lab',
+    contexts: [{ name: 'lab', context: { cluster: 'lab', user: 'auditor' } }],
+    clusters: [
+      { name: 'lab', cluster: { server: cluster.url, 'certificate-authority-data': btoa(cluster.ca) } },
+    ],
+    users: [{ name: 'auditor', user: { token: cluster.tokens.auditor } }],
+  };
+  const file = (documents: object[]) => folder.write(`${files++}.yaml`, toYaml(documents));
+  const args = ['preflight', '-f', file(objects), '--kubeconfig', file([kubeconfig])];
+  const { code, stdout, stderr } = await runCli([...args, '--format', 'json']);
+  expect(stderr).toBe('');
+  const [{ findings, leftovers }] = JSON.parse(stdout).clusters;
+  return { code, leftovers, alerts: findings.filter(({ severity }) => !['low', 'info'].includes(severity)) };
+}
+
+async function runFixes(cluster: Cluster, alerts) {
+  for (const command of alerts.flatMap(({ fix }) => fix.commands))
+    expect({ command, ...(await cluster.shell(command)) }).toMatchObject({ code: 0 });
+}
+
+const answers = (call: () => ReturnType<Cluster['request']>, expected: string) =>
+  eventually(async () => {
+    const { status, body } = await call();
+    expect(status < 300 ? 'works' : body.message).toMatch(expected);
+  });
+
+/** The manifests of a 1.0 release: no admission configurations, and CRDs without path or caBundle. */
+function chartOf({ deployment, service, labels, crds }: Karpenter, version: string, namespace: string) {
+  const metadata = {
+    ...service.metadata,
+    labels: { ...labels, 'helm.sh/chart': `karpenter-${version}`, 'app.kubernetes.io/version': version },
+  };
+  const workload = structuredClone({ ...deployment, metadata });
+  workload.spec.template.spec.containers[0].image = `public.ecr.aws/karpenter/controller:${version}`;
+  const conversion = { service: { namespace, name: 'karpenter', port: 8443 } };
+  return [
+    workload,
+    { ...service, metadata },
+    ...crds.map(({ spec: { group, names } }) =>
+      crd({ group, ...names, versions: ['v1', 'v1beta1'], conversion }),
+    ),
+  ];
+}
+
+/** Applies the manifests, then does what the new controller would: it serves only conversion, and completes the CRDs. */
+async function rollOut(cluster: Cluster, karpenter: Karpenter, manifests: ReturnType<typeof chartOf>) {
+  await cluster.apply(...manifests);
+  const pathOf = ({ spec }) => `/conversion/${spec.group}`;
+  karpenter.server.setPaths(karpenter.crds.map(pathOf));
+  for (const definition of karpenter.crds) {
+    const clientConfig = {
+      caBundle: karpenter.clientConfig().caBundle,
+      service: { path: pathOf(definition) },
+    };
+    await cluster.patch(definition, { spec: { conversion: { webhook: { clientConfig } } } });
+  }
+}
+
+story('A: Argo CD will not prune the admission configurations of 0.37.4', async (cluster) => {
+  const old = await installKarpenter(cluster, { version: '0.37.4', namespace: 'karpenter', admission: true });
+  const annotations = {
+    'argocd.argoproj.io/tracking-id': 'karpenter:lab',
+    'meta.helm.sh/release-name': null,
+  };
+  for (const configuration of old.configurations)
+    await cluster.patch(configuration, { metadata: { annotations } });
+  const chart = chartOf(old, '1.0.4', 'karpenter');
+  expect(await preflight(cluster, chart)).toMatchObject({
+    code: 0,
+    leftovers: Array(4).fill({ fate: 'pruned' }),
+  });
+
+  await ownByNamespace(cluster, old);
+  const predicted = await preflight(cluster, chart);
+  expect(predicted).toMatchObject({
+    code: 1,
+    leftovers: Array(4).fill({ fate: 'leaks' }),
+    alerts: Array(4).fill({
+      rule: 'webhook-leaked',
+      cause: holding('ownerReference to Namespace karpenter'),
+    }),
+  });
+
+  const write = () => cluster.tryCreate({ ...old.objects[0], metadata: { name: 'new' } });
+  await answers(write, 'works');
+  await rollOut(cluster, old, chart);
+  await answers(write, 'the server rejected our request for an unknown reason');
+  await runFixes(cluster, predicted.alerts);
+  await answers(write, 'works');
+  expect(await preflight(cluster, chart)).toEqual({ code: 0, alerts: [], leftovers: [] });
+});
+
+story('C: the CRDs name kube-system, but the release is elsewhere', async (cluster) => {
+  const old = await installKarpenter(cluster, { version: '0.37.0', namespace: 'karpenter' });
+  const [bundled, corrected] = ['kube-system', 'karpenter'].map((namespace) =>
+    chartOf(old, '1.0.0', namespace),
+  );
+  expect(await preflight(cluster, bundled)).toMatchObject({
+    code: 1,
+    alerts: Array(3).fill({
+      rule: 'conversion-service-missing',
+      cause: holding('is in namespace karpenter'),
+    }),
+  });
+  expect(await preflight(cluster, corrected)).toMatchObject({ code: 0, alerts: [] });
+
+  const get = () => cluster.request('GET', '/apis/karpenter.sh/v1/nodepools/default');
+  await rollOut(cluster, old, bundled);
+  await answers(get, 'service "karpenter" not found');
+  expect(await preflight(cluster, corrected)).toMatchObject({ code: 0, alerts: [] });
+  await rollOut(cluster, old, corrected);
+  await answers(get, 'works');
+});
+
+story('a CRD that drops a stored version is refused until the printed migration has run', async (cluster) => {
+  const widgets = (...versions: string[]) => crd({ group: 'example.com', versions });
+  await cluster.apply(widgets('v1'), customResource(widgets('v1')), widgets('v2', 'v1'));
+  const update = widgets('v2');
+  const predicted = await preflight(cluster, [update]);
+  expect(predicted).toMatchObject({ code: 1, alerts: [{ rule: 'stored-version-update-refused' }] });
+  await expect(cluster.apply(update)).rejects.toThrow(/storedVersions\[0\]: Invalid value: "v1"/);
+
+  await runFixes(cluster, predicted.alerts);
+  expect(await preflight(cluster, [update])).toMatchObject({ code: 0, alerts: [] });
+  await cluster.apply(update);
+  await answers(() => cluster.read(customResource(update)), 'works');
+});
