@@ -1,5 +1,7 @@
-import { stripVTControlCharacters } from 'node:util';
+// Node's own stripper also eats what follows a stray escape. Other codes stay, and are printed as text.
+// eslint-disable-next-line no-control-regex
+const COLOUR = /\u001b(?:\[[\d;:]{0,64}[mK]|\(B)/g;
 
 export function stripColour(text: string): string {
-  return text.includes('\u001b') ? stripVTControlCharacters(text) : text;
+  return text.replace(COLOUR, '');
 }

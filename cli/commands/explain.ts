@@ -18,10 +18,13 @@ export interface ExplainOptions extends ClusterOptions {
 export async function explain(file: string | undefined, options: ExplainOptions): Promise<void> {
   const { lines, entries: fromLogs } = await readLogs(file === '-' ? undefined : file);
   const isGivenCluster = options.kubeconfig !== undefined || options.context !== undefined;
-  const entries = isGivenCluster ? await checkedLive(fromLogs, options) : fromLogs;
+  const { entries, isComplete } = isGivenCluster
+    ? await checkedLive(fromLogs, options)
+    : { entries: fromLogs, isComplete: true };
   if (options.format === 'json') printJson({ schemaVersion: 1, lines, entries });
   else print(renderExplanation(entries, lines));
-  process.exitCode = entries.some(({ verdict }) => verdict === 'fault') ? EXIT.findings : EXIT.clean;
+  if (entries.some(({ verdict }) => verdict === 'fault')) process.exitCode = EXIT.findings;
+  else process.exitCode = isComplete ? EXIT.clean : EXIT.incomplete;
 }
 
 async function readLogs(file: string | undefined): ReturnType<typeof explainLines> {
@@ -37,7 +40,10 @@ async function readLogs(file: string | undefined): ReturnType<typeof explainLine
   }
 }
 
-async function checkedLive(entries: Entry[], options: ClusterOptions): Promise<CheckedEntry[]> {
+async function checkedLive(
+  entries: Entry[],
+  options: ClusterOptions,
+): Promise<{ entries: CheckedEntry[]; isComplete: boolean }> {
   const [{ withCluster }, { collect }, { evaluate }, { checkLive }] = await Promise.all([
     import('../kubeconfig/with-cluster.ts'),
     import('../../lambda/cluster/collect.ts'),
@@ -48,5 +54,8 @@ async function checkedLive(entries: Entry[], options: ClusterOptions): Promise<C
   const result = evaluate(snapshot);
   if (snapshot.unreachable)
     process.stderr.write(`${oneLine(`${result.id} could not be audited: ${snapshot.unreachable.error}`)}\n`);
-  return entries.map((entry) => ({ ...entry, live: checkLive(entry, snapshot, result) }));
+  return {
+    entries: entries.map((entry) => ({ ...entry, live: checkLive(entry, snapshot, result) })),
+    isComplete: !snapshot.unreachable,
+  };
 }

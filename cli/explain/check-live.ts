@@ -11,17 +11,30 @@ export interface LiveCheck {
   findings: Finding[];
 }
 
-/** For a message that names nothing, such as a handshake error: the rules that could be behind it. */
+/** Faults that the objects show. The counters are no guide to these, as they keep failures after a mend. */
 const RULES_BEHIND: Record<string, RegExp> = {
+  'service-not-found': /-service-missing|leaked/,
+  'port-not-found': /-port-missing|leaked|not-served|version-skew/,
+  'unsupported-service-type': /-service-type/,
+  'no-endpoints': /-no-endpoints|leaked/,
+  'ca-unparsable': /-ca-unparsable|leaked/,
+  // A write that is lost for good leaves the caBundle empty or old.
+  'update-conflict': /-ca-(empty|unparsable|stale|expired)|version-skew/,
   'objects-stranded': /objects-stranded/,
   'managed-fields-stale': /managed-fields/,
   'stored-version-refused': /^stored-version-/,
 };
 const CALL_FAULTS = /^(webhook|conversion)-(?!gates|stalls|single|will|slow|probe|off|ca-expiring)/;
-const CERTIFICATE_FAULTS = /-ca-(?!expiring)|leaked|failing|version-skew/;
+/** A message that names nothing, such as a handshake error, is confirmed only by a fault of its own sort. */
+const UNNAMED: [kinds: RegExp, rules: RegExp][] = [
+  [/certificate|authority|tls/, /-ca-(?!expiring)|leaked|failing|version-skew|kubelet-port/],
+  [/^(?!handshake-closed|update-)/, /failing|leaked|foreign-pods|not-served/],
+];
 
 /** What a live audit says of one verdict. */
 export function checkLive(reading: Reading, snapshot: Snapshot, result: ClusterResult): LiveCheck {
+  // No rule sees who writes a configuration, so the audit's silence would prove nothing.
+  if (snapshot.unreachable || reading.kind === 'update-fight') return { status: 'not-tested', findings: [] };
   const resources = resourcesNamed(reading, snapshot);
   const isAbout = (resource: Resource | undefined): boolean =>
     !resources ||
@@ -29,7 +42,8 @@ export function checkLive(reading: Reading, snapshot: Snapshot, result: ClusterR
     resources.some(({ kind, name }) => kind === resource.kind && name === resource.name);
   const rules =
     RULES_BEHIND[reading.kind] ??
-    (!resources && /certificate|authority|tls/.test(reading.kind) ? CERTIFICATE_FAULTS : CALL_FAULTS);
+    (resources ? undefined : UNNAMED.find(([kinds]) => kinds.test(reading.kind))?.[1]) ??
+    CALL_FAULTS;
   // A stale stored version is low until an update meets it, and this update has.
   const threshold = reading.kind === 'stored-version-refused' ? 'low' : 'medium';
 
@@ -39,7 +53,9 @@ export function checkLive(reading: Reading, snapshot: Snapshot, result: ClusterR
   if (findings.length > 0) return { status: 'confirmed', findings };
   const isUnsure =
     result.coverage.gaps.some((gap) => isAbout(gap.resource) && gap.rules.some((rule) => rules.test(rule))) ||
-    result.findings.some(({ rule, resource }) => rule.endsWith('-failing') && isAbout(resource));
+    result.findings.some(
+      ({ rule, resource }) => rule.endsWith('-failing') && rules.test(rule) && isAbout(resource),
+    );
   return { status: isUnsure ? 'not-tested' : 'not-found', findings: [] };
 }
 

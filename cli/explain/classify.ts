@@ -21,34 +21,47 @@ export const UPDATE_CONFLICT = 'update-conflict';
 
 const KEEP_WEBHOOKS_ON =
   'Do not turn webhooks off to silence it: that also turns off conversion, which may still be needed.';
+/** Names are bounded, as Kubernetes bounds them, so that no line makes a group large. */
 const CALL =
-  /[Ff]ailed calling webhook(?: "([^"]+)"|, failing (?:open|closed) ([^\s:]+))|conversion webhook for (\S+)\/\w+, Kind=(\w+)|admission webhook "([^"]+)"/g;
+  /[Ff]ailed calling webhook(?: "([^"]{1,253})"|, failing (?:open|closed) ([^\s:]{1,253}))|conversion webhook for ([^\s/]{1,253})\/\w+, Kind=(\w{1,63}) (?:failed|returned)|admission webhook "([^"]{1,253})"/g;
+/** Where a call's error ends: at the log line's next field, or at the next error of a list. */
+const END_OF_ERROR =
+  /", ?"(?!err)[\w.-]+":|" (?!err)[\w.-]+=|[,;] ?(?:error when |failed to |[A-Z][\w.]+ ")|[Ff]ailed to pull /;
 const REFUSED_CRD =
-  /(?:"([^"\s]+)" is invalid: \[?)?status\.storedVersions\[\d+\]: Invalid value: "([^"]+)": (?:must appear in|missing from) spec\.versions/g;
-const REMOVED_VERSION = /request to convert CR (from|to) an invalid group\/version: (\S+?)\/(\w+)/;
+  /"([^"\s]{1,253})" is invalid:|status\.storedVersions\[\d+\]: Invalid value: "([^"]{1,63})": (?:must appear in|missing from) spec\.versions/g;
+const REMOVED_VERSION =
+  /request to convert CR (from|to) an invalid group\/version: ([^\s/]{1,253})\/(\w{1,63})/;
 /** A pasted error with nothing before it. In a longer line these could be about anything, such as an image pull. */
 const BARE_ERROR =
-  /^(?:[Ee]rror: )?(?:failed to call webhook|x509: |(?:remote error: )?tls: |the server rejected our request|no endpoints available|no service port|unsupported service type|unable to load root certificates|service "[^"]+" not found)/;
-const OTHER_KINDS_OF_WEBHOOK = /alertmanager|slack|github|gitlab|notif(y|ier|ication)/i;
+  /^(?:[Ee]rror: )?(?:failed to call webhook|Post "https:\/\/[\w.-]+\.svc[:/]|x509: |(?:remote error: )?tls: |the server rejected our request|no endpoints available|no service port|unsupported service type|unable to load root certificates|service "[^"]+" not found)/;
+const OTHER_MATTERS =
+  /alertmanager|slack|git(?:hub|lab)(?!\.com)|notif(?:y|ier|ication)|pull(?:ing)? image|ImagePull/i;
+const ABOUT_A_CALL = /(?:conversion|admission|call|calling) webhook|webhookClientConfig/i;
+/** In a pod's name, a source path or a stack trace, the word does not say what the error is about. */
+const MERE_MENTION = /-webhooks?|webhooks?-|\/webhooks?\b|"stack(?:trace)?": ?".*|pod(?:": ?|=)"webhook/gi;
+const INFO_LEVEL =
+  /(?:^|\s)I\d{4} \d|(?:level|severity)(?:": ?|=)"?(?:info|INFO|debug|DEBUG)|^(?:\S+\s+){0,2}\[?(?:INFO|DEBUG|info|debug)\]?\s/;
 
 /** Cheap, so that most lines of a log cost one test. */
 export function mayMatter(text: string): boolean {
   return /webhook|handshake error|storedVersions|convert CR/i.test(text) || BARE_ERROR.test(text);
 }
 
-export function startsAMessage(text: string): boolean {
-  return /failed calling webhook|conversion webhook for|admission webhook "|handshake error|storedVersions\[|has been modified/i.test(
-    text,
+export function startsAMessage(line: string): boolean {
+  return (
+    BARE_ERROR.test(line) ||
+    /^(?:failed calling webhook|conversion webhook |request to convert|admission webhook "|status\.stored)/.test(
+      line,
+    )
   );
 }
 
 /** Empty for a message about something else. One message can hold several errors, as Argo CD's do. */
 export function classify(message: string): Reading[] {
   // JSON and klog escape the quotes of an error, once for each time it was wrapped.
-  const text = message
-    .replace(/\\+"/g, '"')
-    .replace(/\\+[nt]/g, ' ')
-    .replace(/\\+\//g, '/');
+  const text = message.replace(/\\+(["/nt])?/g, (escape, character?: string) =>
+    character === undefined ? escape : character.replace(/[nt]/, ' '),
+  );
   const readings = [...failedCalls(text), ...refusedCrds(text)];
   if (readings.length > 0) return readings;
   const single = handshake(text) ?? conflict(text) ?? removedVersion(text) ?? otherError(text);
@@ -59,10 +72,13 @@ function failedCalls(text: string): Reading[] {
   const calls = [...text.matchAll(CALL)];
   return calls.flatMap((call, index): Reading[] => {
     const [, quoted, failingOpen, group, kind, answering] = call;
-    const error = text.slice(call.index, calls[index + 1]?.index);
+    const [error = ''] = text.slice(call.index, calls[index + 1]?.index).split(END_OF_ERROR, 1);
     const webhook = quoted ?? failingOpen ?? answering;
     const subject = webhook === undefined ? { groupKind: `${kind ?? ''}.${group ?? ''}` } : { webhook };
-    if (answering !== undefined) return [{ ...subject, ...answered(error) }];
+    if (answering !== undefined) {
+      const answer = answered(error) ?? (INFO_LEVEL.test(text.slice(0, 200)) ? undefined : unknown());
+      return answer ? [{ ...subject, ...answer }] : [];
+    }
     const known = fault(error);
     // The API server's log names a webhook twice, and gives the error only the second time.
     if (!known && failingOpen !== undefined && calls[index + 1]) return [];
@@ -72,10 +88,10 @@ function failedCalls(text: string): Reading[] {
 
 function fault(error: string): Reading | undefined {
   const known = classifyCallError(error);
-  const [, name, namespace] = /https:\/\/([^./"\s]+)\.([^./"\s]+)\.svc/.exec(error) ?? [];
+  const [, name, namespace] = /https:\/\/([^./"\s]{1,63})\.([^./"\s]{1,63})\.svc/.exec(error) ?? [];
   const callee = name === undefined ? 'the webhook' : `Service ${namespace ?? ''}/${name}`;
   // The address that was dialled is the pod's, so it has the port that must be open.
-  const port = /dial tcp \S+:(\d+)/.exec(error)?.[1];
+  const port = /dial tcp \S+:(\d{1,5})/.exec(error)?.[1];
   return (
     known && {
       kind: known.kind,
@@ -86,8 +102,10 @@ function fault(error: string): Reading | undefined {
   );
 }
 
-function answered(text: string): Reading {
+function answered(text: string): Reading | undefined {
   if (/^admission webhook "[^"]+" denied the request/.test(text)) {
+    // A webhook also denies when something that it needs is down.
+    if (classifyCallError(text) || /internal error|panic/i.test(text)) return unknown();
     return {
       kind: 'denied',
       verdict: 'harmless',
@@ -103,7 +121,7 @@ function answered(text: string): Reading {
       nextStep: 'Declare sideEffects None or NoneOnDryRun.',
     };
   }
-  return fault(text) ?? unknown();
+  return fault(text);
 }
 
 function failedConversion(): Reading {
@@ -116,21 +134,27 @@ function failedConversion(): Reading {
 }
 
 function refusedCrds(text: string): Reading[] {
-  return [...text.matchAll(REFUSED_CRD)].map(([, crd, version = '']) => ({
-    crd,
-    kind: 'stored-version-refused',
-    verdict: 'fault',
-    cause: `The new CRD drops ${version}, which status.storedVersions still lists.`,
-    nextStep:
-      'Rewrite every object in the storage version, then trim the list; `eks-webhook-auditor audit` prints the command. If the manifest is older than the cluster, update it instead.',
-  }));
+  let crd: string | undefined;
+  return [...text.matchAll(REFUSED_CRD)].flatMap(([, name, version]): Reading | [] => {
+    // The name comes once, before all that is wrong with the CRD.
+    crd = name ?? crd;
+    if (version === undefined) return [];
+    return {
+      crd,
+      kind: 'stored-version-refused',
+      verdict: 'fault',
+      cause: `The new CRD drops ${version}, which status.storedVersions still lists.`,
+      nextStep:
+        'Rewrite every object in the storage version, then trim the list; `eks-webhook-auditor audit` prints the command. If the manifest is older than the cluster, update it instead.',
+    };
+  });
 }
 
 function handshake(text: string): Reading | undefined {
   const reason = /TLS handshake error from \S+ (.*)/.exec(text)?.[1];
   if (reason === undefined) return undefined;
   if (
-    /^(?:(?:unexpected )?EOF\b|(?:read|write) tcp .*connection reset by peer|connection reset by peer)/.test(
+    /^(?:(?:unexpected )?EOF\b|(?:read|write) tcp \S+ (?:\w+: )?connection reset by peer|connection reset by peer)/.test(
       reason,
     )
   ) {
@@ -150,7 +174,8 @@ function handshake(text: string): Reading | undefined {
 
 function conflict(text: string): Reading | undefined {
   if (!text.includes('the object has been modified')) return undefined;
-  const [, resource = '', name] = /Operation cannot be fulfilled on (\w+)\.\S+ "([^"]+)"/.exec(text) ?? [];
+  const [, resource = '', name] =
+    /Operation cannot be fulfilled on (\w+)\.\S+ "([^"]{1,253})"/.exec(text) ?? [];
   const isCrd = resource === 'customresourcedefinitions';
   if (!resource.endsWith('webhookconfigurations') && !text.includes('failed to update webhook'))
     return undefined;
@@ -183,10 +208,13 @@ function removedVersion(text: string): Reading | undefined {
 
 function otherError(text: string): Reading | undefined {
   if (BARE_ERROR.test(text)) return fault(text) ?? unknown();
-  if (text.includes('has been modified') || OTHER_KINDS_OF_WEBHOOK.test(text) || !/webhook/i.test(text))
-    return undefined;
+  if (text.includes('has been modified') || INFO_LEVEL.test(text)) return undefined;
+  const known = ABOUT_A_CALL.test(text) ? fault(text) : undefined;
+  if (known) return known;
+  const words = text.replace(MERE_MENTION, '');
+  if (!/webhook/i.test(words) || OTHER_MATTERS.test(words)) return undefined;
   const isError = /\b(error|failed|unable|cannot|could not)\b|^[EF]\d{4} /i.test(
-    text.replace(/"err(or)?":\s*(null|"")/g, ''),
+    words.replace(/"err(or)?":\s*(null|"")/g, ''),
   );
   return isError ? unknown() : undefined;
 }

@@ -27,5 +27,5 @@ export async function* linesOf(chunks: AsyncIterable<Buffer>, source: string): A
     lineNumber += lines.length;
     yield lines;
   }
-  yield [unfinished];
+  yield [unfinished + (decoder ? decoder.decode() : head.toString())];
 }

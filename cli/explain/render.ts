@@ -56,7 +56,7 @@ function liveLines({ verdict, live }: CheckedEntry): string[] {
   if (live.status === 'not-found')
     return [
       verdict === 'harmless'
-        ? 'The audit agrees: it finds no fault.'
+        ? 'The audit agrees: it finds no fault behind them.'
         : 'The audit finds no such fault now, so these lines may be history.',
     ];
   return [

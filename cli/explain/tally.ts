@@ -15,8 +15,8 @@ import type { LogTime } from './timestamp.ts';
 const MOST_GROUPS = 1_000;
 const SAMPLE_LENGTH = 400;
 const MINUTE_MS = 60_000;
-/** Replicas race when they start and when a certificate is renewed. A fight goes on, minute after minute. */
-const ENDLESS = { minutes: 10, longestMeanGapMs: 15 * MINUTE_MS, countWithoutTimes: 100 };
+/** Replicas race when they start and when a certificate is renewed. A fight goes on, and its retries back off to 17 minutes. */
+const ENDLESS = { minutes: 10, longestGapMinutes: 20, countWithoutTimes: 100 };
 const VERDICT_ORDER: Verdict[] = ['fault', 'unknown', 'harmless'];
 
 export interface Entry extends Reading {
@@ -32,8 +32,8 @@ interface Group {
   sample: string;
   first?: LogTime;
   last?: LogTime;
-  /** A few of the minutes in which it was seen: enough to tell a burst from a fight. */
-  minutes: Set<number>;
+  /** The latest minutes in which it was seen, in order: enough to tell a burst from a fight. */
+  minutes: number[];
 }
 
 export async function explainLines(
@@ -41,15 +41,15 @@ export async function explainLines(
 ): Promise<{ lines: number; entries: Entry[] }> {
   const groups = new Map<string, Group>();
   let lines = 0;
-  let endOfLog = -Infinity;
+  const endOfLog = { dated: -Infinity, yearless: -Infinity };
   const joiner = recordJoiner((record) => {
-    endOfLog = Math.max(endOfLog, record.time?.ms ?? -Infinity);
+    const { time } = record;
+    if (time) endOfLog[time.clock] = Math.max(endOfLog[time.clock], time.ms);
     if (mayMatter(record.text))
       for (const reading of unique(classify(record.text), keyOf)) count(groups, reading, record);
   }, startsAMessage);
   for await (const batch of batches) {
-    for (const line of batch) joiner.add(line);
-    lines += batch.filter((line) => line.trim() !== '').length;
+    for (const line of batch) if (joiner.add(line)) lines++;
   }
   joiner.flush();
 
@@ -77,11 +77,11 @@ function count(groups: Map<string, Group>, named: Reading, { text, time }: LogRe
   let group = groups.get(keyOf(reading));
   if (!group) {
     // A copy, since a slice of a string keeps the whole chunk that it came from alive.
-    group = structuredClone({
+    group = structuredClone<Group>({
       reading,
       count: 0,
       sample: truncate(text, SAMPLE_LENGTH),
-      minutes: new Set<number>(),
+      minutes: [],
     });
     groups.set(keyOf(group.reading), group);
   }
@@ -89,11 +89,16 @@ function count(groups: Map<string, Group>, named: Reading, { text, time }: LogRe
   if (!time) return;
   if (!group.first || time.ms < group.first.ms) group.first = time;
   if (!group.last || time.ms > group.last.ms) group.last = time;
-  if (group.minutes.size < ENDLESS.minutes) group.minutes.add(Math.floor(time.ms / MINUTE_MS));
+  const minute = Math.floor(time.ms / MINUTE_MS);
+  if (!group.minutes.includes(minute))
+    group.minutes = [...group.minutes, minute].sort((a, b) => a - b).slice(-ENDLESS.minutes);
 }
 
-function ifEndless({ count: total, first, last, minutes }: Group, endOfLog: number): Partial<Reading> {
-  if (!first || !last) {
+function ifEndless(
+  { count: total, last, minutes }: Group,
+  endOfLog: Record<LogTime['clock'], number>,
+): Partial<Reading> {
+  if (!last) {
     return total < ENDLESS.countWithoutTimes
       ? {}
       : {
@@ -102,9 +107,9 @@ function ifEndless({ count: total, first, last, minutes }: Group, endOfLog: numb
             'These lines have no times, so it cannot be told whether it has stopped. Use kubectl logs --timestamps.',
         };
   }
-  const meanGapMs = (last.ms - first.ms) / total;
-  const hasStopped = endOfLog - last.ms > Math.max(5 * MINUTE_MS, 3 * meanGapMs);
-  if (minutes.size < ENDLESS.minutes || meanGapMs > ENDLESS.longestMeanGapMs || hasStopped) return {};
+  const longestGap = Math.max(...minutes.map((minute, index) => minute - (minutes[index - 1] ?? minute)));
+  const hasStopped = (endOfLog[last.clock] - last.ms) / MINUTE_MS > Math.max(5, 3 * longestGap);
+  if (minutes.length < ENDLESS.minutes || longestGap > ENDLESS.longestGapMinutes || hasStopped) return {};
   return {
     kind: 'update-fight',
     verdict: 'fault',

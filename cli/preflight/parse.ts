@@ -1,32 +1,19 @@
-import { LineCounter, parseAllDocuments } from 'yaml';
 import * as z from 'zod';
-import { InputError, messageOf } from '../../lambda/errors.ts';
+import { InputError } from '../../lambda/errors.ts';
 import { validate } from '../../lambda/input/validate.ts';
 import { namespaceSchema, serviceSchema, workloadSchema } from '../../lambda/snapshot/backend.ts';
 import { crdSchema } from '../../lambda/snapshot/crd.ts';
 import type { Metadata } from '../../lambda/snapshot/metadata.ts';
 import { webhookConfigurationSchema } from '../../lambda/snapshot/webhook.ts';
-import { stripColour } from '../strip-colour.ts';
+import { documentsOf, type Located } from './documents.ts';
 import type { Manifests } from './manifests.ts';
 import type { ManifestFile } from './sources.ts';
-
-/** As the YAML library counts them. Rendered manifests use a handful; an expansion bomb needs millions. */
-export const MAX_ALIASES = 10_000;
-
-/** Helm prints these above the YAML when it fetches a chart. They become blank, so that line numbers hold. */
-const HELM_CHATTER = /^(?:(?:Pulled|Digest): .*\r?\n|\s*\n)+/;
 
 const objectSchema = z.looseObject({
   apiVersion: z.string(),
   kind: z.string(),
   items: z.array(z.unknown()).nullish(),
 });
-
-interface Located {
-  /** As in "chart.yaml:12". */
-  where: string;
-  data: unknown;
-}
 
 export function parseManifests(files: ManifestFile[], defaultNamespace: string): Manifests {
   const manifests: Manifests = {
@@ -37,7 +24,7 @@ export function parseManifests(files: ManifestFile[], defaultNamespace: string):
     workloads: [],
     namespaces: [],
   };
-  const objects = files.flatMap(documentsOf).flatMap(objectsOf);
+  const objects = files.flatMap((file) => [...documentsOf(file)]).flatMap(objectsOf);
   if (objects.length === 0)
     throw new InputError(
       `${files.map(({ name }) => name).join(', ')}: expected Kubernetes objects, found none`,
@@ -77,32 +64,6 @@ export function parseManifests(files: ManifestFile[], defaultNamespace: string):
   // Of two with one name, the later is applied last. Lookups take the first that they find.
   for (const list of Object.values<unknown[]>({ ...manifests })) list.reverse();
   return manifests;
-}
-
-function documentsOf({ name, text }: ManifestFile): Located[] {
-  const yaml = stripColour(text).replace(HELM_CHATTER, (chatter) => chatter.replace(/[^\n]/g, ''));
-  const lineCounter = new LineCounter();
-  const at = (offset: number): string => `${name}:${lineCounter.linePos(offset).line}`;
-  // Charts repeat keys, and Kubernetes takes the last.
-  return parseAllDocuments(yaml, {
-    lineCounter,
-    merge: true,
-    uniqueKeys: false,
-    prettyErrors: false,
-  }).flatMap((document): Located[] => {
-    const [error] = document.errors;
-    if (error)
-      throw new InputError(
-        `${at(error.pos[0])}: expected valid YAML (${error.code.toLowerCase().replaceAll('_', ' ')})`,
-      );
-    const where = at(document.contents?.range[0] ?? 0);
-    try {
-      const data: unknown = document.toJS({ maxAliasCount: MAX_ALIASES });
-      return data === null ? [] : [{ where, data }];
-    } catch (cause) {
-      throw new InputError(`${where}: ${messageOf(cause)}`);
-    }
-  });
 }
 
 function objectsOf({ where, data }: Located): { where: string; object: z.infer<typeof objectSchema> }[] {

@@ -15,7 +15,7 @@ export interface ManifestFile {
 export async function readSources(paths: string[]): Promise<ManifestFile[]> {
   const files: ManifestFile[] = [];
   let bytes = 0;
-  for (const path of paths.flatMap(filesAt)) {
+  for (const path of new Set(paths.flatMap(filesAt))) {
     const name = path === '-' ? 'standard input' : path;
     const stream: AsyncIterable<Buffer> = path === '-' ? process.stdin : createReadStream(path);
     const chunks: Buffer[] = [];
@@ -35,10 +35,28 @@ export async function readSources(paths: string[]): Promise<ManifestFile[]> {
 }
 
 function filesAt(path: string): string[] {
-  if (path === '-' || !statSync(path, { throwIfNoEntry: false })?.isDirectory()) return [path];
-  const names = readdirSync(path, { recursive: true, encoding: 'utf8' }).filter(
-    (name) => /\.(ya?ml|json)$/i.test(name) && !/(^|[/\\])\./.test(name),
-  );
-  if (names.length === 0) throw new InputError(`${path}: expected .yaml, .yml or .json files in this folder`);
-  return names.sort().map((name) => join(path, name));
+  if (path === '-' || !isFolder(path)) return [path];
+  const files = namesIn(path)
+    .filter((name) => /\.(ya?ml|json)$/i.test(name) && !/(^|[/\\])\./.test(name))
+    .sort()
+    .map((name) => join(path, name))
+    .filter((file) => !isFolder(file));
+  if (files.length === 0) throw new InputError(`${path}: expected .yaml, .yml or .json files in this folder`);
+  return files;
+}
+
+function namesIn(folder: string): string[] {
+  try {
+    return readdirSync(folder, { recursive: true, encoding: 'utf8' });
+  } catch (error) {
+    throw fileError(folder, error);
+  }
+}
+
+function isFolder(path: string): boolean {
+  try {
+    return statSync(path).isDirectory();
+  } catch (error) {
+    throw fileError(path, error);
+  }
 }

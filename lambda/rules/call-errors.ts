@@ -19,7 +19,7 @@ export const CALL_ERRORS: readonly CallError[] = [
   },
   {
     kind: 'port-not-found',
-    pattern: /no service port .*found/,
+    pattern: /no service port .{0,80}found/,
     cause: (callee) => `The port that is called is not on ${callee}.`,
     cure: () => "Call one of the Service's ports, or remove the webhook if its server was switched off.",
   },
