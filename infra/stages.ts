@@ -8,6 +8,7 @@ import { unique } from '../lambda/lists.ts';
 import { allow } from './grants.ts';
 import { Handler } from './handler.ts';
 import { hubRoleNames } from './identity.ts';
+import { STAGE_LIMITS } from './stage-limits.ts';
 import type { Storage } from './storage.ts';
 
 const LIST_ACCOUNTS = [
@@ -34,8 +35,7 @@ export class Stages extends Construct {
       bundle: 'discover',
       roleName: roleNames.discover,
       description: 'Finds the clusters and divides them into batches',
-      memorySize: 2048,
-      timeout: Duration.minutes(10),
+      ...limitsOf('discover'),
       logRetentionDays,
     });
     // It reads the evidence only to rebuild a state that was lost.
@@ -51,8 +51,7 @@ export class Stages extends Construct {
       bundle: 'audit',
       roleName: roleNames.audit,
       description: 'Audits one batch of clusters',
-      memorySize: 1536,
-      timeout: Duration.minutes(5),
+      ...limitsOf('audit'),
       logRetentionDays,
     });
     storage.grant(this.audit.role, {
@@ -66,8 +65,7 @@ export class Stages extends Construct {
     this.report = new Handler(this, 'Report', {
       bundle: 'report',
       description: 'Compares, stores and publishes a run',
-      memorySize: 3008,
-      timeout: Duration.minutes(10),
+      ...limitsOf('report'),
       logRetentionDays,
     });
     storage.grant(this.report.role, {
@@ -86,4 +84,9 @@ export class Stages extends Construct {
       (account) => `arn:${partition}:iam::${account}:role/${roleName}`,
     );
   }
+}
+
+function limitsOf(stage: keyof typeof STAGE_LIMITS): { memorySize: number; timeout: Duration } {
+  const { memorySize, timeoutMinutes } = STAGE_LIMITS[stage];
+  return { memorySize, timeout: Duration.minutes(timeoutMinutes) };
 }

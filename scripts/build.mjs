@@ -17,7 +17,18 @@ process.chdir(fileURLToPath(new URL('..', import.meta.url)));
 
 const STAMP = 'dist/.inputs';
 
+/** KubeConfig takes two names from an index that also loads a client for every API group. */
+const kubeConfigAlone = {
+  name: 'kubeconfig-alone',
+  setup(build) {
+    build.onLoad({ filter: /client-node[\\/]dist[\\/]gen[\\/]index\.js$/ }, () => ({
+      contents: "export { createConfiguration } from './configuration.js'; export * from './servers.js';",
+    }));
+  },
+};
+
 const common = {
+  plugins: [kubeConfigAlone],
   bundle: true,
   platform: 'node',
   format: 'esm',

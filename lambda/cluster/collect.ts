@@ -6,7 +6,7 @@ import type { Cluster } from '../snapshot/cluster.ts';
 import { seriesOf, type Reading } from '../snapshot/counters.ts';
 import { conversionWebhook, crdSchema, needsConversion, wasTrimmed, type Crd } from '../snapshot/crd.ts';
 import { SNAPSHOT_VERSION, unreachableSnapshot, type Snapshot } from '../snapshot/snapshot.ts';
-import { ifRead } from '../snapshot/source.ts';
+import { ifRead, read } from '../snapshot/source.ts';
 import { webhookConfigurationSchema } from '../snapshot/webhook.ts';
 import { readBackend, readNamespace } from './backends.ts';
 import { calledServices, type WantedService } from './called-services.ts';
@@ -35,7 +35,9 @@ export interface CollectOptions {
 
 export async function listCrds(client: Client): Promise<Crd[]> {
   const path = '/apis/apiextensions.k8s.io/v1/customresourcedefinitions';
-  return list(client, { path, query: { limit: CRD_PAGE_SIZE } }, crdSchema);
+  // From the watch cache, which halves the API server's work. Unlike resourceVersion=0, this keeps to the page size.
+  const query = { limit: CRD_PAGE_SIZE, resourceVersion: 1, resourceVersionMatch: 'NotOlderThan' };
+  return list(client, { path, query }, crdSchema);
 }
 
 /** Does all the talking to one cluster. It never throws: what could not be read is part of the result. */
@@ -53,11 +55,33 @@ export async function collect(
     return unreachableSnapshot(cluster, whyUnreachable(error), new Date());
   }
 
-  const [crds, mutating, validating, apiServices, firstReading, events] = await Promise.all([
+  const backendOf = once((service: WantedService) => readBackend(client, service));
+  const namespaceOf = once((name: string) => readNamespace(client, name));
+  const lookUp = (
+    wanted: readonly WantedService[],
+  ): Promise<[Snapshot['namespaces'], Snapshot['backends']]> => {
+    const services = unique(wanted, ({ namespace, name }) => `${namespace}/${name}`);
+    const names = unique([...SYSTEM_NAMESPACES, ...services.map(({ namespace }) => namespace)]);
+    return Promise.all([Promise.all(names.map(namespaceOf)), Promise.all(services.map(backendOf))]);
+  };
+
+  const [crds, [mutating, validating, apiServices], firstReading, events] = await Promise.all([
     attempt('list customresourcedefinitions', listCrds(client)),
-    listConfigurations(client, 'mutatingwebhookconfigurations'),
-    listConfigurations(client, 'validatingwebhookconfigurations'),
-    listAggregatedApis(client),
+    Promise.all([
+      listConfigurations(client, 'mutatingwebhookconfigurations'),
+      listConfigurations(client, 'validatingwebhookconfigurations'),
+      listAggregatedApis(client),
+    ]).then(async (lists) => {
+      // The CRDs take longest by far, so what the others call is looked up meanwhile.
+      const services = calledServices({
+        mutating: lists[0],
+        validating: lists[1],
+        apiServices: lists[2],
+        crds: read([]),
+      });
+      if (services.length > 0) await lookUp(services);
+      return lists;
+    }),
     takeReading(client),
     attempt('read events', readFailureEvents(client)),
   ]);
@@ -66,14 +90,8 @@ export async function collect(
   }
 
   const declared = { mutating, validating, crds, apiServices };
-  const services = unique(
-    [...calledServices(declared), ...alsoLookUp],
-    ({ namespace, name }) => `${namespace}/${name}`,
-  );
-  const namespaceNames = unique([...SYSTEM_NAMESPACES, ...services.map(({ namespace }) => namespace)]);
-  const [namespaces, backends, controllers] = await Promise.all([
-    Promise.all(namespaceNames.map((name) => readNamespace(client, name))),
-    Promise.all(services.map((service) => readBackend(client, service))),
+  const [[namespaces, backends], controllers] = await Promise.all([
+    lookUp([...calledServices(declared), ...alsoLookUp]),
     attempt('list deployments', findControllers(client, knownOperatorsIn(declared))),
   ]);
   // After the reads above, because hung webhooks hold requests open and would starve them.
@@ -96,6 +114,15 @@ export async function collect(
     counters,
     events,
     admissionProbes: [],
+  };
+}
+
+function once<Key, Value>(fetch: (key: Key) => Value): (key: Key) => Value {
+  const fetched = new Map<string, Value>();
+  return (key) => {
+    const value = fetched.get(JSON.stringify(key)) ?? fetch(key);
+    fetched.set(JSON.stringify(key), value);
+    return value;
   };
 }
 

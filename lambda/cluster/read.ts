@@ -1,3 +1,4 @@
+import { setImmediate } from 'node:timers/promises';
 import * as z from 'zod';
 import { messageOf } from '../errors.ts';
 import { read, type Source } from '../snapshot/source.ts';
@@ -8,6 +9,8 @@ import { BadAnswer, textOf } from './transport.ts';
 
 const PAGE_SIZE = 500;
 const MAX_LIST_RESTARTS = 2;
+const LEADING_TOKEN = /^[^[]*?"continue":"([\w=-]+)"/;
+const LEADING_BYTES = 2_048;
 
 export const METADATA_ONLY = 'application/json;as=PartialObjectMetadata;g=meta.k8s.io;v=v1';
 export const METADATA_ONLY_LIST = 'application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1';
@@ -57,7 +60,11 @@ export async function getPage<Item>(
   request: ApiRequest,
   item: z.ZodType<Item>,
 ): Promise<Page<Item>> {
-  const { metadata, items } = await get(client, request, pageSchema);
+  return pageOf(await client(request, textOf), request, item);
+}
+
+function pageOf<Item>(text: string, request: ApiRequest, item: z.ZodType<Item>): Page<Item> {
+  const { metadata, items } = checked(pageSchema, parseJson(text), request);
   return {
     items: (items ?? []).map((raw) => checked(item, raw, request)),
     next: metadata.continue === '' ? undefined : metadata.continue,
@@ -72,22 +79,39 @@ export async function list<Item>(
 ): Promise<Item[]> {
   for (let restarts = 0; ; restarts++) {
     try {
-      const items: Item[] = [];
-      let next: string | undefined;
-      do {
-        const page = await getPage(
-          client,
-          { ...request, query: { limit: PAGE_SIZE, ...request.query, continue: next } },
-          item,
-        );
-        items.push(...page.items);
-        next = page.next;
-      } while (next !== undefined);
-      return items;
+      return await listOnce(client, request, item);
     } catch (error) {
       // The token that comes with a 410 would give an inconsistent list, so start again.
       if (!isStatus(error, 410) || restarts === MAX_LIST_RESTARTS) throw error;
     }
+  }
+}
+
+async function listOnce<Item>(client: Client, request: ApiRequest, item: z.ZodType<Item>): Promise<Item[]> {
+  // A continue token stands for the version that the first page was read at.
+  const { resourceVersion, resourceVersionMatch, ...filters } = request.query ?? {};
+  const fetchPage = (token?: string): Promise<string> =>
+    client(
+      {
+        ...request,
+        query: { limit: PAGE_SIZE, ...(token === undefined ? request.query : filters), continue: token },
+      },
+      textOf,
+    );
+
+  const items: Item[] = [];
+  let coming = fetchPage();
+  for (;;) {
+    const text = await coming;
+    // The token comes before the items, so the server can prepare the next page while this one is parsed.
+    const announced = LEADING_TOKEN.exec(text.slice(0, LEADING_BYTES))?.[1];
+    const early = announced === undefined ? undefined : fetchPage(announced);
+    if (early) await Promise.race([early.catch(() => undefined), setImmediate()]);
+
+    const page = pageOf(text, request, item);
+    items.push(...page.items);
+    if (page.next === undefined) return items;
+    coming = early && announced === page.next ? early : fetchPage(page.next);
   }
 }
 

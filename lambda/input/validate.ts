@@ -1,5 +1,7 @@
 import { closest } from 'fastest-levenshtein';
 import * as z from 'zod';
+// Through `z.core`, every locale would be bundled.
+import { toDotPath } from 'zod/v4/core';
 import { InputError } from '../errors.ts';
 import { truncate } from '../text.ts';
 
@@ -40,7 +42,7 @@ export function validate<Value>(
   // A misspelt key also makes the right one look missing, so it is the better thing to say.
   const { issues } = result.error;
   const issue = issues.find(({ code }) => code === 'unrecognized_keys') ?? issues[0];
-  const key = z.core.toDotPath(issue?.path ?? []);
+  const key = toDotPath(issue?.path ?? []);
   const got =
     issue?.code === 'unrecognized_keys' || issue?.code === 'custom'
       ? ''

@@ -8,9 +8,18 @@ export interface TrustedCertificate {
   notAfter: Date;
 }
 
+/** Several rules in a row ask about one bundle, and parsing a certificate is the slowest thing that they do. */
+let lastParsed: { base64: string; certificates: TrustedCertificate[] } | undefined;
+
+export function parseBundle(bundle: string | null | undefined): TrustedCertificate[] {
+  const base64 = bundle ?? '';
+  if (lastParsed?.base64 !== base64) lastParsed = { base64, certificates: certificatesIn(base64) };
+  return lastParsed.certificates;
+}
+
 /** As Go reads a bundle: every certificate that parses is trusted, and the other blocks are skipped. */
-export function parseBundle(base64: string | null | undefined): TrustedCertificate[] {
-  const pem = Buffer.from(base64 ?? '', 'base64').toString('latin1');
+function certificatesIn(base64: string): TrustedCertificate[] {
+  const pem = Buffer.from(base64, 'base64').toString('latin1');
   const blocks =
     pem.match(/^-----BEGIN CERTIFICATE-----[ \t\r]*\n[^-]*^-----END CERTIFICATE-----[ \t\r]*$/gm) ?? [];
   return blocks.flatMap((block) => {

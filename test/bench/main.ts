@@ -1,0 +1,20 @@
+import { availableParallelism, cpus } from 'node:os';
+import { fleet } from './fleet.ts';
+import { largeCluster } from './large-cluster.ts';
+import { reportStep } from './report-step.ts';
+import { startUp } from './start-up.ts';
+
+const PARTS = ['start-up', 'report', 'fleet', 'cluster', 'pods', 'crds'];
+
+const asked = process.argv.slice(2);
+if (asked.some((part) => !PARTS.includes(part))) {
+  console.error(`Usage: npm run bench [-- ${PARTS.join(' ')}]`);
+  process.exit(2);
+}
+const wanted = (part: string) => asked.length === 0 || asked.includes(part);
+
+console.log(`Node ${process.version}, ${availableParallelism()} cores of ${cpus()[0].model}`);
+if (wanted('start-up')) await startUp();
+if (wanted('report')) await reportStep();
+if (wanted('fleet')) await fleet();
+if (['cluster', 'pods', 'crds'].some(wanted)) await largeCluster(wanted);

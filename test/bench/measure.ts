@@ -1,0 +1,47 @@
+import assert from 'node:assert/strict';
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { fileURLToPath } from 'node:url';
+import { childEnvironment } from '../environment.ts';
+
+export const dist = (path: string) => fileURLToPath(new URL(`../../dist/${path}`, import.meta.url));
+
+const REPORT_PEAK = `data:text/javascript,process.on('exit', () => process.stderr.write('\\npeak ' + process.resourceUsage().maxRSS))`;
+
+/** The whole process, from spawn to exit. Its standard output is thrown away unread. */
+export async function timed(command: string, args: string[], env = {}) {
+  const started = performance.now();
+  const child = spawn(command, args, { env: childEnvironment(env), stdio: ['ignore', 'ignore', 'pipe'] });
+  let stderr = '';
+  child.stderr.on('data', (chunk) => (stderr = (stderr + chunk).slice(-4000)));
+  const [code] = await once(child, 'close');
+  assert.equal(code, 0, `${command} exited ${code}: ${stderr}`);
+  return {
+    seconds: (performance.now() - started) / 1000,
+    megabytes: (Number(/peak (\d+)$/.exec(stderr)?.[1]) * 1024) / 1e6,
+  };
+}
+
+export const timedNode = (args: string[], env = {}, node = process.execPath) =>
+  timed(node, ['--import', REPORT_PEAK, ...args], env);
+
+export const median = (values: number[]) => values.toSorted((a, b) => a - b)[Math.floor(values.length / 2)];
+
+/** One run to warm up, then the medians of the rest. */
+export async function repeated(times: number, measure: () => ReturnType<typeof timed>) {
+  const runs = [];
+  for (let index = 0; index <= times; index++) runs.push(await measure());
+  return {
+    seconds: median(runs.slice(1).map((run) => run.seconds)),
+    megabytes: median(runs.slice(1).map((run) => run.megabytes)),
+  };
+}
+
+export function show(what: string, figure: string, target?: { text: string; isMet: boolean }) {
+  console.log(
+    `${what.padEnd(52)} ${figure.padEnd(26)} ${target ? `${target.isMet ? 'met' : 'MISSED'}: ${target.text}` : ''}`.trimEnd(),
+  );
+}
+
+export const cost = ({ seconds, megabytes }: Awaited<ReturnType<typeof timed>>) =>
+  `${seconds.toFixed(2)} s, ${megabytes.toFixed(0)} MB`;
