@@ -6,7 +6,7 @@ import type { ClusterResult, Gap } from '../lambda/rules/result.ts';
 import { inWords, oneLine } from '../lambda/text.ts';
 import { severityBadge } from './terminal.ts';
 
-export function renderFindings(findings: Finding[]): string[] {
+function renderFindings(findings: Finding[]): string[] {
   return groupByCause(findings.map((finding) => ({ finding }))).map((group) =>
     renderGroup(group, severityBadge),
   );

@@ -4,7 +4,7 @@ import { validate } from '../lambda/input/validate.ts';
 import type { AuditorProps } from './props.ts';
 
 /** `run` reads these from the configuration file. The stack makes its own. */
-export const FILLED_IN = ['store', 'stateStore', 'signingKeyArn', 'topicArn', 'slackQueueUrl'] as const;
+const FILLED_IN = ['store', 'stateStore', 'signingKeyArn', 'topicArn', 'slackQueueUrl'] as const;
 
 type ConfigKey = Exclude<keyof Config, (typeof FILLED_IN)[number]>;
 type None<Keys extends never> = Keys;

@@ -1,5 +1,6 @@
 import { unique } from '../lists.ts';
 import {
+  bareBackend,
   endpointSliceSchema,
   namespaceSchema,
   podSchema,
@@ -37,18 +38,8 @@ export async function readBackend(client: Client, wanted: WantedService): Promis
           getIfExists(client, `/api/v1/namespaces/${namespace}/services/${name}`, serviceSchema),
         )
       : read(null);
-  const nothing = read([]);
-  const backend = {
-    namespace,
-    name,
-    service,
-    endpointSlices: nothing,
-    pods: nothing,
-    workloads: nothing,
-    lookalikes: nothing,
-  };
-  if (service.status !== 'read')
-    return { ...backend, endpointSlices: service, pods: service, workloads: service };
+  const backend = bareBackend(wanted, service);
+  if (service.status !== 'read') return backend;
   if (service.value === null) {
     const [lookalikes, workloads] = await Promise.all([
       attempt('list services', findLookalikes(client, wanted)),

@@ -4,7 +4,7 @@ import { severitySchema } from '../rules/finding.ts';
 import * as values from './values.ts';
 
 /** Routes that the top-level keys make. */
-export const BUILT_IN_ROUTES = ['default', 'slack', 'events'];
+const BUILT_IN_ROUTES = ['default', 'slack', 'events'];
 
 export const afterRunsSchema = z.int().min(1).max(1000);
 export const reminderHoursSchema = z

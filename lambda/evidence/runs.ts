@@ -14,7 +14,7 @@ export async function listRunIds(store: Store): Promise<string[]> {
     .map((name) => name.slice(0, -1));
 }
 
-export async function readManifest(store: Store, key: string): Promise<StoredManifest | undefined> {
+async function readManifest(store: Store, key: string): Promise<StoredManifest | undefined> {
   const stored = await store.get(key);
   if (!stored) return undefined;
   const manifest = parseStored(stored.body, manifestSchema, store.locate(key));

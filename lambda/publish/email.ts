@@ -42,6 +42,6 @@ function rest(omitted: number): string[] {
 }
 
 /** ASCII, so that its length in characters is its length in bytes. */
-export function subjectLine(text: string): string {
+function subjectLine(text: string): string {
   return truncate(oneLine(text).replace(/[^ -~]/gu, '?'), SNS_MAX_SUBJECT_LENGTH - 2).replace('…', '...');
 }

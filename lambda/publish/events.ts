@@ -11,7 +11,7 @@ const MAX_EVENT_BYTES = 24_000;
 const SHORTENED_TEXT_LENGTH = 1_000;
 
 /** docs/event.schema.json is generated from this. */
-export const eventSchema = z
+const eventSchema = z
   .object({
     schemaVersion: z.literal(1),
     id: z.string().describe('The same if this event is delivered twice.'),

@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { conditionSchema, labelsSchema, listOf, metadataSchema } from './metadata.ts';
-import { sourceSchema } from './source.ts';
+import { read, sourceSchema } from './source.ts';
 
 export const serviceSchema = z.object({
   metadata: metadataSchema,
@@ -118,3 +118,20 @@ export type Pod = z.infer<typeof podSchema>;
 export type Workload = z.infer<typeof workloadSchema>;
 export type Namespace = z.infer<typeof namespaceSchema>;
 export type Backend = z.infer<typeof backendSchema>;
+
+/** A Service with nothing behind it. If the Service was not read, then neither was anything behind it. */
+export function bareBackend(
+  { namespace, name }: Pick<Backend, 'namespace' | 'name'>,
+  service: Backend['service'],
+): Backend {
+  const behind = service.status === 'read' ? read([]) : service;
+  return {
+    namespace,
+    name,
+    service,
+    endpointSlices: behind,
+    pods: behind,
+    workloads: behind,
+    lookalikes: read([]),
+  };
+}

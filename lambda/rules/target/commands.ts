@@ -6,7 +6,7 @@ import { sh } from '../shell.ts';
 import type { AdmissionTarget, Target } from './target.ts';
 
 /** `kind/name` is one word, so no name can pass for a flag. */
-export function kubectlName({ kind, name }: Resource): string {
+function kubectlName({ kind, name }: Resource): string {
   return `${kind === 'CustomResourceDefinition' ? 'crd' : kind.toLowerCase()}/${name}`;
 }
 

@@ -58,7 +58,7 @@ export const versionSkew: TargetRule = {
   },
 };
 
-export function skewOf(target: Target, route: Route): Skew | undefined {
+function skewOf(target: Target, route: Route): Skew | undefined {
   const workloads = need(route.backend.workloads);
   const [workload] = workloads;
   // Several workloads are a canary, or a selector that is too wide.

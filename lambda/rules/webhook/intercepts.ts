@@ -31,7 +31,7 @@ export function intercepts(webhook: Webhook, write: Write, snapshot: Snapshot): 
   return selects(webhook.namespaceSelector, { 'kubernetes.io/metadata.name': write.namespace, ...labels });
 }
 
-export function ruleMatches(
+function ruleMatches(
   rule: AdmissionRule,
   { operation, group, version = 'v1', resource, namespace }: Omit<Write, 'labels'>,
 ): boolean {
