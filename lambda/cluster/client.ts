@@ -41,35 +41,53 @@ export interface ClientLimits {
 
 export function createClient(connection: Connection, limits: ClientLimits): Client {
   const inTurn = pLimit(MAX_IN_FLIGHT);
+  const renew = sharedRenewal(connection);
   const { deadline, requestTimeoutMs = DEFAULT_REQUEST_TIMEOUT_MS } = limits;
 
   return async (request, consume) => {
+    let credentials: Headers = {};
     let rejected = false;
+    let wasRenewed = false;
     for (let attempt = 1; ; attempt++) {
       try {
         return await inTurn(async () => {
-          const credentials = await signIn(connection, rejected, deadline);
+          credentials = await signIn(
+            () => (rejected ? renew(credentials) : connection.credentials(false)),
+            deadline,
+          );
           const allowedMs = Math.min(request.timeoutMs ?? requestTimeoutMs, deadline - Date.now());
           return within(allowedMs, (signal) => send(connection, request, credentials, signal).then(consume));
         });
       } catch (error) {
-        const waitMs = retryWaitMs(error, attempt);
+        // A token can expire during a wait, so the first 401 is retried whichever attempt meets it.
+        rejected = error instanceof ApiError && error.status === 401 && !wasRenewed;
+        wasRenewed ||= rejected;
+        const waitMs = rejected ? 0 : retryWaitMs(error, attempt);
         if (waitMs === undefined || Date.now() + waitMs >= deadline) throw error;
-        rejected = error instanceof ApiError && error.status === 401;
         await sleep(waitMs);
       }
     }
   };
 }
 
+/** Requests that were refused the same credentials share one renewal, which may call STS or prompt a person. */
+function sharedRenewal(connection: Connection): (refused: Headers) => Promise<Headers> {
+  const renewals = new Map<string, Promise<Headers>>();
+  return (refused) => {
+    const key = JSON.stringify(refused);
+    const renewal = renewals.get(key) ?? connection.credentials(true);
+    renewals.set(key, renewal);
+    renewal.catch(() => renewals.delete(key));
+    return renewal;
+  };
+}
+
 /** Only the deadline bounds this, since a person may be answering a sign-in prompt. */
-async function signIn(connection: Connection, rejected: boolean, deadline: number): Promise<Headers> {
+async function signIn(credentials: () => Promise<Headers>, deadline: number): Promise<Headers> {
   if (Date.now() >= deadline) throw new Timeout(OUT_OF_TIME);
   const allowedMs = Math.min(deadline - Date.now() + SIGN_IN_GRACE_MS, MAX_TIMER_MS);
   try {
-    return await within(allowedMs, (signal) =>
-      Promise.race([connection.credentials(rejected), rejectionOn(signal)]),
-    );
+    return await within(allowedMs, (signal) => Promise.race([credentials(), rejectionOn(signal)]));
   } catch (error) {
     throw new CredentialsError(messageOf(error));
   }
@@ -114,7 +132,6 @@ function retryWaitMs(error: unknown, attempt: number): number | undefined {
     return PASSING_FAULTS.has(codeOf(error) ?? '') && attempt < 3 ? BLIP_WAIT_MS : undefined;
   // From the load balancer, while it takes an API server out.
   if (!error.isStatus && error.status >= 502) return attempt < 3 ? BLIP_WAIT_MS : undefined;
-  if (error.status === 401) return attempt === 1 ? 0 : undefined;
   // A 429 that names a failed conversion comes from a stuck cache, and waiting will not clear it.
   if (error.status !== 429 || error.message.includes('conversion webhook')) return undefined;
   return Math.min(error.retryAfterSeconds ?? attempt, MAX_RETRY_WAIT_SECONDS) * 1000;

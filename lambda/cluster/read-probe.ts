@@ -97,6 +97,15 @@ function isConversionError(error: unknown): boolean {
   return error instanceof ApiError && CONVERSION_ERROR.test(error.message);
 }
 
+/** The API server's 404 for an unknown path is Go's plain text. Any other is a proxy's, and proves nothing. */
+function isNotServed(error: unknown): boolean {
+  return (
+    error instanceof ApiError &&
+    error.status === 404 &&
+    (error.isStatus || error.message.includes('404 page not found'))
+  );
+}
+
 async function getInEveryVersion(
   client: Client,
   crd: Crd,
@@ -141,7 +150,7 @@ async function conclude(client: Client, crd: Crd, failures: Failure[]): Promise<
 async function outcomeOf(client: Client, crd: Crd, errors: unknown[]): Promise<ReadProbe['outcome']> {
   if (errors.some(isConversionError)) return 'broken';
   if (errors.some((error) => isStatus(error, 403))) return 'forbidden';
-  if (errors.every((error) => error instanceof ApiError && error.status === 404)) return 'not-served';
+  if (errors.every(isNotServed)) return 'not-served';
   if (!errors.some((error) => isStatus(error, 504) || error instanceof Timeout)) return 'inconclusive';
   // A timeout blames the webhook only if a read that needs no conversion comes back in time.
   const control = probeRequest(
