@@ -1,4 +1,3 @@
-import { setImmediate } from 'node:timers/promises';
 import * as z from 'zod';
 import { messageOf } from '../errors.ts';
 import { read, type Source } from '../snapshot/source.ts';
@@ -90,29 +89,44 @@ export async function list<Item>(
 async function listOnce<Item>(client: Client, request: ApiRequest, item: z.ZodType<Item>): Promise<Item[]> {
   // A continue token stands for the version that the first page was read at.
   const { resourceVersion, resourceVersionMatch, ...filters } = request.query ?? {};
-  const fetchPage = (token?: string): Promise<string> =>
-    client(
-      {
-        ...request,
-        query: { limit: PAGE_SIZE, ...(token === undefined ? request.query : filters), continue: token },
-      },
-      textOf,
-    );
+  const fetchPage = (token?: string): ComingPage =>
+    startPage(client, {
+      ...request,
+      query: { limit: PAGE_SIZE, ...(token === undefined ? request.query : filters), continue: token },
+    });
 
   const items: Item[] = [];
   let coming = fetchPage();
   for (;;) {
-    const text = await coming;
-    // The token comes before the items, so the server can prepare the next page while this one is parsed.
-    const announced = LEADING_TOKEN.exec(text.slice(0, LEADING_BYTES))?.[1];
+    // The token comes before the items, so the server can prepare the next page while this one arrives.
+    const announced = await coming.announced;
     const early = announced === undefined ? undefined : fetchPage(announced);
-    if (early) await Promise.race([early.catch(() => undefined), setImmediate()]);
-
-    const page = pageOf(text, request, item);
+    const page = pageOf(await coming.text, request, item);
     items.push(...page.items);
     if (page.next === undefined) return items;
     coming = early && announced === page.next ? early : fetchPage(page.next);
   }
+}
+
+interface ComingPage {
+  text: Promise<string>;
+  /** The continue token, as soon as the first bytes show one. It never rejects. */
+  announced: Promise<string | undefined>;
+}
+
+function startPage(client: Client, request: ApiRequest): ComingPage {
+  let announce: (token: string | undefined) => void = () => undefined;
+  const announced = new Promise<string | undefined>((resolve) => (announce = resolve));
+  async function* peeked(chunks: AsyncIterable<Buffer>): AsyncIterable<Buffer> {
+    for await (const chunk of chunks) {
+      announce(LEADING_TOKEN.exec(chunk.toString('latin1', 0, LEADING_BYTES))?.[1]);
+      yield chunk;
+    }
+  }
+  const text = client(request, (chunks) => textOf(peeked(chunks)));
+  const settle = (): void => announce(undefined);
+  text.then(settle, settle);
+  return { text, announced };
 }
 
 /** Records whether a read worked, so that one source cannot fail the others. */
