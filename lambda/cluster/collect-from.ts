@@ -1,4 +1,5 @@
 import { Agent } from 'node:https';
+import { createSecureContext } from 'node:tls';
 import type { Cluster } from '../snapshot/cluster.ts';
 import type { Snapshot } from '../snapshot/snapshot.ts';
 import { createClient, type Client } from './client.ts';
@@ -18,8 +19,10 @@ export async function withEksClient<Result>(
   work: (client: Client) => Promise<Result>,
 ): Promise<Result> {
   if (!url.startsWith('https://')) throw new Error(`the endpoint ${url} is not HTTPS`);
+  // One context for all the connections, since building it costs as much as a handshake.
+  const secureContext = createSecureContext({ ca: Buffer.from(caData, 'base64') });
   // Stated outright, so that NODE_TLS_REJECT_UNAUTHORIZED cannot switch verification off.
-  const agent = new Agent({ keepAlive: true, ca: Buffer.from(caData, 'base64'), rejectUnauthorized: true });
+  const agent = new Agent({ keepAlive: true, secureContext, rejectUnauthorized: true });
   const credentials = async (rejected: boolean): Promise<{ authorization: string }> => ({
     authorization: `Bearer ${await token(rejected)}`,
   });

@@ -24,6 +24,8 @@ const FIRST_CONTACT_TIMEOUT_MS = 10_000;
 /** Selectors are evaluated against these, to see whether a webhook gates the cluster's own workings. */
 const SYSTEM_NAMESPACES = ['kube-system', 'kube-node-lease'];
 
+const versionSchema = z.object({ gitVersion: z.string() });
+
 export interface CollectOptions {
   /** The counters of the last snapshot of this cluster, to tell new failures from old ones. */
   earlierReadings?: readonly Reading[];
@@ -50,7 +52,7 @@ export async function collect(
   let kubernetesVersion: string;
   try {
     const request = { path: '/version', timeoutMs: FIRST_CONTACT_TIMEOUT_MS };
-    kubernetesVersion = (await get(client, request, z.object({ gitVersion: z.string() }))).gitVersion;
+    kubernetesVersion = (await get(client, request, versionSchema)).gitVersion;
   } catch (error) {
     return unreachableSnapshot(cluster, whyUnreachable(error), new Date());
   }

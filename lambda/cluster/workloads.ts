@@ -8,17 +8,21 @@ import { getIfExists, list } from './read.ts';
 
 type Kind = Workload['kind'];
 
+// The items of a list carry no kind.
+const itemSchema = (kind: Kind): z.ZodType<Workload> =>
+  workloadSchema.extend({ kind: z.literal(kind).default(kind) });
+const ITEM_SCHEMAS = {
+  Deployment: itemSchema('Deployment'),
+  StatefulSet: itemSchema('StatefulSet'),
+  DaemonSet: itemSchema('DaemonSet'),
+};
+
 function pathOf(kind: Kind, namespace?: string): string {
   return `/apis/apps/v1${namespace === undefined ? '' : `/namespaces/${namespace}`}/${kind.toLowerCase()}s`;
 }
 
 function listKind(client: Client, kind: Kind, namespace?: string, query?: Query): Promise<Workload[]> {
-  // The items of a list carry no kind.
-  return list(
-    client,
-    { path: pathOf(kind, namespace), query },
-    workloadSchema.extend({ kind: z.literal(kind).default(kind) }),
-  );
+  return list(client, { path: pathOf(kind, namespace), query }, ITEM_SCHEMAS[kind]);
 }
 
 export async function readOwners(client: Client, namespace: string, pods: Pod[]): Promise<Workload[]> {
