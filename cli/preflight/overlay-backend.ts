@@ -1,7 +1,13 @@
 import { isDeepStrictEqual } from 'node:util';
 import { unique } from '../../lambda/lists.ts';
 import { fullName } from '../../lambda/rules/target/target.ts';
-import type { Backend, EndpointSlice, Service, Workload } from '../../lambda/snapshot/backend.ts';
+import {
+  bareBackend,
+  type Backend,
+  type EndpointSlice,
+  type Service,
+  type Workload,
+} from '../../lambda/snapshot/backend.ts';
 import type { Metadata } from '../../lambda/snapshot/metadata.ts';
 import { hasLabels } from '../../lambda/snapshot/selector.ts';
 import type { Snapshot } from '../../lambda/snapshot/snapshot.ts';
@@ -16,22 +22,12 @@ type Name = Pick<Backend, 'namespace' | 'name'>;
 
 /** A Service and what stands behind it, once the manifests are applied and their pods have started. */
 export function backendAfter(wanted: Name, live: Snapshot, manifests: Manifests): Backend {
-  const { namespace, name } = wanted;
+  const { namespace } = wanted;
   const before = live.backends.find((backend) => fullName(backend) === fullName(wanted));
   const applied = manifests.services.find(({ metadata }) => fullName(metadata) === fullName(wanted));
   const service = applied ? read(applied) : serviceThatStays(wanted, before, manifests);
-  const nothing = read([]);
-  const empty = {
-    namespace,
-    name,
-    service,
-    endpointSlices: nothing,
-    pods: nothing,
-    workloads: nothing,
-    lookalikes: nothing,
-  };
-  if (service.status !== 'read')
-    return { ...empty, endpointSlices: service, pods: service, workloads: service };
+  const empty = bareBackend(wanted, service);
+  if (service.status !== 'read') return empty;
 
   const neighbours = manifests.workloads.filter(({ metadata }) => metadata.namespace === namespace);
   const surviving = (ifRead(before?.workloads) ?? []).filter(

@@ -33,12 +33,10 @@ export const CONFIGURATIONS = {
         vpc: { vpcId: 'vpc-9f8e7d6c', subnetIds: ['subnet-9f8e7d6c'] },
       },
     ],
-    routes: accounts
-      .slice(0, 30)
-      .map((account) => ({
-        name: `team-${account}`,
-        accounts: [account],
-        emails: [`${account}@example.com`],
-      })),
+    routes: accounts.slice(0, 30).map((account) => ({
+      name: `team-${account}`,
+      accounts: [account],
+      emails: [`${account}@example.com`],
+    })),
   },
 };

@@ -27,7 +27,8 @@ export interface Skew {
 export const versionSkew: TargetRule = {
   id: 'version-skew',
   title: 'The chart and the image are from different releases',
-  severity: 'as for a broken target when it explains a failure; otherwise low',
+  severity:
+    'as for a broken target when it explains a failure; otherwise low, or medium when `preflight` sees it brought about',
   description:
     'The `app.kubernetes.io/version` label names one release and the image tag another, as when a private mirror lags behind ' +
     'the chart. Where nothing fails, a difference in the patch number alone passes.',

@@ -9,7 +9,7 @@ import type { TargetRule } from '../target/target-rule.ts';
 export const willLeak: TargetRule = {
   id: 'will-leak',
   title: 'An upgrade will leave this configuration behind',
-  severity: 'low',
+  severity: 'low; medium in `preflight`, which finds it for any release that drops a configuration',
   description:
     'A later release of a known operator drops this configuration, and it has an ownerReference to a Namespace. Argo CD does not ' +
     'prune an object that has an owner, so it will stay and fail.',
