@@ -8,13 +8,16 @@ export interface TrustedCertificate {
   notAfter: Date;
 }
 
-/** Several rules in a row ask about one bundle, and parsing a certificate is the slowest thing that they do. */
-let lastParsed: { base64: string; certificates: TrustedCertificate[] } | undefined;
+/** Many rules ask about each bundle, and parsing a certificate is the slowest thing that they do. */
+const parsed = new Map<string, TrustedCertificate[]>();
+const MOST_REMEMBERED = 512;
 
 export function parseBundle(bundle: string | null | undefined): TrustedCertificate[] {
   const base64 = bundle ?? '';
-  if (lastParsed?.base64 !== base64) lastParsed = { base64, certificates: certificatesIn(base64) };
-  return lastParsed.certificates;
+  const certificates = parsed.get(base64) ?? certificatesIn(base64);
+  if (parsed.size >= MOST_REMEMBERED) parsed.clear();
+  parsed.set(base64, certificates);
+  return certificates;
 }
 
 /** As Go reads a bundle: every certificate that parses is trusted, and the other blocks are skipped. */
