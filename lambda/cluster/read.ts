@@ -124,7 +124,9 @@ function startPage(client: Client, request: ApiRequest): ComingPage {
     }
   }
   const text = client(request, (chunks) => textOf(peeked(chunks)));
-  const settle = (): void => announce(undefined);
+  const settle = (): void => {
+    announce(undefined);
+  };
   text.then(settle, settle);
   return { text, announced };
 }

@@ -17,9 +17,9 @@ export async function runJob(job: Job, startedAt: Date): Promise<Reported | unde
     (batchKey) =>
       audit(batchKey)
         .catch(() => audit(batchKey))
-        .catch((error: unknown) =>
-          job.log.error({ run: runId, batchKey, error: messageOf(error) }, 'a batch failed twice'),
-        ),
+        .catch((error: unknown) => {
+          job.log.error({ run: runId, batchKey, error: messageOf(error) }, 'a batch failed twice');
+        }),
     { concurrency: BATCHES_IN_FLIGHT },
   );
   const reported = await report(job, runId);
