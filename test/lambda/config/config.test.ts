@@ -34,7 +34,7 @@ test.each([
   ['accounts: [12345678901]', 'accounts[0]: expected a 12-digit account id, got "12345678901"'],
   ['accounts: []', 'accounts: expected at least 1 in the list, got an empty list'],
   ['accounts:', 'accounts: expected a list, got nothing'],
-  ['regions: us-east-1', 'regions: expected a list, got "us-east-1"'],
+  ['regions: us-east-1', 'regions: expected a list of regions, or all, got "us-east-1"'],
   ['regions: [us-east-1a]', 'regions[0]: expected a region such as eu-west-1, got "us-east-1a"'],
   ['alertAt: urgent', 'alertAt: expected critical or high or medium or low or info, got "urgent"'],
   ['scheduleMinutes: 1', 'scheduleMinutes: expected at least 5, got 1'],
