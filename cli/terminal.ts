@@ -1,5 +1,6 @@
 import { styleText } from 'node:util';
 import type { Severity } from '../lambda/rules/finding.ts';
+import { spelledOut } from '../lambda/text.ts';
 
 const SEVERITY_COLOURS = {
   critical: 'red',
@@ -15,8 +16,7 @@ export function print(text: string): void {
 
 export function printJson(value: unknown): void {
   // JSON leaves these as they are, but a terminal would act on them.
-  const escape = (character: string): string => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
-  print(JSON.stringify(value, null, 2).replace(/[\u007f-\u009f\u2028-\u202e\u2066-\u2069]/g, escape));
+  print(JSON.stringify(value, null, 2).replace(/[\u007f-\u009f\u2028-\u202e\u2066-\u2069]/g, spelledOut));
 }
 
 export function severityBadge(severity: Severity): string {

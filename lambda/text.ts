@@ -14,12 +14,14 @@ export function truncate(text: string, length: number): string {
   return text.length <= length ? text : `${text.slice(0, length - 1).replace(/\p{Surrogate}$/u, '')}…`;
 }
 
+/** One UTF-16 unit as a JSON escape. */
+export function spelledOut(character: string): string {
+  return `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
+}
+
 /** Spells out control and direction characters, so that a cluster's text cannot drive a terminal. */
 export function printable(text: string): string {
-  return text.replace(
-    /[^\P{Cc}\n]|[\u2028-\u202e\u2066-\u2069]/gu,
-    (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`,
-  );
+  return text.replace(/[^\P{Cc}\n]|[\u2028-\u202e\u2066-\u2069]/gu, spelledOut);
 }
 
 export function oneLine(text: string): string {

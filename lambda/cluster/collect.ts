@@ -35,6 +35,12 @@ export interface CollectOptions {
   alsoLookUp?: readonly WantedService[];
 }
 
+/** Gives the Kubernetes version. Its error says why a cluster cannot be reached. */
+export async function firstContact(client: Client): Promise<string> {
+  return (await get(client, { path: '/version', timeoutMs: FIRST_CONTACT_TIMEOUT_MS }, versionSchema))
+    .gitVersion;
+}
+
 export async function listCrds(client: Client): Promise<Crd[]> {
   const path = '/apis/apiextensions.k8s.io/v1/customresourcedefinitions';
   // From the watch cache, which halves the API server's work. Unlike resourceVersion=0, this keeps to the page size.
@@ -51,8 +57,7 @@ export async function collect(
   const { earlierReadings = [], secondLookMs = SECOND_LOOK_MS, alsoLookUp = [] } = options;
   let kubernetesVersion: string;
   try {
-    const request = { path: '/version', timeoutMs: FIRST_CONTACT_TIMEOUT_MS };
-    kubernetesVersion = (await get(client, request, versionSchema)).gitVersion;
+    kubernetesVersion = await firstContact(client);
   } catch (error) {
     return unreachableSnapshot(cluster, whyUnreachable(error), new Date());
   }

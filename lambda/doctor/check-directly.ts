@@ -1,13 +1,10 @@
-import * as z from 'zod';
 import { withEksClient, type EksAccess } from '../cluster/collect-from.ts';
-import { get } from '../cluster/read.ts';
+import { firstContact } from '../cluster/collect.ts';
 import { whyUnreachable } from '../cluster/unreachable.ts';
 import type { Cluster } from '../snapshot/cluster.ts';
 import type { Failure } from './checkup.ts';
 import { explainUnreachable, explainUnread } from './explain.ts';
 import { standardPermissions, tryPermissions } from './permissions.ts';
-
-const FIRST_CONTACT = { path: '/version', timeoutMs: 10_000 };
 
 export function checkDirectly(
   access: EksAccess,
@@ -15,10 +12,7 @@ export function checkDirectly(
   deadline: number,
 ): Promise<Failure | undefined> {
   return withEksClient(access, deadline, async (client) => {
-    const unreachable = await get(client, FIRST_CONTACT, z.object({ gitVersion: z.string() })).then(
-      () => undefined,
-      whyUnreachable,
-    );
+    const unreachable = await firstContact(client).then(() => undefined, whyUnreachable);
     if (unreachable) return explainUnreachable(cluster, unreachable);
 
     const unread = await tryPermissions(client);
