@@ -1,15 +1,17 @@
-import { configSchema, readConfig, type Config } from '../lambda/config/config.ts';
+import { configSchema, type Config } from '../lambda/config/config.ts';
+import { homeRegionOf } from '../lambda/config/home-region.ts';
+import { readConfig } from '../lambda/config/read-config.ts';
 import type { Stores } from '../lambda/drift/state.ts';
 import { InputError } from '../lambda/errors.ts';
+import { openStores } from '../lambda/evidence/open-stores.ts';
 import { validate } from '../lambda/input/validate.ts';
-import { openStores } from '../lambda/job/aws-stores.ts';
 import { stackOutputs } from './deployed-stack.ts';
 import type { StoreOptions } from './options.ts';
 
 /** The stores that the options name, and the configuration that goes with them. */
 export async function storesFrom(options: StoreOptions): Promise<Stores & { config: Config }> {
   const config = await configFrom(options);
-  return { ...(await openStores(config, options.config ?? '--store')), config };
+  return { ...(await openStores(config, options.config ?? '--store', () => homeRegionOf(config))), config };
 }
 
 async function configFrom({ config, store, stack }: StoreOptions): Promise<Config> {

@@ -1,5 +1,6 @@
 import { App } from 'aws-cdk-lib';
-import { configSchema, readConfig, type Config } from '../lambda/config/config.ts';
+import { configSchema, type Config } from '../lambda/config/config.ts';
+import { readConfig } from '../lambda/config/read-config.ts';
 import { InputError } from '../lambda/errors.ts';
 import { addStacks } from './stacks.ts';
 

@@ -27,8 +27,22 @@ const kubeConfigAlone = {
   },
 };
 
+/** `import` of a Node module reads every lazy getter on it. For node:http, that loads a whole second HTTP client. */
+const lazyBuiltins = {
+  name: 'lazy-builtins',
+  setup(build) {
+    build.onResolve({ filter: /^(node:)?(crypto|fs|http|process|util)$/ }, ({ path }) => ({
+      path: path.replace(/^(node:)?/, 'node:'),
+      namespace: 'builtin',
+    }));
+    build.onLoad({ filter: /^/, namespace: 'builtin' }, ({ path }) => ({
+      contents: `module.exports = process.getBuiltinModule('${path}');`,
+    }));
+  },
+};
+
 const common = {
-  plugins: [kubeConfigAlone],
+  plugins: [kubeConfigAlone, lazyBuiltins],
   bundle: true,
   platform: 'node',
   format: 'esm',
@@ -101,8 +115,11 @@ if (!existsSync(STAMP) || readFileSync(STAMP, 'utf8') !== inputs) {
         ...common,
         ...compact,
         target: 'node24',
-        entryPoints: [`lambda/handlers/${file}`],
-        outfile: `dist/lambda/${basename(file, '.ts')}/index.mjs`,
+        entryPoints: { index: `lambda/handlers/${file}` },
+        // What only some fleets use, such as collectors, is not even parsed at start-up.
+        splitting: true,
+        outdir: `dist/lambda/${basename(file, '.ts')}`,
+        outExtension: { '.js': '.mjs' },
       }),
     ),
   ]);

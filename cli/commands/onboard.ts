@@ -1,7 +1,9 @@
-import { configSchema, readConfig, type Config } from '../../lambda/config/config.ts';
+import { configSchema, type Config } from '../../lambda/config/config.ts';
+import { homeRegionOf } from '../../lambda/config/home-region.ts';
+import { readConfig } from '../../lambda/config/read-config.ts';
 import { InputError } from '../../lambda/errors.ts';
-import { eksFleet } from '../../lambda/fleet/eks-fleet.ts';
-import { homeRegionOf } from '../../lambda/job/aws-stores.ts';
+import { fleetAccess } from '../../lambda/fleet/access.ts';
+import { discoverClusters } from '../../lambda/fleet/discover.ts';
 import { unique } from '../../lambda/lists.ts';
 import { standardRbac, toManifest } from '../../lambda/rules/rbac.ts';
 import { scopeFinding } from '../../lambda/rules/reach/scope-unreachable.ts';
@@ -39,7 +41,7 @@ export async function onboard({
 }
 
 async function discoverTargets(config: Config, awsAuth: boolean): Promise<Target[]> {
-  const { members, failures } = await eksFleet(config, await homeRegionOf(config)).discover();
+  const { members, failures } = await discoverClusters(fleetAccess(config, await homeRegionOf(config)));
   for (const { resource, cause, fix } of failures.map(scopeFinding))
     warnIncomplete(`${resource.kind} ${resource.name} is left out. ${cause} ${fix.advice ?? ''}`);
   return members.map(({ cluster: { id, authenticationMode }, unreachable }) => {

@@ -1,7 +1,8 @@
-import { readConfig } from '../../lambda/config/config.ts';
+import { readConfig } from '../../lambda/config/read-config.ts';
 import { findingsOf } from '../../lambda/evidence/run-report.ts';
-import { awsFleetJob } from '../../lambda/job/aws-fleet-job.ts';
+import { eksFleet } from '../../lambda/fleet/eks-fleet.ts';
 import { awsReportJob } from '../../lambda/job/aws-report-job.ts';
+import { awsStage } from '../../lambda/job/aws-stage.ts';
 import { suppressionNotes } from '../../lambda/job/commit.ts';
 import { runJob } from '../../lambda/job/run.ts';
 import { fleetSummary, severityCounts, tally } from '../../lambda/render/summary.ts';
@@ -14,10 +15,10 @@ export interface RunOptions {
 }
 
 export async function run(options: RunOptions): Promise<void> {
-  const config = readConfig(options.config);
+  const stage = await awsStage(readConfig(options.config), options.config);
   // Metrics are log lines, so they go with the logs.
-  const reportJob = await awsReportJob(config, options.config, (line) => process.stderr.write(`${line}\n`));
-  const job = { ...(await awsFleetJob(config, options.config)), ...reportJob };
+  const reportJob = awsReportJob(stage, options.config, (line) => process.stderr.write(`${line}\n`));
+  const job = { ...reportJob, fleet: eksFleet(stage.config, stage.homeRegion) };
   const reported = await runJob(job, new Date());
   if (!reported)
     throw new Error("a newer run has been stored, so this one changed nothing; check this machine's clock");

@@ -1,6 +1,6 @@
-import { readConfig } from '../../lambda/config/config.ts';
+import { homeRegionOf } from '../../lambda/config/home-region.ts';
+import { readConfig } from '../../lambda/config/read-config.ts';
 import { testAlertAnswerSchema, type TestAlertAnswer } from '../../lambda/doctor/protocol.ts';
-import { homeRegionOf } from '../../lambda/job/aws-stores.ts';
 import { awsPublisher } from '../../lambda/publish/aws-publisher.ts';
 import { tryRoutes } from '../../lambda/publish/test-alert.ts';
 import { oneLine } from '../../lambda/text.ts';

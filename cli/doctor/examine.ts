@@ -1,12 +1,13 @@
 import pMap from 'p-map';
-import { readConfig } from '../../lambda/config/config.ts';
-import { clusterChecker } from '../../lambda/doctor/check-cluster.ts';
+import { homeRegionOf } from '../../lambda/config/home-region.ts';
+import { readConfig } from '../../lambda/config/read-config.ts';
+import { checkCluster } from '../../lambda/doctor/check-cluster.ts';
 import type { Checkup } from '../../lambda/doctor/checkup.ts';
 import { explainScope } from '../../lambda/doctor/explain.ts';
 import { batchAnswerSchema, planAnswerSchema } from '../../lambda/doctor/protocol.ts';
 import { messageOf } from '../../lambda/errors.ts';
-import { eksFleet } from '../../lambda/fleet/eks-fleet.ts';
-import { homeRegionOf } from '../../lambda/job/aws-stores.ts';
+import { fleetAccess } from '../../lambda/fleet/access.ts';
+import { discoverClusters } from '../../lambda/fleet/discover.ts';
 import { invokeTask, stackOutputs } from '../deployed-stack.ts';
 import type { Progress } from './progress.ts';
 
@@ -24,14 +25,13 @@ export interface Examination {
 
 export async function examineFromHere(file: string, progress: Progress): Promise<Examination> {
   const config = readConfig(file);
-  const homeRegion = await homeRegionOf(config);
-  const { members, failures, excluded } = await eksFleet(config, homeRegion).discover();
-  const check = clusterChecker(config, homeRegion);
+  const access = fleetAccess(config, await homeRegionOf(config));
+  const { members, failures, excluded } = await discoverClusters(access);
   progress.begin(members.length);
   const clusters = await pMap(
     members,
     async (member) => {
-      const checkup = await check(member);
+      const checkup = await checkCluster(access, member);
       progress.advance(1);
       return checkup;
     },

@@ -6,7 +6,7 @@ import { numberedKey } from '../../lambda/evidence/layout.ts';
 import { manifestSchema, type FileEntry, type Link, type Manifest } from '../../lambda/evidence/manifest.ts';
 import { runReportSchema, type RunReport } from '../../lambda/evidence/run-report.ts';
 import { listRunIds, newestManifest } from '../../lambda/evidence/runs.ts';
-import { sha256 } from '../../lambda/evidence/sha256.ts';
+import { sha256 } from '../../lambda/sha256.ts';
 import { getJson, NewerFormat, parseStored, type Store, type Stored } from '../../lambda/evidence/store.ts';
 import type { Problem, Report } from './model.ts';
 

@@ -3,7 +3,7 @@ import * as z from 'zod';
 import { InputError } from '../../lambda/errors.ts';
 import { signatureKey, snapshotKey } from '../../lambda/evidence/layout.ts';
 import type { FileEntry } from '../../lambda/evidence/manifest.ts';
-import { sha256 } from '../../lambda/evidence/sha256.ts';
+import { sha256 } from '../../lambda/sha256.ts';
 import { parseStored, type Store } from '../../lambda/evidence/store.ts';
 import type { PlacedRun } from './chain.ts';
 import { isKeyOf } from './keys.ts';

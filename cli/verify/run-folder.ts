@@ -1,7 +1,7 @@
 import { InputError } from '../../lambda/errors.ts';
 import { manifestAttempt, runFolder } from '../../lambda/evidence/layout.ts';
 import { manifestSchema, type Manifest } from '../../lambda/evidence/manifest.ts';
-import { sha256 } from '../../lambda/evidence/sha256.ts';
+import { sha256 } from '../../lambda/sha256.ts';
 import { parseStored, type Store } from '../../lambda/evidence/store.ts';
 import { flawOf, isKeyOf } from './keys.ts';
 

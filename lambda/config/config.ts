@@ -1,8 +1,6 @@
 import * as z from 'zod';
 import { InputError } from '../errors.ts';
-import { readTextFile } from '../input/text-file.ts';
-import { strictObject, validate } from '../input/validate.ts';
-import { parseYaml } from '../input/yaml.ts';
+import { strictObject } from '../input/validate.ts';
 import { severitySchema } from '../rules/finding.ts';
 import { afterRunsSchema, reminderHoursSchema, routeSchema, suppressionSchema } from './alerting.ts';
 import {
@@ -55,10 +53,6 @@ export const configSchema = strictObject({
 });
 
 export type Config = z.infer<typeof configSchema>;
-
-export function readConfig(file: string): Config {
-  return validate(configSchema, parseYaml(readTextFile(file), file), file);
-}
 
 /** For the keys that the stack fills in by itself, but that `run` must be given. */
 export function required(config: Config, key: 'store' | 'topicArn', file: string): string {

@@ -3,7 +3,7 @@ import { link, mkdir, readdir, readFile, rename, rm, rmdir, writeFile } from 'no
 import { dirname, isAbsolute, resolve } from 'node:path';
 import { lock } from 'proper-lockfile';
 import { codeOf, InputError } from '../errors.ts';
-import { sha256 } from './sha256.ts';
+import { sha256 } from '../sha256.ts';
 import type { Store, Stored } from './store.ts';
 
 export function folderStore(folder: string): Store {

@@ -1,5 +1,5 @@
 import type { Cluster } from '../snapshot/cluster.ts';
-import { sha256 } from './sha256.ts';
+import { sha256 } from '../sha256.ts';
 
 export const RUNS_FOLDER = 'runs/';
 

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { sha256 } from './sha256.ts';
+import { sha256 } from '../sha256.ts';
 
 export const fileEntrySchema = z.object({ key: z.string(), sha256: z.string() });
 

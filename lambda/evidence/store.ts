@@ -25,12 +25,6 @@ export interface Store {
   remove: (key: string) => Promise<void>;
 }
 
-export async function openStore(location: string, region?: string): Promise<Store> {
-  return location.startsWith('s3://')
-    ? (await import('./s3-store.ts')).s3Store(location, region)
-    : (await import('./folder-store.ts')).folderStore(location);
-}
-
 /** Writes unless the key exists, and returns what it then holds: the first writer wins. */
 export async function putOnce(store: Store, key: string, body: Buffer): Promise<Buffer> {
   if ((await store.put(key, body)) !== undefined) return body;

@@ -4,8 +4,6 @@ import type { AwsCredentialIdentity } from '@smithy/types';
 import { AWS_CLIENT_OPTIONS } from '../aws.ts';
 import type { CollectorConfig } from '../config/reach.ts';
 import { parseStored } from '../evidence/store.ts';
-import { matchesTags } from '../glob.ts';
-import type { Cluster } from '../snapshot/cluster.ts';
 import { snapshotSchema, type Snapshot } from '../snapshot/snapshot.ts';
 import { truncate } from '../text.ts';
 import {
@@ -16,21 +14,6 @@ import {
 
 /** For a cold start, and for the answer to travel back. */
 const OVERHEAD_MS = 8_000;
-
-/** The first collector that serves a cluster. What `serves` leaves out is the collector's own account and region. */
-export function collectorFor(
-  collectors: readonly CollectorConfig[],
-  cluster: Cluster,
-): CollectorConfig | undefined {
-  return collectors.find(({ account, region, serves }) => {
-    const { accounts = [account], regions = [region], tags = {} } = serves ?? {};
-    return (
-      accounts.includes(cluster.account ?? '') &&
-      regions.includes(cluster.region ?? '') &&
-      matchesTags(tags, cluster.tags)
-    );
-  });
-}
 
 export interface CollectorCall {
   /** The member role's, in the collector's account. */

@@ -1,4 +1,3 @@
-import type { STSClient } from '@aws-sdk/client-sts';
 import { partition } from '@aws-sdk/util-endpoints';
 import pLimit, { type LimitFunction } from 'p-limit';
 import type { Config } from '../config/config.ts';
@@ -9,8 +8,9 @@ import {
   scopeFailure,
   type ScopeFailure,
 } from '../rules/reach/scope-unreachable.ts';
+import type { FleetAccess } from './access.ts';
 import { accountsToAudit } from './accounts.ts';
-import type { Discovery } from './fleet.ts';
+import type { Discovery, Fleet } from './fleet.ts';
 import { listClusters, type Place } from './list-clusters.ts';
 import { memberRoleArn, type AssumeRole } from './roles.ts';
 import { timeLimit, type TimeLimit } from './time-limit.ts';
@@ -29,14 +29,16 @@ interface Search {
   found: Discovery;
 }
 
+export function eksDiscovery(access: FleetAccess): Pick<Fleet, 'discover'> {
+  return { discover: (deadline) => discoverClusters(access, deadline) };
+}
+
 /**
  * Lists the clusters of every account and region. One that fails, or is not done by `deadline`, is recorded
  * and never stops the others.
  */
 export async function discoverClusters(
-  config: Config,
-  sts: STSClient,
-  assumeRole: AssumeRole,
+  { config, sts, assumeRole }: FleetAccess,
   deadline?: number,
 ): Promise<Discovery> {
   const homeRegion = await sts.config.region();

@@ -1,19 +1,22 @@
 import type { Context } from 'aws-lambda';
 import * as z from 'zod';
 import { DEPLOYED, deployedConfig } from '../config/deployed.ts';
+import { checkBatch } from '../doctor/check-batch.ts';
 import type { Checkup } from '../doctor/checkup.ts';
 import { isTask } from '../doctor/protocol.ts';
-import { checkBatch } from '../doctor/tasks.ts';
+import { fleetAccess } from '../fleet/access.ts';
+import { eksCollection } from '../fleet/collect-member.ts';
 import { auditBatch } from '../job/audit-batch.ts';
-import { awsFleetJob } from '../job/aws-fleet-job.ts';
+import { awsStage } from '../job/aws-stage.ts';
 import { deadlineOf } from '../job/deadline.ts';
 
 const eventSchema = z.object({ batchKey: z.string() });
 
 export async function handler(event: unknown, context: Context): Promise<Checkup[] | undefined> {
   const deadline = deadlineOf(context);
-  const job = await awsFleetJob(deployedConfig(), DEPLOYED.config);
-  if (isTask(event)) return checkBatch(job, event);
-  await auditBatch(job, eventSchema.parse(event).batchKey, deadline);
+  const stage = await awsStage(deployedConfig(), DEPLOYED.config);
+  const access = fleetAccess(stage.config, stage.homeRegion);
+  if (isTask(event)) return checkBatch(access, stage.stateStore, event);
+  await auditBatch({ ...stage, fleet: eksCollection(access) }, eventSchema.parse(event).batchKey, deadline);
   return undefined;
 }

@@ -1,9 +1,11 @@
 import type { Context } from 'aws-lambda';
 import * as z from 'zod';
 import { DEPLOYED, deployedConfig } from '../config/deployed.ts';
+import { planCheckups } from '../doctor/plan-checkups.ts';
 import { isTask, type PlanAnswer } from '../doctor/protocol.ts';
-import { planCheckups } from '../doctor/tasks.ts';
-import { awsFleetJob } from '../job/aws-fleet-job.ts';
+import { fleetAccess } from '../fleet/access.ts';
+import { eksDiscovery } from '../fleet/discover.ts';
+import { awsStage } from '../job/aws-stage.ts';
 import { deadlineOf } from '../job/deadline.ts';
 import { discover, writeBatchList } from '../job/discover.ts';
 
@@ -18,7 +20,8 @@ export async function handler(
   event: unknown,
   context: Context,
 ): Promise<{ runId: string; batchListKey: string } | PlanAnswer> {
-  const job = await awsFleetJob(deployedConfig(), DEPLOYED.config);
+  const stage = await awsStage(deployedConfig(), DEPLOYED.config);
+  const job = { ...stage, fleet: eksDiscovery(fleetAccess(stage.config, stage.homeRegion)) };
   if (isTask(event)) return planCheckups(job, event);
   const { input, startTime } = eventSchema.parse(event);
   const plan = await discover(job, new Date(input.scheduledTime ?? startTime), deadlineOf(context));

@@ -2,16 +2,16 @@ import * as z from 'zod';
 import { DEPLOYED, deployedConfig } from '../config/deployed.ts';
 import { testAlertTaskSchema, type TestAlertAnswer } from '../doctor/protocol.ts';
 import { awsReportJob } from '../job/aws-report-job.ts';
+import { awsStage } from '../job/aws-stage.ts';
 import { report } from '../job/report.ts';
 import { tryRoutes } from '../publish/test-alert.ts';
 
 const eventSchema = z.object({ runId: z.string() });
 
 export async function handler(event: unknown): Promise<{ reportKey: string | undefined } | TestAlertAnswer> {
+  const stage = await awsStage(deployedConfig(), DEPLOYED.config);
   // Straight to standard output: console.log adds a prefix, and CloudWatch would not see the metrics.
-  const job = await awsReportJob(deployedConfig(), DEPLOYED.config, (line) =>
-    process.stdout.write(`${line}\n`),
-  );
+  const job = awsReportJob(stage, DEPLOYED.config, (line) => process.stdout.write(`${line}\n`));
   if (testAlertTaskSchema.safeParse(event).success) return tryRoutes(job.config, job.publish);
   return { reportKey: (await report(job, eventSchema.parse(event).runId))?.reportKey };
 }

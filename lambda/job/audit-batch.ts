@@ -7,7 +7,7 @@ import { parseStored, putOnce, requireJson } from '../evidence/store.ts';
 import { evaluate } from '../rules/evaluate.ts';
 import { weakenedProtections } from '../rules/webhook/protection-weakened.ts';
 import { snapshotSchema } from '../snapshot/snapshot.ts';
-import type { FleetJob } from './job.ts';
+import type { AuditJob } from './job.ts';
 import { lastReadOf, lastSnapshot } from './last-snapshot.ts';
 import { observe, type Turn } from './observe.ts';
 import { batchSchema, workKeys, type Assignment, type BatchResult, type ClusterAudit } from './records.ts';
@@ -15,7 +15,7 @@ import { batchSchema, workKeys, type Assignment, type BatchResult, type ClusterA
 const CLUSTERS_IN_FLIGHT = 10;
 
 /** The second stage. No cluster is talked to after `deadline`, in milliseconds since the epoch. */
-export async function auditBatch(job: FleetJob, batchKey: string, deadline = Infinity): Promise<void> {
+export async function auditBatch(job: AuditJob, batchKey: string, deadline = Infinity): Promise<void> {
   const { runId, members } = await requireJson(job.stateStore, batchKey, batchSchema);
   const turn = { inTurn: pLimit(CLUSTERS_IN_FLIGHT), deadline };
   const audits = members.map((member) => auditCluster(job, runId, member, turn));
@@ -26,7 +26,7 @@ export async function auditBatch(job: FleetJob, batchKey: string, deadline = Inf
 }
 
 async function auditCluster(
-  job: FleetJob,
+  job: AuditJob,
   runId: string,
   member: Assignment,
   turn: Turn,

@@ -1,25 +1,17 @@
-import { requireDestinations, type Config } from '../config/config.ts';
+import { requireDestinations } from '../config/config.ts';
 import { kmsSigner } from '../evidence/kms-signer.ts';
-import { createLogger } from '../log.ts';
 import { awsPublisher } from '../publish/aws-publisher.ts';
-import { homeRegionOf, openStores } from './aws-stores.ts';
+import type { AwsStage } from './aws-stage.ts';
 import type { ReportJob } from './job.ts';
 
 /** `source` names where the configuration came from, for error messages. */
-export async function awsReportJob(
-  config: Config,
+export function awsReportJob(
+  stage: AwsStage,
   source: string,
   emitMetrics: ReportJob['emitMetrics'],
-): Promise<ReportJob> {
-  const stores = await openStores(config, source);
+): ReportJob {
+  const { config, homeRegion } = stage;
   requireDestinations(config, source);
   const signer = config.signingKeyArn === undefined ? undefined : kmsSigner(config.signingKeyArn);
-  return {
-    ...stores,
-    config,
-    publish: awsPublisher(config, await homeRegionOf(config)),
-    signer,
-    emitMetrics,
-    log: createLogger(),
-  };
+  return { ...stage, publish: awsPublisher(config, homeRegion), signer, emitMetrics };
 }

@@ -2,10 +2,10 @@ import { randomBytes } from 'node:crypto';
 import pMap from 'p-map';
 import { loadState } from '../drift/state.ts';
 import { runIdAt } from '../evidence/layout.ts';
-import { sha256 } from '../evidence/sha256.ts';
+import { sha256 } from '../sha256.ts';
 import { parseStored, putOnce, type Store } from '../evidence/store.ts';
 import { chunk } from '../lists.ts';
-import type { FleetJob } from './job.ts';
+import type { DiscoverJob } from './job.ts';
 import { planSchema, workKeys, type Batch, type Plan } from './records.ts';
 
 const BATCH_SIZE = 20;
@@ -13,7 +13,7 @@ const WRITES_IN_FLIGHT = 16;
 
 /** The first stage: finds the clusters and divides them into batches. A run that is not the newest gets none. */
 export async function discover(
-  job: FleetJob,
+  job: DiscoverJob,
   startedAt: Date,
   deadline?: number,
 ): Promise<Pick<Plan, 'runId' | 'batchKeys'>> {

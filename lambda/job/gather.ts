@@ -1,6 +1,5 @@
 import pMap from 'p-map';
 import { getJson, requireJson, type Store } from '../evidence/store.ts';
-import { evaluate } from '../rules/evaluate.ts';
 import { unreachableSnapshot } from '../snapshot/snapshot.ts';
 import { batchResultSchema, batchSchema, workKeys, type ClusterAudit, type Plan } from './records.ts';
 
@@ -14,6 +13,8 @@ export async function gatherAudits(stateStore: Store, plan: Plan): Promise<Clust
       const result = await getJson(stateStore, workKeys.batchResult(batchKey), batchResultSchema);
       if (result) return result.audits;
       const { members } = await requireJson(stateStore, batchKey, batchSchema);
+      // The report function has no other use for the rules, so they are not part of its start-up.
+      const { evaluate } = await import('../rules/evaluate.ts');
       const unreachable = { reason: 'not-audited', error: 'its batch crashed or timed out' } as const;
       return members.map(({ cluster }) => ({
         result: evaluate(unreachableSnapshot(cluster, unreachable, new Date(plan.startedAt))),

@@ -5,14 +5,17 @@ import type { Fleet } from '../fleet/fleet.ts';
 import type { Logger } from '../log.ts';
 import type { Publish } from '../publish/message.ts';
 
-interface Stage extends Stores {
+export interface Stage extends Stores {
   config: Config;
   log: Logger;
 }
 
-/** What the discover and audit stages touch. */
-export interface FleetJob extends Stage {
-  fleet: Fleet;
+export interface DiscoverJob extends Stage {
+  fleet: Pick<Fleet, 'discover'>;
+}
+
+export interface AuditJob extends Stage {
+  fleet: Pick<Fleet, 'collect'>;
 }
 
 export interface ReportJob extends Stage {
@@ -23,4 +26,4 @@ export interface ReportJob extends Stage {
 }
 
 /** Lambda, `run` and the demo differ only in what they put here. */
-export type Job = FleetJob & ReportJob;
+export type Job = DiscoverJob & AuditJob & ReportJob;

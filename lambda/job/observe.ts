@@ -6,7 +6,7 @@ import { evaluate } from '../rules/evaluate.ts';
 import { isAtLeast, type Audit, type Finding } from '../rules/finding.ts';
 import { weakenedProtections } from '../rules/webhook/protection-weakened.ts';
 import { unreachableSnapshot, type Snapshot } from '../snapshot/snapshot.ts';
-import type { FleetJob } from './job.ts';
+import type { AuditJob } from './job.ts';
 
 const TIME_PER_READING_MS = 90_000;
 /** A rollout passes through states that these audits see as faults. storedVersions it leaves alone. */
@@ -26,7 +26,7 @@ export interface Last {
 
 /** Collects a snapshot. If it shows a fresh fault that could be a rollout, it waits and collects another. */
 export async function observe(
-  { fleet, config }: FleetJob,
+  { fleet, config }: AuditJob,
   member: Member,
   last: Last | undefined,
   { inTurn, deadline }: Turn,

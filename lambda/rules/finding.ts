@@ -1,5 +1,5 @@
-import { createHash } from 'node:crypto';
 import * as z from 'zod';
+import { sha256 } from '../sha256.ts';
 
 /** Worst first. */
 export const SEVERITIES = ['critical', 'high', 'medium', 'low', 'info'] as const;
@@ -55,7 +55,7 @@ export type Finding = z.infer<typeof findingSchema>;
 
 export function findingId(clusterId: string, rule: string, resource: Resource): string {
   const identity = JSON.stringify([clusterId, rule, resource.kind, resource.name]);
-  return createHash('sha256').update(identity).digest('hex').slice(0, 20);
+  return sha256(identity).slice(0, 20);
 }
 
 export function isAtLeast(severity: Severity, threshold: Severity): boolean {

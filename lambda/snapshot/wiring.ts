@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { sha256 } from '../sha256.ts';
 import type { Totals } from './counters.ts';
 import { conversionWebhook } from './crd.ts';
 import type { Snapshot } from './snapshot.ts';
@@ -45,7 +45,5 @@ export function wiringOf(objects: Objects, counted: Counted): string | undefined
   }
   // A mended matchCondition may never match again, and then no answer would clear its errors.
   parts.push(...webhooksOf(objects, counted).flatMap(({ matchConditions }) => matchConditions));
-  return parts.length > 0
-    ? createHash('sha256').update(JSON.stringify(parts)).digest('hex').slice(0, 16)
-    : undefined;
+  return parts.length > 0 ? sha256(JSON.stringify(parts)).slice(0, 16) : undefined;
 }

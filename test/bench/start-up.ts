@@ -2,18 +2,19 @@ import { readdirSync, statSync } from 'node:fs';
 import { programPath } from '../lab/host/programs.ts';
 import { dist, repeated, show, timedNode } from './measure.ts';
 
+const milliseconds = async (args: string[]) =>
+  (await repeated(21, () => timedNode(args, {}, programPath('node')))).seconds * 1000;
+
 /** From starting Node 24 until the handler's module has loaded. */
 export async function startUp() {
+  show('start-up: Node alone', `${(await milliseconds(['--eval', ''])).toFixed(0)} ms`);
   for (const name of readdirSync(dist('lambda'))) {
-    const bundle = dist(`lambda/${name}/index.mjs`);
-    const { seconds } = await repeated(9, () => timedNode([bundle], {}, programPath('node')));
-    show(
-      `start-up: ${name}`,
-      `${(seconds * 1000).toFixed(0)} ms, ${(statSync(bundle).size / 1e6).toFixed(1)} MB file`,
-      {
-        text: 'under 300 ms',
-        isMet: seconds < 0.3,
-      },
-    );
+    const folder = dist(`lambda/${name}`);
+    const bytes = readdirSync(folder).reduce((sum, file) => sum + statSync(`${folder}/${file}`).size, 0);
+    const time = await milliseconds([`${folder}/index.mjs`]);
+    show(`start-up: ${name}`, `${time.toFixed(0)} ms, ${(bytes / 1e6).toFixed(1)} MB bundle`, {
+      text: 'under 300 ms',
+      isMet: time < 300,
+    });
   }
 }

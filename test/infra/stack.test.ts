@@ -114,12 +114,14 @@ describe.each(Object.keys(CONFIGURATIONS))('the %s configuration', (name) => {
   });
 });
 
-test('each function is one self-contained file on Node 24 and arm64', () => {
+test('each function is prebuilt, with no node_modules, on Node 24 and arm64', () => {
   const functions = apps.organization.resources('AWS::Lambda::Function');
   expect(functions).toHaveLength(4);
   for (const deployed of functions) {
     expect(deployed).toMatchObject({ Runtime: 'nodejs24.x', Architectures: ['arm64'] });
-    expect(readdirSync(apps.organization.bundleOf(deployed))).toEqual(['index.mjs']);
+    const files = readdirSync(apps.organization.bundleOf(deployed));
+    expect(files).toContain('index.mjs');
+    expect(files.filter((file) => !file.endsWith('.mjs'))).toEqual([]);
   }
 });
 

@@ -1,5 +1,6 @@
-import { createHash } from 'node:crypto';
+import { SendMessageCommand, SQSClient } from '@aws-sdk/client-sqs';
 import { AWS_CLIENT_OPTIONS } from '../../aws.ts';
+import { sha256 } from '../../sha256.ts';
 import { sendableJson } from '../sendable.ts';
 import type { SlackPost } from './payload.ts';
 
@@ -9,7 +10,6 @@ export async function enqueue(
   post: SlackPost,
   homeRegion: string | undefined,
 ): Promise<void> {
-  const { SQSClient, SendMessageCommand } = await import('@aws-sdk/client-sqs');
   const region = /^sqs(?:-fips)?\.([a-z0-9-]+)\./.exec(new URL(QueueUrl).hostname)?.[1] ?? homeRegion;
   // The SDK would otherwise call the URL's host, whatever its endpoint settings say.
   const sqs = new SQSClient({ ...AWS_CLIENT_OPTIONS, region, useQueueUrlAsEndpoint: false });
@@ -18,7 +18,7 @@ export async function enqueue(
       QueueUrl,
       MessageBody: sendableJson(post),
       // A secret's ARN can be longer than the 128 characters of a group's id.
-      MessageGroupId: createHash('sha256').update(post.secret).digest('hex'),
+      MessageGroupId: sha256(post.secret),
       MessageDeduplicationId: post.id,
     }),
   );

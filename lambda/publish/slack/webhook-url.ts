@@ -1,3 +1,4 @@
+import { GetSecretValueCommand, SecretsManagerClient } from '@aws-sdk/client-secrets-manager';
 import * as z from 'zod';
 import { AWS_CLIENT_OPTIONS, regionOfArn } from '../../aws.ts';
 import { messageOf } from '../../errors.ts';
@@ -10,7 +11,6 @@ const jsonSecretSchema = z.object({ url: z.string() });
 
 /** Read for every message, so that a mended secret takes effect at once. */
 export async function readWebhookUrl(secret: string, homeRegion: string | undefined): Promise<URL> {
-  const { SecretsManagerClient, GetSecretValueCommand } = await import('@aws-sdk/client-secrets-manager');
   const client = new SecretsManagerClient({
     ...AWS_CLIENT_OPTIONS,
     region: regionOfArn(secret) ?? homeRegion,

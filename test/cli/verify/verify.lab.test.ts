@@ -1,6 +1,6 @@
 import { CreateKeyCommand, KMSClient } from '@aws-sdk/client-kms';
 import { kmsSigner } from '../../../lambda/evidence/kms-signer.ts';
-import { openStore } from '../../../lambda/evidence/store.ts';
+import { s3Store } from '../../../lambda/evidence/s3-store.ts';
 import { runJob } from '../../../lambda/job/run.ts';
 import { startAws, type Aws } from '../../lab/index.ts';
 import { runCli } from '../run-cli.ts';
@@ -22,8 +22,8 @@ test('verifies a bucket with the KMS key of the configuration, and only reads', 
     new CreateKeyCommand({ KeySpec: 'ECC_NIST_P256', KeyUsage: 'SIGN_VERIFY' }),
   );
   const config = { store: `${evidence.url}/fleet`, stateStore: state.url, signingKeyArn: KeyMetadata!.Arn! };
-  const store = await openStore(config.store);
-  const stateStore = await openStore(config.stateStore);
+  const store = s3Store(config.store, undefined);
+  const stateStore = s3Store(config.stateStore, undefined);
   for (const age of [2, 1])
     await runJob(
       { ...jobOver(store, FLEET), stateStore, signer: kmsSigner(config.signingKeyArn) },

@@ -1,10 +1,9 @@
-import { STSClient } from '@aws-sdk/client-sts';
 import { AWS_CLIENT_OPTIONS } from '../../../lambda/aws.ts';
 import { withEksClient } from '../../../lambda/cluster/collect-from.ts';
 import { probeReads } from '../../../lambda/cluster/read-probe.ts';
 import { configSchema } from '../../../lambda/config/config.ts';
+import { fleetAccess } from '../../../lambda/fleet/access.ts';
 import { discoverClusters } from '../../../lambda/fleet/discover.ts';
-import { roleSessions } from '../../../lambda/fleet/roles.ts';
 import { awsPublisher } from '../../../lambda/publish/aws-publisher.ts';
 import { compose } from '../../../lambda/publish/compose.ts';
 import { deliver } from '../../../lambda/publish/deliver.ts';
@@ -104,14 +103,8 @@ describe('throttling', () => {
     aws.addCluster({ account, name: 'prod' });
     async function discover(times: number) {
       const restore = throttle('sts', times);
-      const sts = new STSClient({ ...AWS_CLIENT_OPTIONS, region: 'us-east-1' });
-      const config = configSchema.parse({ accounts: [account] });
-      const found = await discoverClusters(
-        config,
-        sts,
-        roleSessions(sts, undefined),
-        Date.now() + 15_000,
-      ).finally(restore);
+      const access = fleetAccess(configSchema.parse({ accounts: [account] }), 'us-east-1');
+      const found = await discoverClusters(access, Date.now() + 15_000).finally(restore);
       return [found.members.length, found.failures.map((failure) => scopeFinding(failure).cause)];
     }
     expect(await discover(1)).toEqual([1, []]);

@@ -1,4 +1,5 @@
-import { readConfig, required } from '../../../lambda/config/config.ts';
+import { required } from '../../../lambda/config/config.ts';
+import { readConfig } from '../../../lambda/config/read-config.ts';
 import { InputError } from '../../../lambda/errors.ts';
 import { runCli } from '../../cli/run-cli.ts';
 import { scratchFolder } from '../../cli/scratch-folder.ts';

@@ -2,6 +2,7 @@ import * as organizations from '@aws-sdk/client-organizations';
 import { STSClient } from '@aws-sdk/client-sts';
 import { AWS_CLIENT_OPTIONS } from '../../../lambda/aws.ts';
 import { configSchema } from '../../../lambda/config/config.ts';
+import { fleetAccess } from '../../../lambda/fleet/access.ts';
 import { discoverClusters } from '../../../lambda/fleet/discover.ts';
 import type { Discovery } from '../../../lambda/fleet/fleet.ts';
 import { roleSessions } from '../../../lambda/fleet/roles.ts';
@@ -29,8 +30,7 @@ const names = ({ members }: Discovery) => members.map(({ cluster }) => cluster.n
 const causes = ({ failures }: Discovery) => failures.map((failure) => scopeFinding(failure).cause);
 
 function discover(config: object, { region = 'us-east-1', deadline = Date.now() + 15_000 } = {}) {
-  const sts = new STSClient({ ...AWS_CLIENT_OPTIONS, region });
-  return discoverClusters(configSchema.parse(config), sts, roleSessions(sts, undefined), deadline);
+  return discoverClusters(fleetAccess(configSchema.parse(config), region), deadline);
 }
 
 function populate(account: string, name: string) {

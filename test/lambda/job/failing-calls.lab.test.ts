@@ -1,6 +1,7 @@
 import { configSchema } from '../../../lambda/config/config.ts';
 import { s3Store } from '../../../lambda/evidence/s3-store.ts';
-import { awsFleetJob } from '../../../lambda/job/aws-fleet-job.ts';
+import { eksFleet } from '../../../lambda/fleet/eks-fleet.ts';
+import { awsStage } from '../../../lambda/job/aws-stage.ts';
 import { awsReportJob } from '../../../lambda/job/aws-report-job.ts';
 import { runJob } from '../../../lambda/job/run.ts';
 import { createLogger } from '../../../lambda/log.ts';
@@ -43,9 +44,10 @@ test('whichever call fails, before or after it takes effect, the next run makes 
 
   // In each round one fault heals, one appears and one stays.
   async function run(round: number) {
+    const stage = await awsStage(config, 'test');
     const job = {
-      ...(await awsFleetJob(config, 'test')),
-      ...(await awsReportJob(config, 'test', () => undefined)),
+      ...awsReportJob(stage, 'test', () => undefined),
+      fleet: eksFleet(config, stage.homeRegion),
     };
     job.log = createLogger('silent');
     job.fleet.collect = async ({ cluster, unreachable }) =>

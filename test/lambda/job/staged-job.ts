@@ -5,7 +5,7 @@ import { STATE_KEY, stateSchema } from '../../../lambda/drift/state.ts';
 import { folderStore } from '../../../lambda/evidence/folder-store.ts';
 import { signatureKey } from '../../../lambda/evidence/layout.ts';
 import { manifestSchema } from '../../../lambda/evidence/manifest.ts';
-import { sha256 } from '../../../lambda/evidence/sha256.ts';
+import { sha256 } from '../../../lambda/sha256.ts';
 import { requireJson, type Store } from '../../../lambda/evidence/store.ts';
 import type { Job } from '../../../lambda/job/job.ts';
 import { runJob } from '../../../lambda/job/run.ts';

@@ -1,0 +1,22 @@
+import * as z from 'zod';
+import { requireJson, type Store } from '../evidence/store.ts';
+import type { FleetAccess } from '../fleet/access.ts';
+import { memberSchema } from '../fleet/fleet.ts';
+import { scopeFailureSchema } from '../rules/reach/scope-unreachable.ts';
+import { checkCluster } from './check-cluster.ts';
+import type { Checkup } from './checkup.ts';
+import { explainScope } from './explain.ts';
+import { batchTaskSchema } from './protocol.ts';
+
+const batchSchema = z.object({
+  members: z.array(memberSchema).default([]),
+  failures: z.array(scopeFailureSchema).default([]),
+});
+
+/** In the audit function, whose identity and network are the ones in question. It writes nothing. */
+export async function checkBatch(access: FleetAccess, stateStore: Store, event: unknown): Promise<Checkup[]> {
+  const { batchKey } = batchTaskSchema.parse(event);
+  const { members, failures } = await requireJson(stateStore, batchKey, batchSchema);
+  const clusters = await Promise.all(members.map((member) => checkCluster(access, member)));
+  return [...failures.map(explainScope), ...clusters];
+}

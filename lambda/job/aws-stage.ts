@@ -1,0 +1,16 @@
+import type { Config } from '../config/config.ts';
+import { homeRegionOf } from '../config/home-region.ts';
+import { openStores } from '../evidence/open-stores.ts';
+import { createLogger } from '../log.ts';
+import type { Stage } from './job.ts';
+
+export interface AwsStage extends Stage {
+  homeRegion: string | undefined;
+}
+
+/** `source` names where the configuration came from, for error messages. */
+export async function awsStage(config: Config, source: string): Promise<AwsStage> {
+  const homeRegion = await homeRegionOf(config);
+  const stores = await openStores(config, source, () => Promise.resolve(homeRegion));
+  return { ...stores, config, homeRegion, log: createLogger() };
+}
