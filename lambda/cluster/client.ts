@@ -1,10 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import pLimit from 'p-limit';
 import { codeOf, messageOf } from '../errors.ts';
 import { ApiError, CredentialsError, Timeout } from './api-error.ts';
 import { exchange, rejectionOn, textOf, type Connection, type Headers } from './transport.ts';
+import { requestTurns } from './turns.ts';
 
-const MAX_IN_FLIGHT = 8;
 const MAX_ATTEMPTS = 4;
 const MAX_RETRY_WAIT_SECONDS = 8;
 const DEFAULT_REQUEST_TIMEOUT_MS = 20_000;
@@ -40,7 +39,7 @@ export interface ClientLimits {
 }
 
 export function createClient(connection: Connection, limits: ClientLimits): Client {
-  const inTurn = pLimit(MAX_IN_FLIGHT);
+  const inTurn = requestTurns();
   const renew = sharedRenewal(connection);
   const { deadline, requestTimeoutMs = DEFAULT_REQUEST_TIMEOUT_MS } = limits;
 

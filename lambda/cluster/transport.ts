@@ -65,7 +65,7 @@ export async function rejectionOn(signal: AbortSignal): Promise<never> {
 function decompressed(response: http.IncomingMessage): Readable {
   if (response.headers['content-encoding'] !== 'gzip') return response;
   // A failure destroys the last stream, so whoever reads it gets the error.
-  return pipeline(response, createGunzip({ chunkSize: 256 * 1024 }), () => undefined);
+  return pipeline(response, createGunzip({ chunkSize: 64 * 1024 }), () => undefined);
 }
 
 async function* limited(body: AsyncIterable<Buffer>): AsyncIterable<Buffer> {

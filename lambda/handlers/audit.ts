@@ -17,6 +17,8 @@ export async function handler(event: unknown, context: Context): Promise<Checkup
   const stage = await awsStage(deployedConfig(), DEPLOYED.config);
   const access = fleetAccess(stage.config, stage.homeRegion);
   if (isTask(event)) return checkBatch(access, stage.stateStore, event);
-  await auditBatch({ ...stage, fleet: eksCollection(access) }, eventSchema.parse(event).batchKey, deadline);
+  await auditBatch({ ...stage, fleet: eksCollection(access) }, eventSchema.parse(event).batchKey, {
+    deadline,
+  });
   return undefined;
 }

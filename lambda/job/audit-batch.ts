@@ -4,21 +4,22 @@ import { configurationChanges } from '../drift/configuration.ts';
 import { snapshotKey } from '../evidence/layout.ts';
 import { fileEntry } from '../evidence/manifest.ts';
 import { parseStored, putOnce, requireJson } from '../evidence/store.ts';
-import { evaluate } from '../rules/evaluate.ts';
-import { weakenedProtections } from '../rules/webhook/protection-weakened.ts';
 import { snapshotSchema } from '../snapshot/snapshot.ts';
 import type { AuditJob } from './job.ts';
 import { lastReadOf, lastSnapshot } from './last-snapshot.ts';
-import { observe, type Turn } from './observe.ts';
+import { observationOf, observe, type Turn } from './observe.ts';
 import { batchSchema, workKeys, type Assignment, type BatchResult, type ClusterAudit } from './records.ts';
 
 const CLUSTERS_IN_FLIGHT = 10;
 
-/** The second stage. No cluster is talked to after `deadline`, in milliseconds since the epoch. */
-export async function auditBatch(job: AuditJob, batchKey: string, deadline = Infinity): Promise<void> {
+/** The second stage. Batches that share a process share `inTurn`. */
+export async function auditBatch(
+  job: AuditJob,
+  batchKey: string,
+  { inTurn = pLimit(CLUSTERS_IN_FLIGHT), deadline = Infinity }: Partial<Turn> = {},
+): Promise<void> {
   const { runId, members } = await requireJson(job.stateStore, batchKey, batchSchema);
-  const turn = { inTurn: pLimit(CLUSTERS_IN_FLIGHT), deadline };
-  const audits = members.map((member) => auditCluster(job, runId, member, turn));
+  const audits = members.map((member) => auditCluster(job, runId, member, { inTurn, deadline }));
   // Even after a failure, so that nothing is still being written when the batch is retried or reported.
   await Promise.allSettled(audits);
   const result: BatchResult = { schemaVersion: 1, audits: await Promise.all(audits) };
@@ -33,16 +34,16 @@ async function auditCluster(
 ): Promise<ClusterAudit> {
   const { store, log } = job;
   const earlier = await lastSnapshot(store, member.lastRead);
-  const last = earlier && { snapshot: earlier, findings: evaluate(earlier).findings };
+  const last = earlier && observationOf(earlier);
   const observed = await observe(job, member, last, turn);
 
   // Evidence is never replaced, so a retried batch judges what its first try stored.
   const key = snapshotKey(runId, member.cluster);
-  const body = gzipSync(JSON.stringify(observed));
+  const body = gzipSync(JSON.stringify(observed.snapshot));
   const stored = await putOnce(store, key, body);
-  const snapshot = stored === body ? observed : parseStored(stored, snapshotSchema, store.locate(key));
+  const { snapshot, result, weakened } =
+    stored === body ? observed : observationOf(parseStored(stored, snapshotSchema, store.locate(key)), last);
 
-  const result = evaluate(snapshot);
   log.info(
     { run: runId, cluster: result.id, status: result.status, findings: result.findings.length },
     'audited',
@@ -52,6 +53,6 @@ async function auditCluster(
     snapshot: fileEntry(key, stored),
     lastRead: lastReadOf(snapshot, key),
     configurationChanges: last ? configurationChanges(last.snapshot, snapshot) : [],
-    weakened: last ? weakenedProtections(last.snapshot, snapshot, last.findings) : [],
+    weakened,
   };
 }

@@ -4,6 +4,7 @@ import { messageOf } from '../errors.ts';
 import type { Member } from '../fleet/fleet.ts';
 import { evaluate } from '../rules/evaluate.ts';
 import { isAtLeast, type Audit, type Finding } from '../rules/finding.ts';
+import type { ClusterResult } from '../rules/result.ts';
 import { weakenedProtections } from '../rules/webhook/protection-weakened.ts';
 import { unreachableSnapshot, type Snapshot } from '../snapshot/snapshot.ts';
 import type { AuditJob } from './job.ts';
@@ -19,49 +20,56 @@ export interface Turn {
   deadline: number;
 }
 
-export interface Last {
+export interface Observation {
   snapshot: Snapshot;
-  findings: Finding[];
+  result: ClusterResult;
+  /** The protections that have gone since the last observation. */
+  weakened: Finding[];
 }
 
-/** Collects a snapshot. If it shows a fresh fault that could be a rollout, it waits and collects another. */
+export function observationOf(snapshot: Snapshot, last?: Observation): Observation {
+  return {
+    snapshot,
+    result: evaluate(snapshot),
+    weakened: last ? weakenedProtections(last.snapshot, snapshot, last.result.findings) : [],
+  };
+}
+
+/** Reads a cluster. If that shows a fresh fault that could be a rollout, it waits and reads again. */
 export async function observe(
   { fleet, config }: AuditJob,
   member: Member,
-  last: Last | undefined,
+  last: Observation | undefined,
   { inTurn, deadline }: Turn,
-): Promise<Snapshot> {
-  const collect = (earlier: Snapshot | undefined): Promise<Snapshot> =>
-    inTurn(async () => {
+): Promise<Observation> {
+  const read = async (earlier: Observation | undefined): Promise<Observation> => {
+    const snapshot = await inTurn(async () => {
       if (Date.now() >= deadline) throw new Error('the run was out of time before its turn came');
-      return fleet.collect(member, Math.min(deadline, Date.now() + TIME_PER_READING_MS), earlier);
+      return fleet.collect(member, Math.min(deadline, Date.now() + TIME_PER_READING_MS), earlier?.snapshot);
     }).catch((error: unknown) =>
       unreachableSnapshot(member.cluster, { reason: 'not-audited', error: messageOf(error) }, new Date()),
     );
+    return observationOf(snapshot, last);
+  };
 
-  const first = await collect(last?.snapshot);
+  const first = await read(last);
   const settleMs = config.settleSeconds * 1000;
-  if (settleMs === 0 || Date.now() + settleMs >= deadline) return first;
-  const { findings, status } = evaluate(first);
-  if (!couldBeRollout({ snapshot: first, findings }, last)) return first;
+  if (settleMs === 0 || Date.now() + settleMs >= deadline || !couldBeRollout(first, last)) return first;
 
   await sleep(settleMs);
-  const second = await collect(first.counters.status === 'read' ? first : last?.snapshot);
+  const second = await read(first.snapshot.counters.status === 'read' ? first : last);
   // A second reading that saw less is no reason to forget the first.
-  return evaluate(second).status === 'audited' || (!second.unreachable && status === 'partial')
-    ? second
-    : first;
+  const sawAsMuch =
+    second.result.status === 'audited' || (!second.snapshot.unreachable && first.result.status === 'partial');
+  return sawAsMuch ? second : first;
 }
 
 /** Whether a fault is new or worse, or a protection has gone, as when a release deletes a configuration to create it again. */
-function couldBeRollout(now: Last, last: Last | undefined): boolean {
-  const known = new Map(last?.findings.map(({ id, severity }) => [id, severity]));
+function couldBeRollout({ result, weakened }: Observation, last: Observation | undefined): boolean {
+  const known = new Map(last?.result.findings.map(({ id, severity }) => [id, severity]));
   const isFresh = ({ id, audit, severity }: Finding): boolean =>
     DISTURBED_BY_ROLLOUTS.includes(audit) &&
     isAtLeast(severity, 'medium') &&
     !isAtLeast(known.get(id) ?? 'info', severity);
-  return (
-    now.findings.some(isFresh) ||
-    (last !== undefined && weakenedProtections(last.snapshot, now.snapshot, last.findings).length > 0)
-  );
+  return result.findings.some(isFresh) || weakened.length > 0;
 }

@@ -24,7 +24,13 @@ test('every request names the product and asks for gzip, and every list is paged
   expect(cluster.callsTo(WEBHOOKS)[0].query.limit).toBe('500');
 });
 
-test('forty requests share eight connections, eight at a time', async () => {
+test('requests that are answered at once share three connections', async () => {
+  const client = cluster.client();
+  await Promise.all(Array.from({ length: 12 }, () => get(client, { path: '/version' }, z.unknown())));
+  expect(cluster.counts.connections).toBe(3);
+});
+
+test('forty requests that are held up share eight connections, eight at a time', async () => {
   const held: (() => void)[] = [];
   cluster.misbehave('/version', (_response, _call, proceed) => {
     // The pause gives a ninth request time to arrive.
