@@ -11,7 +11,11 @@ const REPORT_PEAK = `data:text/javascript,process.on('exit', () => process.stder
 /** The whole process, from spawn to exit. Its standard output is thrown away unread. */
 export async function timed(command: string, args: string[], env = {}) {
   const started = performance.now();
-  const child = spawn(command, args, { env: childEnvironment(env), stdio: ['ignore', 'ignore', 'pipe'] });
+  const child = spawn(command, args, {
+    // Node parses these certificates as it starts, and nothing here trusts them.
+    env: childEnvironment({ ...env, NODE_EXTRA_CA_CERTS: undefined }),
+    stdio: ['ignore', 'ignore', 'pipe'],
+  });
   let stderr = '';
   child.stderr.on('data', (chunk) => (stderr = (stderr + chunk).slice(-4000)));
   const [code] = await once(child, 'close');

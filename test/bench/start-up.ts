@@ -1,9 +1,9 @@
 import { readdirSync, statSync } from 'node:fs';
 import { programPath } from '../lab/host/programs.ts';
-import { dist, repeated, show, timedNode } from './measure.ts';
+import { dist, repeated, show, timed } from './measure.ts';
 
 const milliseconds = async (args: string[]) =>
-  (await repeated(21, () => timedNode(args, {}, programPath('node')))).seconds * 1000;
+  (await repeated(21, () => timed(programPath('node'), args))).seconds * 1000;
 
 /** From starting Node 24 until the handler's module has loaded. */
 export async function startUp() {
