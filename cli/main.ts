@@ -7,9 +7,11 @@ import { EXIT } from './exit-codes.ts';
 import { createProgram } from './program.ts';
 
 // A reader such as `head` may close the pipe before all is written.
-process.stdout.on('error', (error) => {
-  if (codeOf(error) !== 'EPIPE') throw error;
-});
+for (const stream of [process.stdout, process.stderr]) {
+  stream.on('error', (error) => {
+    if (codeOf(error) !== 'EPIPE') throw error;
+  });
+}
 
 try {
   await createProgram().parseAsync();

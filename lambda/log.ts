@@ -1,19 +1,29 @@
-import { destination, pino, stdTimeFunctions, type Logger } from 'pino';
+const LEVELS = ['info', 'warn', 'error', 'silent'] as const;
 
-export type { Logger };
+type Level = (typeof LEVELS)[number];
+type Log = (message: string, fields?: object) => void;
 
-const STDERR = 2;
+export interface Logger {
+  info: Log;
+  warn: Log;
+  error: Log;
+  /** A logger that adds these fields to every line. */
+  child: (fields: object) => Logger;
+}
 
-/** JSON lines on standard error, written at once because Lambda may freeze the process after a return. */
-export function createLogger(level = 'info'): Logger {
-  return pino(
-    {
-      level,
-      base: null,
-      timestamp: stdTimeFunctions.isoTime,
-      messageKey: 'message',
-      formatters: { level: (label) => ({ level: label }) },
-    },
-    destination({ fd: STDERR, sync: true }),
-  );
+/** JSON lines on standard error. A logging library would be a tenth of each function's start-up. */
+export function createLogger(lowest: Level = 'info', bound: object = {}): Logger {
+  const at =
+    (level: Level): Log =>
+    (message, fields) => {
+      if (LEVELS.indexOf(level) < LEVELS.indexOf(lowest)) return;
+      const line = { level, time: new Date().toISOString(), ...bound, ...fields, message };
+      process.stderr.write(`${JSON.stringify(line)}\n`);
+    };
+  return {
+    info: at('info'),
+    warn: at('warn'),
+    error: at('error'),
+    child: (fields) => createLogger(lowest, { ...bound, ...fields }),
+  };
 }

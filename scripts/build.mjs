@@ -115,6 +115,8 @@ if (!existsSync(STAMP) || readFileSync(STAMP, 'utf8') !== inputs) {
         ...common,
         ...compact,
         target: 'node24',
+        // The functions only write YAML, and the parser can be shaken out of this build alone.
+        alias: { yaml: './node_modules/yaml/browser/index.js' },
         entryPoints: { index: `lambda/handlers/${file}` },
         // What only some fleets use, such as collectors, is not even parsed at start-up.
         splitting: true,

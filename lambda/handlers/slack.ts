@@ -15,9 +15,9 @@ export async function handler({ Records }: SQSEvent): Promise<void> {
     try {
       await postToSlack(post);
     } catch (error) {
-      log.error({ ...about, error: messageOf(error) }, 'not posted');
+      log.error('not posted', { ...about, error: messageOf(error) });
       throw error;
     }
-    log.info(about, 'posted');
+    log.info('posted', about);
   }
 }

@@ -44,10 +44,12 @@ async function auditCluster(
   const { snapshot, result, weakened } =
     stored === body ? observed : observationOf(parseStored(stored, snapshotSchema, store.locate(key)), last);
 
-  log.info(
-    { run: runId, cluster: result.id, status: result.status, findings: result.findings.length },
-    'audited',
-  );
+  log.info('audited', {
+    run: runId,
+    cluster: result.id,
+    status: result.status,
+    findings: result.findings.length,
+  });
   return {
     result,
     snapshot: fileEntry(key, stored),

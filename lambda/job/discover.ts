@@ -24,8 +24,8 @@ export async function discover(
   if (head && head.runId >= runId) return { runId, batchKeys: [] };
 
   const { members, ...scope } = await fleet.discover(deadline);
-  for (const failure of scope.failures) log.warn(failure, 'could not list clusters');
-  log.info({ clusters: members.length }, 'discovered');
+  for (const failure of scope.failures) log.warn('could not list clusters', failure);
+  log.info('discovered', { clusters: members.length });
 
   const lastRead = new Map(ledger.clusters.map((cluster) => [cluster.id, cluster.lastRead]));
   const assignments = members.map((member) => ({

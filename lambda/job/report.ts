@@ -45,7 +45,7 @@ export async function report(job: ReportJob, runId: string): Promise<Reported | 
       `the run is stored, but some alerts were not sent; the next run sends them. ${failures.join('; ')}`,
     );
   job.emitMetrics(completionMetric(runReport.fleet));
-  log.info({ sent: done.size }, 'reported');
+  log.info('reported', { sent: done.size });
   return { report: runReport, reportKey };
 }
 

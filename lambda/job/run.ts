@@ -35,7 +35,7 @@ async function auditBatches(job: Job, runId: string, batchKeys: string[]): Promi
       audit(batchKey)
         .catch(() => audit(batchKey))
         .catch((error: unknown) => {
-          job.log.error({ run: runId, batchKey, error: messageOf(error) }, 'a batch failed twice');
+          job.log.error('a batch failed twice', { run: runId, batchKey, error: messageOf(error) });
         }),
     { concurrency: BATCHES_IN_FLIGHT },
   );
