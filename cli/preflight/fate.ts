@@ -1,7 +1,5 @@
-import { installerOf, type Installer } from '../../lambda/rules/installer.ts';
+import { FLUX_PRUNE, installerOf, keepMarksOf, type Installer } from '../../lambda/rules/installer.ts';
 import type { Metadata } from '../../lambda/snapshot/metadata.ts';
-
-const FLUX_PRUNE = 'kustomize.toolkit.fluxcd.io/prune';
 
 export interface Fate {
   fate: 'pruned' | 'leaks';
@@ -28,18 +26,13 @@ export function fateOf(metadata: Metadata): Fate {
 }
 
 /** Each tool heeds only its own marks, but Argo CD reads Helm's as well. */
-function reasonToKeep(
-  { labels, annotations, ownerReferences: [owner] }: Metadata,
-  { tool, runsHelm }: Installer,
-): string | undefined {
-  if (tool === 'Flux' && !runsHelm)
-    return (annotations[FLUX_PRUNE] ?? labels[FLUX_PRUNE]) === 'disabled'
-      ? `${FLUX_PRUNE}: disabled`
-      : undefined;
-  if (annotations['helm.sh/resource-policy'] === 'keep') return 'helm.sh/resource-policy: keep';
-  if ('helm.sh/hook' in annotations) return 'a helm.sh/hook annotation';
+function reasonToKeep(metadata: Metadata, { tool, runsHelm }: Installer): string | undefined {
+  const marks = keepMarksOf(metadata);
+  if (tool === 'Flux' && !runsHelm) return marks.fluxNoPrune ? `${FLUX_PRUNE}: disabled` : undefined;
+  if (marks.helmKeep) return 'helm.sh/resource-policy: keep';
+  if (marks.helmHook) return 'a helm.sh/hook annotation';
   if (runsHelm) return undefined;
-  if (annotations['argocd.argoproj.io/sync-options']?.includes('Prune=false'))
-    return 'the sync option Prune=false';
+  if (marks.argoNoPrune) return 'the sync option Prune=false';
+  const [owner] = metadata.ownerReferences;
   return owner && `an ownerReference to ${owner.kind} ${owner.name}`;
 }

@@ -1,8 +1,18 @@
+import { InputError } from '../errors.ts';
 import { readTextFile } from '../input/text-file.ts';
 import { validate } from '../input/validate.ts';
 import { parseYaml } from '../input/yaml.ts';
 import { configSchema, type Config } from './config.ts';
 
 export function readConfig(file: string): Config {
-  return validate(configSchema, parseYaml(readTextFile(file), file), file);
+  // YAML counts a lone CR as a line end, but its parser does not.
+  const text = readTextFile(file).replace(/\r(?!\n)/g, '\n');
+  try {
+    return validate(configSchema, parseYaml(text, file), file);
+  } catch (error) {
+    // Text copied from a web page brings these, and no editor shows them.
+    const line = text.split('\n').findIndex((each) => /^[\s-]*\u00a0|:\u00a0/.test(each)) + 1;
+    if (line === 0 || !(error instanceof InputError)) throw error;
+    throw new InputError(`${error.message} (line ${line} has a no-break space where a space belongs)`);
+  }
 }

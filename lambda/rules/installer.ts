@@ -43,27 +43,45 @@ export function keepTheChange(metadata: Metadata): string {
   return `This is managed by ${installer.description}: make the same change in its source, or the next ${undoneBy} undoes it.`;
 }
 
+export const FLUX_PRUNE = 'kustomize.toolkit.fluxcd.io/prune';
+
+/** The marks that ask an installer to leave an object in place. */
+export interface KeepMarks {
+  helmKeep: boolean;
+  helmHook: boolean;
+  argoNoPrune: boolean;
+  /** It counts only when the whole application is deleted. */
+  argoNoDelete: boolean;
+  fluxNoPrune: boolean;
+}
+
+export function keepMarksOf({ annotations, labels }: Metadata): KeepMarks {
+  const syncOptions = annotations['argocd.argoproj.io/sync-options'] ?? '';
+  return {
+    helmKeep: annotations['helm.sh/resource-policy'] === 'keep',
+    helmHook: 'helm.sh/hook' in annotations,
+    argoNoPrune: syncOptions.includes('Prune=false'),
+    argoNoDelete: syncOptions.includes('Delete=false'),
+    fluxNoPrune: (annotations[FLUX_PRUNE] ?? labels[FLUX_PRUNE]) === 'disabled',
+  };
+}
+
 /** Why an object that its release no longer ships is still there, and who put it there. */
 export function whyNotPruned(metadata: Metadata): string {
-  const { annotations, labels, ownerReferences } = metadata;
   const installer = installerOf(metadata);
   const origin = installer ? `It was installed by ${installer.description}` : undefined;
-  const [owner] = ownerReferences;
+  const [owner] = metadata.ownerReferences;
   if (owner?.kind === 'Namespace') {
     return `${origin ?? 'It was left in place'}, and its ownerReference to Namespace ${owner.name} keeps Argo CD from pruning it.`;
   }
   if (owner && !installer?.runsHelm)
     return `${origin ?? 'It was left in place'}, and stays for as long as its owner, ${owner.kind} ${owner.name}.`;
   if (origin === undefined) return 'No Helm, Argo CD or Flux release tracks it, so nothing removed it.';
-  if (annotations['helm.sh/resource-policy'] === 'keep')
-    return `${origin} with helm.sh/resource-policy: keep.`;
-  if (annotations['helm.sh/hook'] !== undefined)
-    return `${origin} as a hook, and hooks are not removed with their release.`;
-  if (/(Prune|Delete)=false/.test(annotations['argocd.argoproj.io/sync-options'] ?? ''))
-    return `${origin}, with pruning switched off for it.`;
-  const fluxPrune = 'kustomize.toolkit.fluxcd.io/prune';
-  if ((annotations[fluxPrune] ?? labels[fluxPrune]) === 'disabled')
-    return `${origin}, with pruning disabled for it.`;
+  const marks = keepMarksOf(metadata);
+  if (marks.helmKeep) return `${origin} with helm.sh/resource-policy: keep.`;
+  if (marks.helmHook) return `${origin} as a hook, and hooks are not removed with their release.`;
+  if (marks.argoNoPrune || marks.argoNoDelete) return `${origin}, with pruning switched off for it.`;
+  if (marks.fluxNoPrune) return `${origin}, with pruning disabled for it.`;
   return installer?.runsHelm
     ? `${origin}; a failed upgrade, or deleting the namespace instead of uninstalling, leaves it behind.`
     : `${origin}, which removes nothing unless pruning is switched on.`;

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { mkdtempSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { installOperator, startAws, startCluster, validatingConfiguration, type Aws } from '../lab/index.ts';
+import { installOperator, startAwsAndCluster, validatingConfiguration, type Aws } from '../lab/index.ts';
 import { installKarpenter } from '../lab/stage/karpenter.ts';
 import { onboard } from '../scenarios/harness/auditor.ts';
 import { cost, dist, show, timedNode } from './measure.ts';
@@ -11,7 +11,7 @@ import { addWebhooks } from './stage-large.ts';
 const CLUSTERS_IN_AN_ACCOUNT = 20;
 
 export async function fleet() {
-  const [aws, cluster] = await Promise.all([startAws(), startCluster()]);
+  const [aws, cluster] = await startAwsAndCluster();
   const replay = await startReplay(cluster);
   try {
     await Promise.all([
@@ -75,10 +75,9 @@ async function runner(aws: Aws, accounts: string[]) {
     JSON.stringify({ accounts, regions: ['us-east-1'], store: folder, topicArn: topic.arn }),
   );
   return async () => {
-    const measured = await timedNode(
-      [dist('cli/main.js'), 'run', '--config', join(folder, 'config.json')],
-      aws.env,
-    );
+    const measured = await timedNode([dist('cli/main.js'), 'run', '--config', join(folder, 'config.json')], {
+      env: aws.env,
+    });
     // A run that could not reach its clusters would be quick too.
     const { ledger } = JSON.parse(readFileSync(join(folder, 'state/state.json'), 'utf8'));
     const withRule = (pattern: RegExp) => ledger.open.filter(({ rule }) => pattern.test(rule)).length;

@@ -1,10 +1,11 @@
 import { availableParallelism, cpus } from 'node:os';
 import { fleet } from './fleet.ts';
 import { largeCluster } from './large-cluster.ts';
+import { largeInputs } from './large-inputs.ts';
 import { reportStep } from './report-step.ts';
 import { startUp } from './start-up.ts';
 
-const PARTS = ['start-up', 'report', 'fleet', 'cluster', 'pods', 'crds'];
+const PARTS = ['start-up', 'report', 'inputs', 'fleet', 'cluster', 'pods', 'crds'];
 
 const asked = process.argv.slice(2);
 if (asked.some((part) => !PARTS.includes(part))) {
@@ -16,5 +17,6 @@ const wanted = (part: string) => asked.length === 0 || asked.includes(part);
 console.log(`Node ${process.version}, ${availableParallelism()} cores of ${cpus()[0].model}`);
 if (wanted('start-up')) await startUp();
 if (wanted('report')) await reportStep();
+if (wanted('inputs')) await largeInputs();
 if (wanted('fleet')) await fleet();
 if (['cluster', 'pods', 'crds'].some(wanted)) await largeCluster(wanted);

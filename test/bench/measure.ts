@@ -9,7 +9,7 @@ export const dist = (path: string) => fileURLToPath(new URL(`../../dist/${path}`
 const REPORT_PEAK = `data:text/javascript,process.on('exit', () => process.stderr.write('\\npeak ' + process.resourceUsage().maxRSS))`;
 
 /** The whole process, from spawn to exit. Its standard output is thrown away unread. */
-export async function timed(command: string, args: string[], env = {}) {
+export async function timed(command: string, args: string[], { env = {}, exitCode = 0 } = {}) {
   const started = performance.now();
   const child = spawn(command, args, {
     // Node parses these certificates as it starts, and nothing here trusts them.
@@ -19,26 +19,28 @@ export async function timed(command: string, args: string[], env = {}) {
   let stderr = '';
   child.stderr.on('data', (chunk) => (stderr = (stderr + chunk).slice(-4000)));
   const [code] = await once(child, 'close');
-  assert.equal(code, 0, `${command} exited ${code}: ${stderr}`);
+  assert.equal(code, exitCode, `${command} exited ${code}: ${stderr}`);
   return {
     seconds: (performance.now() - started) / 1000,
     megabytes: (Number(/peak (\d+)$/.exec(stderr)?.[1]) * 1024) / 1e6,
   };
 }
 
-export const timedNode = (args: string[], env = {}, node = process.execPath) =>
-  timed(node, ['--import', REPORT_PEAK, ...args], env);
+export const timedNode = (args: string[], options = {}, node = process.execPath) =>
+  timed(node, ['--import', REPORT_PEAK, ...args], options);
 
-export const median = (values: number[]) => values.toSorted((a, b) => a - b)[Math.floor(values.length / 2)];
+const median = (values: number[]) => values.toSorted((a, b) => a - b)[Math.floor(values.length / 2)];
 
-/** One run to warm up, then the medians of the rest. */
-export async function repeated(times: number, measure: () => ReturnType<typeof timed>) {
-  const runs = [];
-  for (let index = 0; index <= times; index++) runs.push(await measure());
-  return {
-    seconds: median(runs.slice(1).map((run) => run.seconds)),
-    megabytes: median(runs.slice(1).map((run) => run.megabytes)),
-  };
+/** The medians of each, after a round to warm up. They take turns, so that a busy moment falls on all alike. */
+export async function inTurns(rounds: number, measures: (() => ReturnType<typeof timed>)[]) {
+  const runs = measures.map(() => []);
+  for (let round = 0; round <= rounds; round++) {
+    for (const [index, measure] of measures.entries()) runs[index].push(await measure());
+  }
+  return runs.map(([, ...warm]) => ({
+    seconds: median(warm.map((run) => run.seconds)),
+    megabytes: median(warm.map((run) => run.megabytes)),
+  }));
 }
 
 export function show(what: string, figure: string, target?: { text: string; isMet: boolean }) {

@@ -31,7 +31,7 @@ export async function reportStep() {
       const heap = `--max-old-space-size=${Math.floor(memorySize * 0.85)}`;
       const measured = await timedNode(
         [heap, '--input-type=module', '--eval', invoke],
-        env,
+        { env },
         programPath('node'),
       );
       show(`report step: 100,000 findings, ${what}`, cost(measured), {

@@ -17,7 +17,7 @@ const WORDS =
     ' ',
   );
 
-const range = (from: number, to: number) => Array.from({ length: to - from }, (_, index) => from + index);
+const range = (length: number) => Array.from({ length }, (_, index) => index);
 
 function create(cluster: Cluster, indexes: number[], request: (index: number) => [string, object]) {
   return pMap(
@@ -39,14 +39,14 @@ function schemaOf(seed: number) {
   for (let index = 0; JSON.stringify(properties).length < CRD_BYTES; index++) {
     properties[`part${index}`] = {
       type: 'object',
-      properties: Object.fromEntries(range(0, 10).map((each) => [`field${each}`, field()])),
+      properties: Object.fromEntries(range(10).map((each) => [`field${each}`, field()])),
     };
   }
   return { openAPIV3Schema: { type: 'object', properties: { spec: { type: 'object', properties } } } };
 }
 
-export const addCrds = (cluster: Cluster, from: number, to: number) =>
-  create(cluster, range(from, to), (index) => [
+export const addCrds = (cluster: Cluster, count: number) =>
+  create(cluster, range(count), (index) => [
     '/apis/apiextensions.k8s.io/v1/customresourcedefinitions',
     crd({
       group: `group${Math.floor(index / 10)}.bench.test`,
@@ -56,18 +56,18 @@ export const addCrds = (cluster: Cluster, from: number, to: number) =>
   ]);
 
 /** Five pods for each Service, none of which any webhook calls. */
-export async function addApps(cluster: Cluster, from: number, to: number) {
-  await cluster.apply(...range(0, APP_NAMESPACES).map((index) => namespace(`apps-${index}`)));
+export async function addApps(cluster: Cluster, count: number) {
+  await cluster.apply(...range(APP_NAMESPACES).map((index) => namespace(`apps-${index}`)));
   const path = (app: number, resource: string) =>
     `/api/v1/namespaces/apps-${app % APP_NAMESPACES}/${resource}`;
-  await create(cluster, range(from, to), (app) => [
+  await create(cluster, range(count), (app) => [
     path(app, 'services'),
     {
       metadata: { name: `app-${app}` },
       spec: { clusterIP: 'None', selector: { app: `app-${app}` }, ports: [{ port: 80 }] },
     },
   ]);
-  await create(cluster, range(from * 5, to * 5), (pod) => {
+  await create(cluster, range(count * 5), (pod) => {
     const app = Math.floor(pod / 5);
     return [
       path(app, 'pods'),
@@ -82,7 +82,7 @@ export async function addApps(cluster: Cluster, from: number, to: number) {
 /** Each operator has a validating and a mutating webhook. */
 export function addWebhooks(cluster: Cluster, count: number) {
   return pMap(
-    range(0, count / 2),
+    range(count / 2),
     async (index) => {
       const { name, group, clientConfig } = await installOperator(cluster, {
         name: `operator-${index}`,

@@ -2,7 +2,7 @@ import { HUB_STACK } from '../../lambda/config/deployed.ts';
 import { AUDITOR_GROUP } from '../../lambda/rules/rbac.ts';
 import { deployInLab, type Deployment } from '../infra/deploy-in-lab.ts';
 import { synthesiseApp } from '../infra/synthesise-app.ts';
-import { HOME_ACCOUNT, startAws, startCluster, type Aws, type Cluster } from '../lab/index.ts';
+import { HOME_ACCOUNT, startAwsAndCluster, type Aws, type Cluster } from '../lab/index.ts';
 import { onboard } from '../scenarios/harness/auditor.ts';
 import { runCli } from './run-cli.ts';
 
@@ -16,10 +16,8 @@ const cli = (...args: string[]) => runCli([...args, '--stack', HUB_STACK], aws.e
 
 beforeAll(async () => {
   const assembly = await synthesiseApp();
-  await Promise.all([
-    startAws().then((started) => (aws = started)),
-    startCluster().then((started) => onboard((cluster = started))),
-  ]);
+  [aws, cluster] = await startAwsAndCluster();
+  await onboard(cluster);
   hub = await deployInLab(aws, assembly);
   const accessEntries = { [hub.memberRoleArn!]: [AUDITOR_GROUP] };
   aws.addCluster({ account: HOME_ACCOUNT, name: 'prod', cluster, accessEntries });

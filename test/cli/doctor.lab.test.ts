@@ -2,15 +2,7 @@ import { readFileSync } from 'node:fs';
 import { gzipSync } from 'node:zlib';
 import { collectFrom } from '../../lambda/cluster/collect-from.ts';
 import { COLLECTOR_FUNCTION_PREFIX } from '../../lambda/fleet/collector-protocol.ts';
-import {
-  caBundle,
-  createCa,
-  eventually,
-  startAws,
-  startCluster,
-  type Aws,
-  type Cluster,
-} from '../lab/index.ts';
+import { caBundle, createCa, eventually, startAwsAndCluster, type Aws, type Cluster } from '../lab/index.ts';
 import { runCli } from './run-cli.ts';
 import { scratchFolder } from './scratch-folder.ts';
 
@@ -30,10 +22,7 @@ async function doctor(config: object) {
 }
 
 beforeAll(async () => {
-  await Promise.all([
-    startAws().then((started) => (aws = started)),
-    startCluster().then((started) => (cluster = started)),
-  ]);
+  [aws, cluster] = await startAwsAndCluster();
   const role = aws.addRole(BROKEN, 'EksWebhookAuditor');
   const add = (name: string, options: object = {}) => aws.addCluster({ account: BROKEN, name, ...options });
   add('hidden');

@@ -1,3 +1,4 @@
+export { startAwsAndCluster } from './aws-and-cluster.ts';
 export { startAws, type Aws } from './aws/aws.ts';
 export { errorReply, type AwsCall } from './aws/calls.ts';
 export { HOME_ACCOUNT } from './aws/sts.ts';

@@ -20,6 +20,8 @@ for source in "$tarball" "git+file://$scratch/repository"; do
   snapshot=$(find store -name 'payments-*.json.gz' | head -n 1)
   npx eks-webhook-auditor audit --snapshot "$snapshot" >audit.txt || test $? -eq 1
   grep -q conversion-service-missing audit.txt
+  installed=$PWD/node_modules/.bin/eks-webhook-auditor
+  (cd "$root" && node test/lab/enter.mjs tsx test/package/live-audit.ts "$installed")
 
   npm install --silent aws-cdk-lib constructs typescript@6 @types/node@20
   cp "$root/test/package/outside-app.ts" app.ts

@@ -1,14 +1,6 @@
 import { join } from 'node:path';
 import { AUDITOR_GROUP } from '../../lambda/rules/rbac.ts';
-import {
-  caBundle,
-  createCa,
-  eventually,
-  startAws,
-  startCluster,
-  type Aws,
-  type Cluster,
-} from '../lab/index.ts';
+import { caBundle, createCa, eventually, startAwsAndCluster, type Aws, type Cluster } from '../lab/index.ts';
 import { runCommand } from '../lambda/job/run-command.ts';
 import { writeFails, writeIsReviewed } from './harness/admission-proofs.ts';
 import { onboard } from './harness/auditor.ts';
@@ -25,10 +17,7 @@ let cluster: Cluster;
 let aws: Aws;
 
 beforeAll(async () => {
-  await Promise.all([
-    startCluster().then((started) => (cluster = started)),
-    startAws().then((started) => (aws = started)),
-  ]);
+  [aws, cluster] = await startAwsAndCluster();
   await onboard(cluster);
 });
 afterAll(() => Promise.all([cluster?.stop(), aws?.stop()]));

@@ -14,7 +14,7 @@ import {
   type Cluster,
   type OperatorOptions,
 } from '../lab/index.ts';
-import { writeFails, writeIsReviewed } from './harness/admission-proofs.ts';
+import { failClosedOnce, writeIsReviewed } from './harness/admission-proofs.ts';
 import type { Proof } from './harness/scenario.ts';
 import type { Scene } from './harness/scene.ts';
 
@@ -116,11 +116,7 @@ export function write(scene: Scene, key = 'validating') {
 export const failsOpenSeveralTimes =
   (error: string | RegExp, key: string): Proof =>
   async (scene) => {
-    const configuration = scene.stagedWebhook(key);
-    const webhooks = configuration.webhooks.map((webhook) => ({ ...webhook, failurePolicy: 'Fail' }));
-    await scene.cluster.apply({ ...configuration, webhooks });
-    await writeFails(error, key)(scene);
-    await scene.cluster.apply(configuration);
+    await failClosedOnce(scene, error, key);
     await times(3, () => eventually(async () => expect((await write(scene, key)).status).toBe(201)))(scene);
   };
 

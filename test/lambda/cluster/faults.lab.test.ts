@@ -14,8 +14,7 @@ import {
   customResource,
   eventually,
   installOperator,
-  startAws,
-  startCluster,
+  startAwsAndCluster,
   type Aws,
   type Cluster,
 } from '../../lab/index.ts';
@@ -26,10 +25,7 @@ let aws: Aws;
 let cluster: Cluster;
 
 beforeAll(async () => {
-  await Promise.all([
-    startAws().then((started) => (aws = started)),
-    startCluster().then((started) => (cluster = started)),
-  ]);
+  [aws, cluster] = await startAwsAndCluster();
   Object.assign(process.env, aws.env);
   AWS_CLIENT_OPTIONS.maxAttempts = 2;
 });

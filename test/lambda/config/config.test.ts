@@ -21,6 +21,7 @@ test('an external id of digits is kept as typed, or quotes are asked for', () =>
 
 test.each([
   ['CRLF', SAMPLE.replaceAll('\n', '\r\n')],
+  ['CR alone', SAMPLE.replaceAll('\n', '\r')],
   ['a byte-order mark', `\ufeff${SAMPLE}`],
   ['UTF-16', Buffer.from(`\ufeff${SAMPLE}`, 'utf16le')],
   ['JSON', '{\n\t"accounts": ["012345678901"],\n\t"regions": ["us-east-1"],\n\t"store": "runs"\n}'],
@@ -52,6 +53,13 @@ test.each([
   ['', 'expected a mapping of keys, got nothing'],
 ])('%j is refused with the file, the key and what was expected', (text, message) => {
   expect(() => read(text)).toThrow(new InputError(`${file}: ${message}`));
+});
+
+test.each([
+  ['as indentation', SAMPLE.replace('  -', '\u00a0\u00a0-'), 2],
+  ['after a colon', SAMPLE.replace('regions: ', 'regions:\u00a0'), 3],
+])('a no-break space %s is named as the cause', (_, text, line) => {
+  expect(() => read(text)).toThrow(`line ${line} has a no-break space`);
 });
 
 test('a key that only the stack can fill in is asked for by name', () => {

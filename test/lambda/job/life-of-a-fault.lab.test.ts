@@ -5,8 +5,7 @@ import {
   eventually,
   installOperator,
   refusingEndpoint,
-  startAws,
-  startCluster,
+  startAwsAndCluster,
   validatingConfiguration,
   type Aws,
   type Cluster,
@@ -24,10 +23,7 @@ let aws: Aws;
 let cluster: Cluster;
 
 beforeAll(async () => {
-  await Promise.all([
-    startAws().then((started) => (aws = started)),
-    startCluster().then((started) => (cluster = started)),
-  ]);
+  [aws, cluster] = await startAwsAndCluster();
   await onboard(cluster);
 });
 afterAll(() => Promise.all([aws?.stop(), cluster?.stop()]));

@@ -36,13 +36,17 @@ export const writeFails =
     eventually(async () => expect((await write(scene, key)).error ?? 'accepted').toMatch(error));
 
 /** Failing open hides the error, so the webhook fails closed for a moment to show that it is called. */
+export async function failClosedOnce(scene: Scene, error: string | RegExp, key: string) {
+  const configuration = scene.stagedWebhook(key);
+  const webhooks = configuration.webhooks.map((webhook) => ({ ...webhook, failurePolicy: 'Fail' }));
+  await scene.cluster.apply({ ...configuration, webhooks });
+  await writeFails(error, key)(scene);
+  await scene.cluster.apply(configuration);
+}
+
 export const writeFailsOpen =
   (error: string | RegExp, key = 'validating'): Proof =>
   async (scene) => {
-    const configuration = scene.stagedWebhook(key);
-    const webhooks = configuration.webhooks.map((webhook) => ({ ...webhook, failurePolicy: 'Fail' }));
-    await scene.cluster.apply({ ...configuration, webhooks });
-    await writeFails(error, key)(scene);
-    await scene.cluster.apply(configuration);
+    await failClosedOnce(scene, error, key);
     await writeIsNotReviewed(key)(scene);
   };
