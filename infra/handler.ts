@@ -7,7 +7,7 @@ import { Construct } from 'constructs';
 import * as z from 'zod';
 import { allow } from './grants.ts';
 
-export interface HandlerProps {
+interface HandlerProps {
   /** The name of a file in lambda/handlers. */
   bundle: string;
   description: string;

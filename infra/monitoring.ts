@@ -8,7 +8,7 @@ import type { Config } from '../lambda/config/config.ts';
 import { METRIC_NAMESPACE, type MetricName } from '../lambda/publish/metric-names.ts';
 import { AUDITS, SEVERITIES } from '../lambda/rules/finding.ts';
 
-export interface MonitoringProps extends Pick<Config, 'name' | 'scheduleMinutes' | 'perClusterMetrics'> {
+interface MonitoringProps extends Pick<Config, 'name' | 'scheduleMinutes' | 'perClusterMetrics'> {
   stateMachine: sfn.IStateMachine;
   topic: sns.ITopic;
 }

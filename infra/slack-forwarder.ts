@@ -12,7 +12,7 @@ const TIMEOUT_SECONDS = 90;
 /** With the visibility timeout below, a message is tried for about an hour. */
 const MAX_RECEIVES = 12;
 
-export interface SlackForwarderProps {
+interface SlackForwarderProps {
   /** Names or full ARNs of the secrets that hold the webhooks' URLs. */
   secrets: string[];
   alarmTopic: sns.ITopic;

@@ -11,7 +11,7 @@ import type { Config } from '../lambda/config/config.ts';
 /** More than any fleet has. The default of none would let one failed batch stop the rest. */
 const TOLERATED_FAILED_BATCHES = 100_000;
 
-export interface WorkflowProps extends Pick<Config, 'concurrency' | 'scheduleMinutes'> {
+interface WorkflowProps extends Pick<Config, 'concurrency' | 'scheduleMinutes'> {
   stages: Record<'discover' | 'audit' | 'report', lambda.IFunction>;
   /** Holds the list of batches, which could outgrow a state's 256 KB. */
   workBucket: s3.IBucket;

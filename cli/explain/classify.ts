@@ -3,7 +3,7 @@ import { classifyCallError } from '../../lambda/rules/call-errors.ts';
 export type Verdict = 'harmless' | 'fault' | 'unknown';
 
 /** What a message names. A conversion error gives the group and kind, and not the CRD's own name. */
-export interface Subject {
+interface Subject {
   webhook?: string;
   configuration?: string;
   crd?: string;

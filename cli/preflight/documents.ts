@@ -15,10 +15,10 @@ import { stripColour } from '../strip-colour.ts';
 import type { ManifestFile } from './sources.ts';
 
 /** The deepest CRD schemas nest about 50 levels. */
-export const MAX_DEPTH = 200;
+const MAX_DEPTH = 200;
 /** For each file. Rendered manifests use a handful of aliases, for a few labels. */
-export const MAX_ALIASES = 10_000;
-export const MAX_ALIASED_BYTES = 16 * 1024 * 1024;
+const MAX_ALIASES = 10_000;
+const MAX_ALIASED_BYTES = 16 * 1024 * 1024;
 /** What a value costs beside its text, so that a bomb of empty ones counts too. */
 const NODE_BYTES = 16;
 const TOO_DEEP = `nested more than ${MAX_DEPTH} levels deep`;

@@ -9,7 +9,7 @@ import { snapshotSchema, unreachableSnapshot, type Snapshot } from '../../lambda
 
 const READS_IN_FLIGHT = 16;
 
-export interface Selection {
+interface Selection {
   /** A pattern for a cluster's name or ARN. */
   cluster: string | undefined;
   maxAgeMs: number;

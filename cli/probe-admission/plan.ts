@@ -16,7 +16,7 @@ export interface Progress {
   spent: Set<string>;
 }
 
-export interface Plan {
+interface Plan {
   dryRuns: DryRun[];
   /** The webhooks that no dry run is left for, and why. */
   givenUp: Map<AdmissionTarget, string>;

@@ -21,7 +21,7 @@ const MOST_ROUNDS = 6;
 const LAST_READING_MS = 2_000;
 const OUT_OF_TIME = 'too little time was left to wait for it; raise --timeout';
 
-export interface ProbeOptions {
+interface ProbeOptions {
   /** In milliseconds since the epoch. */
   deadline: number;
   report: (line: string) => void;

@@ -67,7 +67,7 @@ export async function* walkBack(store: Store, head: Link, since: number, now: Da
   }
 }
 
-export type ReadStep = Step & { report?: RunReport; problem?: Problem };
+type ReadStep = Step & { report?: RunReport; problem?: Problem };
 
 const REPORTS_IN_FLIGHT = 4;
 

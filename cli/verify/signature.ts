@@ -8,7 +8,7 @@ import type { Observations } from './result.ts';
 import { orDamage } from './run-folder.ts';
 import type { TrustedKey } from './trusted-key.ts';
 
-export type SignatureStatus = 'unsigned' | 'unproven' | 'valid';
+type SignatureStatus = 'unsigned' | 'unproven' | 'valid';
 
 export async function checkSignature(
   store: Store,

@@ -32,7 +32,7 @@ export type Client = <Result>(
   consume: (chunks: AsyncIterable<Buffer>) => Promise<Result>,
 ) => Promise<Result>;
 
-export interface ClientLimits {
+interface ClientLimits {
   /** When every request must be over, in milliseconds since the epoch. */
   deadline: number;
   requestTimeoutMs?: number;

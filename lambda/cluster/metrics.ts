@@ -20,7 +20,7 @@ const NAMES = {
 const WANTED_LINE = new RegExp(`^(${Object.values(NAMES).join('|')})(?:\\{([^\\n]*)\\})? (\\S+)`, 'gm');
 const LABEL = /(\w+)="((?:[^"\\]|\\.)*)"/g;
 
-export interface Sample {
+interface Sample {
   name: string;
   labels: Record<string, string | undefined>;
   value: number;

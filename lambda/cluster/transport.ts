@@ -18,7 +18,7 @@ export interface Connection {
   credentials: (rejected: boolean) => Promise<Headers>;
 }
 
-export interface Exchange {
+interface Exchange {
   method: string;
   path: string;
   headers: Headers;
@@ -27,7 +27,7 @@ export interface Exchange {
   signal: AbortSignal;
 }
 
-export interface Answer {
+interface Answer {
   status: number;
   retryAfterSeconds: number | undefined;
   chunks: AsyncIterable<Buffer>;

@@ -6,7 +6,7 @@ import { standardRbac } from '../rules/rbac.ts';
 import type { Unread } from '../snapshot/source.ts';
 import { TOOL_NAME } from '../version.ts';
 
-export interface Permission {
+interface Permission {
   /** As in "list pods". */
   name: string;
   request: ApiRequest;

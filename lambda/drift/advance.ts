@@ -14,7 +14,7 @@ export interface RunFacts extends Observation {
   weakened: { cluster: string; finding: Finding }[];
 }
 
-export interface Advance {
+interface Advance {
   ledger: Ledger;
   closed: Closed[];
   suppressions: SuppressionUse[];

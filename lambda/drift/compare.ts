@@ -11,7 +11,7 @@ export interface Observation {
   clusters: ClusterResult[];
 }
 
-export interface Seen {
+interface Seen {
   finding: Finding;
   place: Place;
 }

@@ -7,7 +7,7 @@ import { getJson, NewerFormat, type Store } from '../evidence/store.ts';
 import type { Ledger, Tracked } from './ledger.ts';
 
 /** Each part is absent if the file that holds it is damaged or gone. */
-export interface Salvaged {
+interface Salvaged {
   head?: Link;
   ledger?: Ledger;
 }

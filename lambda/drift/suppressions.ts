@@ -18,7 +18,7 @@ export const suppressionUseSchema = z.object({
 
 export type SuppressionUse = z.infer<typeof suppressionUseSchema>;
 
-export interface Suppressor {
+interface Suppressor {
   /** The reason why a finding is suppressed, if it is. */
   reasonFor: (finding: Brief, cluster: KnownCluster | undefined) => string | undefined;
   /** How each suppression has been used by the calls so far. */

@@ -3,7 +3,7 @@ import { fileEntry, type FileEntry, type Link, type Manifest, type Signer } from
 import type { RunReport } from './run-report.ts';
 import { putOnce, type Store } from './store.ts';
 
-export interface RunEvidence {
+interface RunEvidence {
   report: RunReport;
   snapshots: Manifest['snapshots'];
   previous: Link | null;

@@ -20,7 +20,7 @@ export interface Turn {
   deadline: number;
 }
 
-export interface Observation {
+interface Observation {
   snapshot: Snapshot;
   result: ClusterResult;
   /** The protections that have gone since the last observation. */

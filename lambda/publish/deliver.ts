@@ -7,7 +7,7 @@ import type { Message, Publish } from './message.ts';
 const SNS_MAX_BATCH_ENTRIES = 10;
 const BATCHES_IN_FLIGHT = 16;
 
-export interface Delivery {
+interface Delivery {
   /** The ids of the messages that need not be kept. */
   done: Set<string>;
   failures: string[];

@@ -48,7 +48,7 @@ export function eventJsonSchema(): object {
   return z.toJSONSchema(eventSchema, { io: 'input' });
 }
 
-export type FindingEvent = z.infer<typeof eventSchema>;
+type FindingEvent = z.infer<typeof eventSchema>;
 
 interface Occurrence extends Pick<FindingEvent, 'action' | 'change' | 'firstSeen'> {
   finding: Finding | Brief;

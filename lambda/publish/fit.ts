@@ -4,7 +4,7 @@ export interface Section<Part> {
   render: (shown: number) => Part;
 }
 
-export interface Fitted<Part> {
+interface Fitted<Part> {
   parts: Part[];
   /** How many findings did not fit. */
   leftOut: number;

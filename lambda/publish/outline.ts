@@ -36,7 +36,7 @@ export interface Form<Part> {
 }
 
 /** What a digest says and in what order, which is the same in every channel that people read. */
-export interface Outline<Part> {
+interface Outline<Part> {
   summary: string;
   warnings: string[];
   sections: Section<Part>[];

@@ -7,7 +7,7 @@ import { eventMessage } from './events.ts';
 import type { Message, Publish } from './message.ts';
 import { prose, sections } from './slack/markup.ts';
 
-export interface RouteResult extends Pick<Route, 'channel' | 'destination'> {
+interface RouteResult extends Pick<Route, 'channel' | 'destination'> {
   route: string;
   /** `queued`: the forwarder's queue took it, which says nothing yet of Slack. */
   outcome: 'accepted' | 'queued' | 'failed';

@@ -46,7 +46,7 @@ export function keepTheChange(metadata: Metadata): string {
 export const FLUX_PRUNE = 'kustomize.toolkit.fluxcd.io/prune';
 
 /** The marks that ask an installer to leave an object in place. */
-export interface KeepMarks {
+interface KeepMarks {
   helmKeep: boolean;
   helmHook: boolean;
   argoNoPrune: boolean;

@@ -62,4 +62,3 @@ export const conditionSchema = z.object({
 export type Labels = z.infer<typeof labelsSchema>;
 export type Metadata = z.infer<typeof metadataSchema>;
 export type LabelSelector = z.infer<typeof labelSelectorSchema>;
-export type Condition = z.infer<typeof conditionSchema>;

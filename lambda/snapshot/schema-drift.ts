@@ -11,7 +11,7 @@ export const schemaDriftSchema = z.object({
   retyped: z.boolean(),
 });
 
-export type SchemaDrift = z.infer<typeof schemaDriftSchema>;
+type SchemaDrift = z.infer<typeof schemaDriftSchema>;
 
 const nodeSchema = z
   .object({

@@ -16,7 +16,7 @@ import { newPodAddress } from '../lab/host/network.ts';
 
 export const PRIVATE = 'not-for-any-report';
 
-export interface Expectation {
+interface Expectation {
   outcome: 'answered' | 'failed' | 'not-tested';
   detail?: string;
   request?: string;
@@ -274,7 +274,7 @@ const SCHEMAS = {
   impossible: object({ key: { type: 'string', pattern: '^z{3}-[0-9]{7}$' } }),
 };
 
-export async function startBackends(cluster: Cluster) {
+async function startBackends(cluster: Cluster) {
   const ca = await createCa();
   async function backend(name: Backend) {
     const address = newPodAddress();

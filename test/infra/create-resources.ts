@@ -4,7 +4,7 @@ import { CreateQueueCommand, SQSClient } from '@aws-sdk/client-sqs';
 import type { Aws } from '../lab/index.ts';
 
 export type Bucket = Awaited<ReturnType<Aws['createBucket']>>;
-export type Topic = Awaited<ReturnType<Aws['createTopic']>>;
+type Topic = Awaited<ReturnType<Aws['createTopic']>>;
 
 /** Creates a template's buckets, keys, topics and queues in moto, and works out every Ref and GetAtt. */
 export async function createResources(aws: Aws, template, account: string, region: string) {

@@ -9,14 +9,14 @@ import { resolveIntrinsics } from './resolve-intrinsics.ts';
 
 const MAX_ENVIRONMENT_BYTES = 4096;
 
-export interface DeployOptions {
+interface DeployOptions {
   stack?: string;
   account?: string;
   region?: string;
   parameters?: Record<string, string>;
 }
 
-export interface LabFunction {
+interface LabFunction {
   arn: string;
   roleArn: string;
   /** As the template has it. */

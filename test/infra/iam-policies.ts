@@ -12,7 +12,7 @@ interface Statement {
   Condition?: Record<string, Record<string, OneOrMany>>;
 }
 
-export type Roles = Record<string, { trust: Statement[]; statements: Statement[] }>;
+type Roles = Record<string, { trust: Statement[]; statements: Statement[] }>;
 
 /** The policies of each role in these stacks, by its ARN. */
 export function rolesOf(stacks: Deployment[]): Roles {

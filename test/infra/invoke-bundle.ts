@@ -24,7 +24,7 @@ const RUNTIME = `
   );
 `;
 
-export interface Invocation {
+interface Invocation {
   bundle: string;
   /** As in the template, such as `index.handler`. */
   handler: string;

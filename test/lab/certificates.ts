@@ -15,13 +15,13 @@ export interface Certificate {
   signingKey: webcrypto.CryptoKey;
 }
 
-export interface CertificateOptions {
+interface CertificateOptions {
   commonName?: string;
   notBefore?: Date;
   notAfter?: Date;
 }
 
-export interface LeafOptions extends CertificateOptions {
+interface LeafOptions extends CertificateOptions {
   /** Left out, the leaf signs itself. */
   issuer?: Certificate;
   /** DNS names and IP addresses. Left out, the leaf has only a common name. */

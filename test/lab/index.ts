@@ -1,6 +1,6 @@
 export { startAwsAndCluster } from './aws-and-cluster.ts';
 export { startAws, type Aws } from './aws/aws.ts';
-export { errorReply, type AwsCall } from './aws/calls.ts';
+export { type AwsCall } from './aws/calls.ts';
 export { HOME_ACCOUNT } from './aws/sts.ts';
 export { caBundle, createCa, createLeaf, daysFromNow } from './certificates.ts';
 export { eventually } from './eventually.ts';

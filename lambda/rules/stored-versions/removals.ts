@@ -1,5 +1,5 @@
 /** A release that takes versions out of its CRDs, and is therefore refused while one is listed as stored. */
-export interface Removal {
+interface Removal {
   release: string;
   /** Matches the CRD's name. */
   crds: RegExp;

@@ -9,7 +9,7 @@ import { backendOf, type Target } from './target.ts';
 
 const APP_NAME = 'app.kubernetes.io/name';
 
-export interface Candidates {
+interface Candidates {
   /** The Service that was meant, when exactly one fits best. */
   certain: Service | undefined;
   /** All that fit best, or that merely have a similar name. */

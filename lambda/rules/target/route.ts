@@ -16,7 +16,7 @@ export interface Route {
   port: Service['spec']['ports'][number] | undefined;
 }
 
-export interface Endpoint {
+interface Endpoint {
   /** The pod's name, or the address where no pod is named. */
   name: string;
   port: number | undefined;

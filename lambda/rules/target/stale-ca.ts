@@ -6,7 +6,7 @@ import { isValidAt, parseBundle, trustOverlaps } from './ca-bundle.ts';
 import { siblingsOf, type Target } from './target.ts';
 import { hasOnlyFailed, passedProbe, testimonyOf, type Testimony } from './testimony.ts';
 
-export interface StaleCa {
+interface StaleCa {
   /** A target on the same Service whose CA is the one to trust. */
   sibling: Target;
   /** Only `calls` is proof. `history`: the sibling was answered, but perhaps before the CA was replaced. */

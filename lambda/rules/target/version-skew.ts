@@ -17,7 +17,7 @@ import { hasOnlyFailed, passedProbe, testimonyOf } from './testimony.ts';
 const SKEW_ERRORS = new Set(['path-not-served', 'connection-refused', 'bad-response']);
 const NOT_SERVED = 'That image does not serve what the chart registers.';
 
-export interface Skew {
+interface Skew {
   workload: string;
   image: string;
   chart: string;

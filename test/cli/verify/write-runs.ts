@@ -6,7 +6,7 @@ import type { Job } from '../../../lambda/job/job.ts';
 import { createLogger } from '../../../lambda/log.ts';
 import type { Snapshot } from '../../../lambda/snapshot/snapshot.ts';
 
-export const PLACE = { account: '111111111111', region: 'eu-west-1' };
+const PLACE = { account: '111111111111', region: 'eu-west-1' };
 
 export const clusterNamed = (name: string) => ({
   id: `arn:aws:eks:${PLACE.region}:${PLACE.account}:cluster/${name}`,

@@ -1,6 +1,6 @@
 import { errorReply, type AwsCall } from './calls.ts';
 
-export interface StackOptions {
+interface StackOptions {
   account: string;
   region: string;
   name: string;

@@ -7,7 +7,7 @@ import { errorReply, type AwsCall } from './calls.ts';
 
 const PAGE_SIZE = 2;
 
-export interface EksClusterOptions {
+interface EksClusterOptions {
   account: string;
   region?: string;
   name: string;

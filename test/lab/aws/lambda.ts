@@ -4,7 +4,7 @@ import { errorReply, type AwsCall } from './calls.ts';
 
 const MAX_PAYLOAD_BYTES = 6 * 1024 * 1024;
 
-export type FunctionCode = (event: unknown) => Promise<unknown>;
+type FunctionCode = (event: unknown) => Promise<unknown>;
 
 /** The function that an Invoke is for. A bare name means the caller's own account. */
 export function invokedArn({ path, region, account }: AwsCall) {
@@ -36,5 +36,5 @@ export function createLambda() {
 }
 
 /** Lambda reports a failure of the function's own with status 200. */
-export const functionError = (errorType: string, errorMessage: string) =>
+const functionError = (errorType: string, errorMessage: string) =>
   jsonReply({ errorType, errorMessage }, 200, { 'x-amz-function-error': 'Unhandled' });

@@ -8,7 +8,7 @@ const MAX_CHAINED_SESSION_SECONDS = 3600;
 /** Where moto puts the dummy credentials. */
 export const HOME_ACCOUNT = '123456789012';
 
-export interface RoleOptions {
+interface RoleOptions {
   externalId?: string;
   /** ARNs of the roles or users that may assume it. Left out, anyone may. */
   trusts?: string[];

@@ -1,4 +1,4 @@
-export type Defer = (step: () => unknown) => void;
+type Defer = (step: () => unknown) => void;
 
 /** Builds something whose `stop` undoes the deferred steps, last first. A build that fails is undone at once. */
 export async function withTeardown<T>(build: (defer: Defer) => Promise<T>) {

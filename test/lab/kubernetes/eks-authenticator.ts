@@ -4,7 +4,7 @@ import { jsonReply, replyWith } from '../host/http.ts';
 import { listen } from '../host/network.ts';
 import { verifyEksToken, type TokenAudience } from './eks-token.ts';
 
-export interface EksIdentity extends TokenAudience {
+interface EksIdentity extends TokenAudience {
   /** Kubernetes groups by IAM role ARN. */
   accessEntries: Record<string, string[]>;
 }

@@ -4,7 +4,7 @@ export interface ClientConfig {
   caBundle?: string;
 }
 
-export interface WebhookOptions {
+interface WebhookOptions {
   clientConfig: ClientConfig;
   /** The API group whose writes it intercepts. Give `rules` instead for anything else. */
   group?: string;

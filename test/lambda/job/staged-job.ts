@@ -27,7 +27,7 @@ export function withFaults(...names: string[]): Snapshot {
 }
 
 /** As in "trigger new billing". */
-export function eventInWords({ body }: { body: string }) {
+function eventInWords({ body }: { body: string }) {
   const { action, change, finding } = JSON.parse(body);
   return `${action} ${change} ${finding.resource.name}`;
 }

@@ -2,12 +2,12 @@ import { evaluate } from '../../../lambda/rules/evaluate.ts';
 import type { Finding, Severity } from '../../../lambda/rules/finding.ts';
 import { buildSnapshot, CALLERS, failedProbe, type Caller, type Changes } from './build-snapshot.ts';
 
-export interface Case<Given> {
+interface Case<Given> {
   name: string;
   given: Given;
 }
 
-export interface BadCase<Given> extends Case<Given> {
+interface BadCase<Given> extends Case<Given> {
   severity: Severity;
   /** Words of the cause. */
   cause: string;

@@ -7,7 +7,7 @@ import type { ExpectedFinding, Proof, Scenario } from './scenario.ts';
 import { createScene, type Scene } from './scene.ts';
 
 /** Filled in before the first test runs. */
-export interface Suite {
+interface Suite {
   cluster: Cluster;
   audit: Audit;
 }
