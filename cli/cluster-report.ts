@@ -21,12 +21,13 @@ export function renderCluster(result: ClusterResult): string {
     ...renderGaps(
       'Checks that did not run',
       gaps.filter((gap) => gap.status === 'not-run'),
-      true,
+      () => true,
     ),
     ...renderGaps(
       'Not tested',
       gaps.filter((gap) => gap.status === 'not-tested'),
-      false,
+      // Without its rules, it would seem to take the finding back.
+      ({ resource }) => findings.some((finding) => finding.resource.name === resource?.name),
     ),
     findings.length > 0
       ? `Findings: ${severityCounts(findings)}.`
@@ -34,12 +35,14 @@ export function renderCluster(result: ClusterResult): string {
   ].join('\n\n');
 }
 
-function renderGaps(heading: string, gaps: Gap[], withRules: boolean): string[] {
+function renderGaps(heading: string, gaps: Gap[], needsRules: (gap: Gap) => boolean): string[] {
   if (gaps.length === 0) return [];
   const lines = groupBy(gaps, ({ reason }) => reason).flatMap((same) => {
     const resources = unique(same.flatMap(({ resource }) => resource?.name ?? []));
     const line = `  ${oneLine(`${same[0].reason}${resources.length > 0 ? `: ${inWords(resources, 6)}` : ''}`)}`;
-    return withRules ? [line, `    ${unique(same.flatMap(({ rules }) => rules)).join(', ')}`] : [line];
+    return same.some(needsRules)
+      ? [line, `    ${unique(same.flatMap(({ rules }) => rules)).join(', ')}`]
+      : [line];
   });
   return [[`${heading}:`, ...lines].join('\n')];
 }

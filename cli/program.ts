@@ -91,7 +91,7 @@ export function createProgram(): Command {
       'after',
       examples(
         'helm template karpenter ./chart -n karpenter --include-crds | $0 preflight -n karpenter -f -',
-        '$0 preflight -f rendered/ --config auditor.yaml --format markdown',
+        '$0 preflight -f rendered/ --stack EksWebhookAuditor --format markdown',
       ),
     )
     .action(async (options: PreflightOptions) =>
@@ -157,7 +157,7 @@ export function createProgram(): Command {
     .addHelpText(
       'after',
       examples(
-        '$0 report --config auditor.yaml --output fleet.html',
+        '$0 report --stack EksWebhookAuditor --output fleet.html',
         '$0 report --store s3://evidence --from 2027-01-01 --to 2027-03-31 --format csv',
       ),
     )
@@ -170,7 +170,7 @@ export function createProgram(): Command {
     .addOption(formatOption('text', 'json'))
     .addHelpText(
       'after',
-      examples('$0 verify --config auditor.yaml', '$0 verify --store ./evidence --public-key key.pem'),
+      examples('$0 verify --stack EksWebhookAuditor', '$0 verify --store ./evidence --public-key key.pem'),
     )
     .action(async (options: VerifyOptions) => (await import('./commands/verify.ts')).verify(options));
 

@@ -15,11 +15,17 @@ export async function storesFrom(options: StoreOptions): Promise<Stores & { conf
 }
 
 async function configFrom({ config, store, stack }: StoreOptions): Promise<Config> {
-  if (config !== undefined) return readConfig(config);
+  if (config !== undefined) return configWithStore(config);
   if (store !== undefined) return validate(configSchema, { store }, '--store');
   if (stack === undefined)
     throw new InputError('say where the runs are stored, with --config or --store, or name a --stack');
   const { Store, StateStore, SigningKeyArn } = await stackOutputs(stack);
   const keys = { store: Store, stateStore: StateStore, signingKeyArn: SigningKeyArn };
   return validate(configSchema, keys, `stack ${stack}`);
+}
+
+function configWithStore(file: string): Config {
+  const config = readConfig(file);
+  if (config.store !== undefined) return config;
+  throw new InputError(`${file}: store: expected s3://bucket or a folder; for a deployed stack, use --stack`);
 }

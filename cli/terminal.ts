@@ -21,7 +21,7 @@ export function printJson(value: unknown): void {
 
 export function severityBadge(severity: Severity): string {
   const label = severity.toUpperCase();
-  return process.stdout.isTTY && !process.env.NO_COLOR
-    ? styleText(['bold', SEVERITY_COLOURS[severity]], label)
+  return process.stdout.isTTY && !process.env.NO_COLOR && process.env.TERM !== 'dumb'
+    ? styleText(['bold', SEVERITY_COLOURS[severity]], label, { validateStream: false })
     : label;
 }

@@ -4,10 +4,15 @@ import { readConfig } from '../lambda/config/read-config.ts';
 import { InputError } from '../lambda/errors.ts';
 import { addStacks } from './stacks.ts';
 
-/** `-c config=FILE` names the configuration. With none, the hub audits its own account and region. */
+const NO_CONFIG =
+  'No -c config=FILE was given, so the hub audits only its own account and region, and has no subscribers.';
+
 function configOf(app: App): Config {
   const file: unknown = app.node.tryGetContext('config');
-  return typeof file === 'string' ? readConfig(file) : configSchema.parse({});
+  if (typeof file === 'string') return readConfig(file);
+  // Forgotten in an upgrade, the flag would reset a working fleet to the defaults.
+  process.stderr.write(`${NO_CONFIG}\n`);
+  return configSchema.parse({});
 }
 
 try {

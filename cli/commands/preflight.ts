@@ -30,7 +30,7 @@ export interface PreflightOptions extends ClusterOptions, StoreOptions {
 /** Unless told otherwise, a snapshot may have missed this many runs. */
 const RUNS_UNTIL_STALE = 4;
 const NO_CRDS =
-  'The manifests hold no CRDs, so no change to one was checked. `helm template` leaves them out without --include-crds.';
+  "The manifests hold no CRDs, so no change to one was checked. Helm's template command leaves them out without --include-crds.";
 
 export async function preflight(options: PreflightOptions): Promise<void> {
   const isGiven = (...values: unknown[]): boolean => values.some((value) => value !== undefined);

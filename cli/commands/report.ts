@@ -27,6 +27,9 @@ export async function report(options: ReportOptions): Promise<void> {
     await writeFile(options.output, text).catch((error: unknown) => {
       throw new InputError(`--output: ${messageOf(error)}`);
     });
+  const named = Object.keys(RENDERERS).find((format) => options.output?.endsWith(`.${format}`));
+  if (named !== undefined && named !== options.format)
+    process.stderr.write(`${TOOL_NAME}: it wrote ${options.format}; for ${named}, add --format ${named}\n`);
 
   const [first] = model.problems;
   if (!first) return;

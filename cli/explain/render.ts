@@ -6,6 +6,7 @@ import type { Entry } from './tally.ts';
 export type CheckedEntry = Entry & { live?: LiveCheck };
 
 export function renderExplanation(entries: CheckedEntry[], lines: number): string {
+  if (lines === 0) return 'The log is empty. If a command feeds it, check that the command worked.';
   if (entries.length === 0) return `Nothing about webhooks or CRDs in ${counted(lines, 'line')}.`;
   const verdicts = tally(
     ['fault', 'unknown', 'harmless'],

@@ -11,7 +11,7 @@ export function readConfig(file: string): Config {
     return validate(configSchema, parseYaml(text, file), file);
   } catch (error) {
     // Text copied from a web page brings these, and no editor shows them.
-    const line = text.split('\n').findIndex((each) => /^[\s-]*\u00a0|:\u00a0/.test(each)) + 1;
+    const line = text.split('\n').findIndex((each) => /^[ -]*([\w-]+:)?\u00a0/.test(each)) + 1;
     if (line === 0 || !(error instanceof InputError)) throw error;
     throw new InputError(`${error.message} (line ${line} has a no-break space where a space belongs)`);
   }

@@ -7,7 +7,7 @@ import { publishToTopic } from './sns.ts';
 /** `homeRegion` is where a secret given by name is looked for. The default is the SDK's region. */
 export function awsPublisher({ slackQueueUrl }: Pick<Config, 'slackQueueUrl'>, homeRegion?: string): Publish {
   return async ({ channel, destination }, messages) => {
-    if (destination === undefined) throw new Error('it has no topicArn');
+    if (destination === undefined) throw new Error('it has no topicArn; for a deployed stack, use --stack');
     if (channel !== 'slack') {
       await publishToTopic(destination, messages);
       return;

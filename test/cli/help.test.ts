@@ -19,17 +19,20 @@ test("--version is the package's", () => {
 
 describe('colour', () => {
   const { isTTY } = process.stdout;
+  const { TERM, NO_COLOR } = process.env;
   afterEach(() => {
     process.stdout.isTTY = isTTY;
-    delete process.env.NO_COLOR;
+    Object.assign(process.env, { TERM, NO_COLOR });
   });
 
   test.each([
-    ['in a pipe', false, ''],
-    ['on a terminal with NO_COLOR', true, '1'],
-  ])('is left out %s', (_where, isTerminal, noColour) => {
+    ['on a terminal', true, {}, '\u001b[1m\u001b[31mCRITICAL\u001b[39m\u001b[22m'],
+    ['in a pipe', false, {}, 'CRITICAL'],
+    ['on a terminal with NO_COLOR', true, { NO_COLOR: '1' }, 'CRITICAL'],
+    ['on a dumb terminal', true, { TERM: 'dumb' }, 'CRITICAL'],
+  ])('%s', (_where, isTerminal, env, badge) => {
     process.stdout.isTTY = isTerminal;
-    process.env.NO_COLOR = noColour;
-    expect(severityBadge('critical')).toBe('CRITICAL');
+    Object.assign(process.env, { TERM: 'xterm', NO_COLOR: '' }, env);
+    expect(severityBadge('critical')).toBe(badge);
   });
 });

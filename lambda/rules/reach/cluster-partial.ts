@@ -5,6 +5,12 @@ import type { ClusterSubject } from './cluster-subject.ts';
 import { grantAccess } from './onboarding.ts';
 
 const MOST_EVIDENCE = 10;
+const ONE_ROLE = 'Apply the output of `eks-webhook-auditor rbac` to every cluster from one place.';
+const AFTER_A_FAILURE = {
+  commands: [],
+  advice: 'Audit it again. If the time ran out, give `eks-webhook-auditor audit` a longer --timeout.',
+  lasting: "If it keeps happening, look at the API server's load and at any proxy in between.",
+};
 
 export const clusterPartial: Rule<ClusterSubject> = {
   id: 'cluster-partial',
@@ -33,14 +39,8 @@ export const clusterPartial: Rule<ClusterSubject> = {
         .slice(0, MOST_EVIDENCE)
         .map(({ request, error }) => ({ field: request, value: error })),
       fix: {
-        ...(isForbidden
-          ? grantAccess()
-          : {
-              commands: [],
-              advice: "If it happens again, look at the API server's load and at any proxy in between.",
-            }),
+        ...(isForbidden ? { ...grantAccess(), lasting: ONE_ROLE } : AFTER_A_FAILURE),
         verify: 'The next run lists the cluster as audited.',
-        lasting: 'Apply the output of `eks-webhook-auditor rbac` to every cluster from one place.',
       },
     };
   },

@@ -3,6 +3,7 @@ import { gzipSync } from 'node:zlib';
 import fc from 'fast-check';
 import { linesOf, MAX_LINE_LENGTH } from '../../../cli/explain/lines.ts';
 import { explainLines } from '../../../cli/explain/tally.ts';
+import { refusingEndpoint } from '../../lab/host/network.ts';
 import { runCli } from '../run-cli.ts';
 import { scratchFolder } from '../scratch-folder.ts';
 
@@ -245,6 +246,7 @@ describe('the command', () => {
     ['fault.log', FAULT, 1, 'FAULT'],
     ['fault.log.gz', gzipSync(FAULT), 1, 'FAULT'],
     ['noise.log', EOF, 0, 'HARMLESS'],
+    ['empty.log', '', 0, 'The log is empty'],
     ['odd.log', call('odd'), 0, 'UNKNOWN'],
     ['escapes.log', call('\u001b]0;title\u0007\u009b'), 0, '\\u001b]0;title\\u0007\\u009b'],
   ])('%s', async (name, content, code, words) => {
@@ -253,6 +255,18 @@ describe('the command', () => {
       stdout: expect.stringContaining(words),
       stderr: '',
     });
+  });
+
+  test('a harmless log exits 3 if the cluster cannot be reached', async () => {
+    const cluster = { server: await refusingEndpoint() };
+    const kubeconfig = JSON.stringify({
+      'current-context': 'gone',
+      contexts: [{ name: 'gone', context: { cluster: 'gone' } }],
+      clusters: [{ name: 'gone', cluster }],
+    });
+    expect(
+      await runCli(['explain', write('quiet.log', EOF), '--kubeconfig', write('kubeconfig', kubeconfig)]),
+    ).toMatchObject({ code: 3, stderr: expect.stringContaining('gone could not be audited') });
   });
 
   test('a missing file exits 2', async () => {

@@ -29,6 +29,19 @@ test('writes HTML by default, to --output', async () => {
   expect(readFileSync(file, 'utf8')).toContain('2 of 2 clusters need attention');
 });
 
+test("says so when --output's ending is another format's", async () => {
+  const { code, stderr } = await report('--output', join(scratch.path, 'out.csv'));
+  expect([code, stderr]).toEqual([0, expect.stringContaining('it wrote html; for csv, add --format csv')]);
+});
+
+test("a stack's configuration, which names no store, points to --stack", async () => {
+  const file = scratch.write('auditor.yaml', 'emails: [you@example.com]');
+  expect(await runCli(['report', '--config', file])).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining('for a deployed stack, use --stack'),
+  });
+});
+
 test('JSON is versioned, and keeps text exact without driving a terminal', async () => {
   const { stdout } = await report('--format', 'json');
   expect(JSON.parse(stdout).schemaVersion).toBe(1);

@@ -62,6 +62,10 @@ test.each([
   expect(() => read(text)).toThrow(`line ${line} has a no-break space`);
 });
 
+test('a no-break space in a comment or a value is not blamed', () => {
+  expect(() => read('# see:\u00a0wiki\nexternalId: "a:\u00a0b"\nalertAt: huge')).toThrow(/^[^(]*$/);
+});
+
 test('a key that only the stack can fill in is asked for by name', () => {
   expect(() => required(read(SAMPLE), 'topicArn', file)).toThrow(`${file}: topicArn: expected the ARN`);
 });
