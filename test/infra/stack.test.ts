@@ -10,6 +10,7 @@ import { resolveIntrinsics } from './resolve-intrinsics.ts';
 import { cdkSynth, synthesise, type Assembly } from './synthesise.ts';
 
 const SYNTH_TIMEOUT_MS = 180_000;
+const ONLY_THE_NOTICE = /^No -c config=FILE .* no subscribers\.\n$/;
 const scratch = mkdtempSync(join(tmpdir(), 'stack-test-'));
 const folder = () => mkdtempSync(join(scratch, 'app-'));
 const apps: Record<string, Assembly> = {};
@@ -39,13 +40,13 @@ describe.each(Object.keys(CONFIGURATIONS))('the %s configuration', (name) => {
   const everywhere = (type: string) =>
     Object.values(apps[name].stacks).flatMap((stack) => stack.resources(type));
 
-  test('is clean under cdk-nag in every stack, and prints no warning', () => {
+  test('is clean under cdk-nag in every stack, and the CDK prints no warning', () => {
     const { nagReports, stacks, stderr } = apps[name];
     expect(nagReports.flatMap((report) => report.stacks)).toEqual(
       expect.arrayContaining(Object.keys(stacks)),
     );
     expect(nagReports.flatMap(({ violations }) => violations)).toEqual([]);
-    expect(stderr).toBe('');
+    expect(stderr).toMatch(CONFIGURATIONS[name] ? /^$/ : ONLY_THE_NOTICE);
   });
 
   test('names each action that it allows, attaches no AWS policy, and lets nothing delete an object', () => {
@@ -292,10 +293,10 @@ test.each([
 });
 
 test(
-  '`cdk synth` needs no configuration or credentials, and prints nothing',
+  '`cdk synth` needs no configuration or credentials, and says only that nobody would be alerted',
   async () => {
     const { stdout, stderr, template } = await cdkSynth(folder());
-    expect(stdout + stderr).toBe('');
+    expect(stdout + stderr).toMatch(ONLY_THE_NOTICE);
     expect(typesById(template)).toMatchObject(PINNED_IDS);
   },
   SYNTH_TIMEOUT_MS,
