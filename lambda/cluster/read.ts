@@ -78,7 +78,8 @@ export async function list<Item>(
 ): Promise<Item[]> {
   for (let restarts = 0; ; restarts++) {
     try {
-      return await listOnce(client, request, item);
+      // A quiet resource's watch cache can be older than etcd's last compaction, and would give the same 410 again.
+      return await listOnce(client, restarts === 0 ? request : atNoVersion(request), item);
     } catch (error) {
       // The token that comes with a 410 would give an inconsistent list, so start again.
       if (!isStatus(error, 410) || restarts === MAX_LIST_RESTARTS) throw error;
@@ -86,9 +87,14 @@ export async function list<Item>(
   }
 }
 
+function atNoVersion(request: ApiRequest): ApiRequest {
+  const { resourceVersion, resourceVersionMatch, ...query } = request.query ?? {};
+  return { ...request, query };
+}
+
 async function listOnce<Item>(client: Client, request: ApiRequest, item: z.ZodType<Item>): Promise<Item[]> {
   // A continue token stands for the version that the first page was read at.
-  const { resourceVersion, resourceVersionMatch, ...filters } = request.query ?? {};
+  const filters = atNoVersion(request).query;
   const fetchPage = (token?: string): ComingPage =>
     startPage(client, {
       ...request,

@@ -1,22 +1,31 @@
 import { programPath } from '../lab/host/programs.ts';
-import { startCluster, type Cluster } from '../lab/index.ts';
+import { compactingEvery, startCluster, untilCrdsAreCompacted, type Cluster } from '../lab/index.ts';
 import { onboard } from '../scenarios/harness/auditor.ts';
 import { cost, dist, inTurns, show, timed, timedNode } from './measure.ts';
 import { addApps, addCrds, addWebhooks, untilIdle } from './stage-large.ts';
 
 const BASELINE =
   'crd,validatingwebhookconfigurations,mutatingwebhookconfigurations,apiservices,services,endpointslices';
-const LARGE = { crds: 300, apps: 1_000 };
+/** etcd is never compacted, so that a cluster staged first is no slower for its age. */
+const LARGE = { crds: 300, apps: 1_000, compactionSeconds: 0 };
 
 export function largeCluster(wanted: (part: string) => boolean) {
   return withStaged(LARGE, async (large) => {
-    if (wanted('cluster')) await againstBaseline(large);
+    if (wanted('cluster')) await againstBaseline(large, '300 CRDs, 1,000 Services, 5,000 pods');
     if (wanted('pods')) await withStaged({ ...LARGE, apps: 10_000 }, (other) => morePods(large, other));
     if (wanted('crds')) await withStaged({ ...LARGE, crds: 3_000 }, (other) => moreCrds(large, other));
   });
 }
 
-async function againstBaseline(cluster: Cluster) {
+/** Once etcd is compacted past the last change to a CRD, the API server's cache no longer serves their pages. */
+export function compactedCluster() {
+  return withStaged({ ...LARGE, compactionSeconds: 10 }, async (cluster) => {
+    await untilCrdsAreCompacted(cluster);
+    await againstBaseline(cluster, 'the large cluster, etcd compacted');
+  });
+}
+
+async function againstBaseline(cluster: Cluster, what: string) {
   const admin = await cluster.kubeconfigFor('admin');
   const kubectl = ['--kubeconfig', admin, '--cache-dir', `${admin}.cache`, 'get', BASELINE, '-A', '-o=json'];
   const [baseline, large] = await inTurns(11, [
@@ -25,7 +34,7 @@ async function againstBaseline(cluster: Cluster) {
   ]);
   const share = large.seconds / baseline.seconds;
   show('kubectl baseline', `${baseline.seconds.toFixed(2)} s`);
-  show('audit: 300 CRDs, 1,000 Services, 5,000 pods', cost(large), {
+  show(`audit: ${what}`, cost(large), {
     text: 'under 200 MB',
     isMet: large.megabytes < 200,
   });
@@ -56,8 +65,11 @@ async function compare(what: string, clusters: Cluster[], rounds: number, { text
   show('  requests', String(await requestsOfAnAudit(clusters[1])));
 }
 
-async function withStaged({ crds, apps }: typeof LARGE, use: (cluster: Cluster) => Promise<void>) {
-  const cluster = await startCluster();
+async function withStaged(
+  { crds, apps, compactionSeconds }: typeof LARGE,
+  use: (cluster: Cluster) => Promise<void>,
+) {
+  const cluster = await startCluster({ apiServerFlags: compactingEvery(compactionSeconds) });
   try {
     await onboard(cluster);
     await addWebhooks(cluster, 50);

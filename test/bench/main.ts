@@ -1,11 +1,11 @@
 import { availableParallelism, cpus } from 'node:os';
 import { fleet } from './fleet.ts';
-import { largeCluster } from './large-cluster.ts';
+import { compactedCluster, largeCluster } from './large-cluster.ts';
 import { largeInputs } from './large-inputs.ts';
 import { reportStep } from './report-step.ts';
 import { startUp } from './start-up.ts';
 
-const PARTS = ['start-up', 'report', 'inputs', 'fleet', 'cluster', 'pods', 'crds'];
+const PARTS = ['start-up', 'report', 'inputs', 'fleet', 'cluster', 'pods', 'crds', 'compacted'];
 
 const asked = process.argv.slice(2);
 if (asked.some((part) => !PARTS.includes(part))) {
@@ -20,3 +20,4 @@ if (wanted('report')) await reportStep();
 if (wanted('inputs')) await largeInputs();
 if (wanted('fleet')) await fleet();
 if (['cluster', 'pods', 'crds'].some(wanted)) await largeCluster(wanted);
+if (wanted('compacted')) await compactedCluster();

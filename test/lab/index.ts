@@ -8,6 +8,7 @@ export { jsonReply } from './host/http.ts';
 export { newLoopbackAddress, refusingEndpoint, startSilentEndpoint } from './host/network.ts';
 export { run, runCfnLint, runNode24 } from './host/programs.ts';
 export { startCluster, type Cluster, type ClusterOptions } from './kubernetes/cluster.ts';
+export { compactingEvery, untilCrdsAreCompacted } from './kubernetes/compaction.ts';
 export {
   crd,
   customResource,
