@@ -6,7 +6,7 @@ import { childEnvironment } from '../environment.ts';
 
 export const dist = (path: string) => fileURLToPath(new URL(`../../dist/${path}`, import.meta.url));
 
-const REPORT_PEAK = `data:text/javascript,process.on('exit', () => process.stderr.write('\\npeak ' + process.resourceUsage().maxRSS))`;
+const REPORT_PEAK = new URL('report-peak.mjs', import.meta.url).href;
 
 /** The whole process, from spawn to exit. Its standard output is thrown away unread. */
 export async function timed(command: string, args: string[], { env = {}, exitCode = 0 } = {}) {
