@@ -31,10 +31,12 @@ const kubeConfigAlone = {
 const lazyBuiltins = {
   name: 'lazy-builtins',
   setup(build) {
-    build.onResolve({ filter: /^(node:)?(crypto|fs|http|process|util)$/ }, ({ path }) => ({
-      path: path.replace(/^(node:)?/, 'node:'),
-      namespace: 'builtin',
-    }));
+    build.onResolve({ filter: /^(node:)?(crypto|fs|http|process|util)$/ }, ({ path, kind }) =>
+      // import() would get a chunk with a default export alone, and none of the module's names.
+      kind === 'dynamic-import'
+        ? undefined
+        : { path: path.replace(/^(node:)?/, 'node:'), namespace: 'builtin' },
+    );
     build.onLoad({ filter: /^/, namespace: 'builtin' }, ({ path }) => ({
       contents: `module.exports = process.getBuiltinModule('${path}');`,
     }));

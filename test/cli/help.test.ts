@@ -19,10 +19,10 @@ test("--version is the package's", () => {
 
 describe('colour', () => {
   const { isTTY } = process.stdout;
-  const { TERM, NO_COLOR } = process.env;
+  const original = process.env;
   afterEach(() => {
     process.stdout.isTTY = isTTY;
-    Object.assign(process.env, { TERM, NO_COLOR });
+    process.env = original;
   });
 
   test.each([
@@ -32,7 +32,7 @@ describe('colour', () => {
     ['on a dumb terminal', true, { TERM: 'dumb' }, 'CRITICAL'],
   ])('%s', (_where, isTerminal, env, badge) => {
     process.stdout.isTTY = isTerminal;
-    Object.assign(process.env, { TERM: 'xterm', NO_COLOR: '' }, env);
+    process.env = { ...original, TERM: 'xterm', NO_COLOR: '', ...env };
     expect(severityBadge('critical')).toBe(badge);
   });
 });
