@@ -43,7 +43,7 @@ export async function firstContact(client: Client): Promise<string> {
 
 export async function listCrds(client: Client): Promise<Crd[]> {
   const path = '/apis/apiextensions.k8s.io/v1/customresourcedefinitions';
-  // From the watch cache, which halves the API server's work. Unlike resourceVersion=0, this keeps to the page size.
+  // From the watch cache where it can be, which halves the API server's work. Unlike resourceVersion=0, this is paged.
   const query = { limit: CRD_PAGE_SIZE, resourceVersion: 1, resourceVersionMatch: 'NotOlderThan' };
   return list(client, { path, query }, crdSchema);
 }
