@@ -1,5 +1,5 @@
 import type { Finding, Resource } from '../../lambda/rules/finding.ts';
-import { whyNotPruned } from '../../lambda/rules/installer.ts';
+import { saysToKeepTheChange, whyNotPruned } from '../../lambda/rules/installer.ts';
 import { configurationResource, crdResource } from '../../lambda/rules/target/target.ts';
 import type { Metadata } from '../../lambda/snapshot/metadata.ts';
 import type { Snapshot } from '../../lambda/snapshot/snapshot.ts';
@@ -11,7 +11,6 @@ import { NOT_RECORDED } from './overlay-backend.ts';
 export const AFTER_THE_APPLY = 'Run this right after the apply, and not before.';
 const CORRECT = 'Correct the manifests before you apply them.';
 const CORRECT_THE_SOURCE = 'Correct the chart or the values that render them, and not only the output.';
-const IS_ABOUT_A_LIVE_EDIT = /make the same change/i;
 const TYPES = ['mutating', 'validating'] as const;
 
 export function isSameResource(a: Resource, b: Resource): boolean {
@@ -53,7 +52,7 @@ export function reworded(
       ? "Point it at the Service that will serve it. If they are right, check that --namespace is the release's."
       : fix.advice;
     const verify = 'Run preflight again on the corrected manifests.';
-    const lasting = IS_ABOUT_A_LIVE_EDIT.test(fix.lasting) ? CORRECT_THE_SOURCE : fix.lasting;
+    const lasting = saysToKeepTheChange(fix.lasting) ? CORRECT_THE_SOURCE : fix.lasting;
     return { ...finding, fix: { commands: [], advice: advised(CORRECT, advice), verify, lasting } };
   }
 

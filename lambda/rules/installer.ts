@@ -43,6 +43,11 @@ export function keepTheChange(metadata: Metadata): string {
   return `This is managed by ${installer.description}: make the same change in its source, or the next ${undoneBy} undoes it.`;
 }
 
+/** Whether a fix holds the advice of `keepTheChange`. */
+export function saysToKeepTheChange(text: string): boolean {
+  return /make the same change/i.test(text);
+}
+
 export const FLUX_PRUNE = 'kustomize.toolkit.fluxcd.io/prune';
 
 /** The marks that ask an installer to leave an object in place. */
