@@ -34,7 +34,7 @@ async function auditCluster(
 ): Promise<ClusterAudit> {
   const { store, log } = job;
   const earlier = await lastSnapshot(store, member.lastRead);
-  const last = earlier && observationOf(earlier);
+  const last = earlier && (await observationOf(earlier));
   const observed = await observe(job, member, last, turn);
 
   // Evidence is never replaced, so a retried batch judges what its first try stored.
@@ -42,7 +42,9 @@ async function auditCluster(
   const body = gzipSync(JSON.stringify(observed.snapshot));
   const stored = await putOnce(store, key, body);
   const { snapshot, result, weakened } =
-    stored === body ? observed : observationOf(parseStored(stored, snapshotSchema, store.locate(key)), last);
+    stored === body
+      ? observed
+      : await observationOf(parseStored(stored, snapshotSchema, store.locate(key)), last);
 
   log.info('audited', {
     run: runId,

@@ -2,11 +2,12 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { LimitFunction } from 'p-limit';
 import { messageOf } from '../errors.ts';
 import type { Member } from '../fleet/fleet.ts';
-import { evaluate } from '../rules/evaluate.ts';
+import { evaluation } from '../rules/evaluate.ts';
 import { isAtLeast, type Audit, type Finding } from '../rules/finding.ts';
 import type { ClusterResult } from '../rules/result.ts';
 import { weakenedProtections } from '../rules/webhook/protection-weakened.ts';
 import { unreachableSnapshot, type Snapshot } from '../snapshot/snapshot.ts';
+import { inSlices } from './in-slices.ts';
 import type { AuditJob } from './job.ts';
 
 const TIME_PER_READING_MS = 90_000;
@@ -27,10 +28,10 @@ interface Observation {
   weakened: Finding[];
 }
 
-export function observationOf(snapshot: Snapshot, last?: Observation): Observation {
+export async function observationOf(snapshot: Snapshot, last?: Observation): Promise<Observation> {
   return {
     snapshot,
-    result: evaluate(snapshot),
+    result: await inSlices(evaluation(snapshot)),
     weakened: last ? weakenedProtections(last.snapshot, snapshot, last.result.findings) : [],
   };
 }

@@ -3,7 +3,7 @@ import type { ReadProbe } from '../snapshot/probe.ts';
 import type { Snapshot } from '../snapshot/snapshot.ts';
 import { need } from '../snapshot/source.ts';
 import type { Resource } from './finding.ts';
-import { crdResource } from './target/target.ts';
+import { crdResource, readProbeOf } from './target/target.ts';
 
 export interface CrdSubject {
   resource: Resource;
@@ -16,6 +16,6 @@ export function crdSubjects(snapshot: Snapshot): CrdSubject[] {
   return need(snapshot.crds).map((crd) => ({
     resource: crdResource(crd),
     crd,
-    probe: snapshot.readProbes.find((probe) => probe.crd === crd.metadata.name),
+    probe: readProbeOf(snapshot, crd),
   }));
 }

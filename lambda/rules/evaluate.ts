@@ -1,12 +1,25 @@
 import { groupBy, unique } from '../lists.ts';
 import { unreadSources, type Snapshot } from '../snapshot/snapshot.ts';
 import { worstFirst, type Resource } from './finding.ts';
+import type { Judgement } from './judge.ts';
 import { SUITES } from './registry.ts';
 import type { ClusterResult, Gap } from './result.ts';
 
 /** A pure function of a snapshot and a clock, so a recorded snapshot replays exactly. */
 export function evaluate(snapshot: Snapshot, now = new Date(snapshot.collectedAt)): ClusterResult {
-  const judgements = SUITES.map((suite) => suite.judge({ snapshot, now }));
+  const steps = evaluation(snapshot, now);
+  let step = steps.next();
+  while (!step.done) step = steps.next();
+  return step.value;
+}
+
+/** `evaluate` in small steps, for a caller that has other clusters to attend to meanwhile. */
+export function* evaluation(
+  snapshot: Snapshot,
+  now = new Date(snapshot.collectedAt),
+): Generator<void, ClusterResult> {
+  const judgements: Judgement[] = [];
+  for (const suite of SUITES) judgements.push(yield* suite.judge({ snapshot, now }));
   const gaps = mergeGaps(judgements.flatMap((judgement) => judgement.gaps));
   const checked = groupBy(
     judgements.flatMap((judgement) => judgement.checked),

@@ -18,10 +18,11 @@ interface Fired {
   problem: Problem;
 }
 
-export function judge<Subject extends { resource: Resource }>(
+/** Pauses after each subject. */
+export function* judge<Subject extends { resource: Resource }>(
   suite: Suite<Subject>,
   context: Context,
-): Judgement {
+): Generator<void, Judgement> {
   const judgement: Judgement = { findings: [], gaps: [], checked: [] };
   let subjects: Subject[];
   try {
@@ -38,9 +39,11 @@ export function judge<Subject extends { resource: Resource }>(
     };
   }
 
-  const fired = subjects.flatMap((subject) =>
-    suite.chains.flatMap((chain) => oneFinding(runChain(chain, subject, context, judgement))),
-  );
+  const fired: Fired[] = [];
+  for (const subject of subjects) {
+    fired.push(...suite.chains.flatMap((chain) => oneFinding(runChain(chain, subject, context, judgement))));
+    yield;
+  }
   // The webhooks of one configuration are judged one by one, but the configuration is the resource.
   const findings = groupBy(fired, ({ rule, resource }) => `${rule} ${resource.name}`).map((same): Finding => {
     const [{ rule, resource }] = same;

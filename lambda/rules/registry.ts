@@ -52,7 +52,7 @@ import { willLeak } from './webhook/will-leak.ts';
 interface RegisteredSuite {
   audit: Audit;
   rules: RuleText[];
-  judge: (context: Context) => Judgement;
+  judge: (context: Context) => Generator<void, Judgement>;
 }
 
 function register<Subject extends { resource: Resource }>(suite: Suite<Subject>): RegisteredSuite {

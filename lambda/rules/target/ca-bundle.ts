@@ -1,4 +1,5 @@
 import { X509Certificate } from 'node:crypto';
+import { memoize } from '../../memoize.ts';
 import type { Evidence, Fix } from '../finding.ts';
 import type { Target } from './target.ts';
 
@@ -41,11 +42,17 @@ export function isValidAt({ notBefore, notAfter }: TrustedCertificate, now: Date
 
 /** Whether one serving certificate could satisfy both bundles: they share a key, or one signed the other. */
 export function trustOverlaps(ours: TrustedCertificate[], theirs: TrustedCertificate[]): boolean {
-  return ours.some(({ x509: a }) =>
-    theirs.some(
-      ({ x509: b }) => a.publicKey.equals(b.publicKey) || a.verify(b.publicKey) || b.verify(a.publicKey),
-    ),
+  return ours.some((a) =>
+    theirs.some((b) => a.x509.publicKey.equals(b.x509.publicKey) || isSignedBy(a, b) || isSignedBy(b, a)),
   );
+}
+
+const signatureChecks = memoize(({ x509 }: TrustedCertificate) =>
+  memoize((signer: TrustedCertificate) => x509.verify(signer.x509.publicKey)),
+);
+
+export function isSignedBy(certificate: TrustedCertificate, signer: TrustedCertificate): boolean {
+  return signatureChecks(certificate)(signer);
 }
 
 export function bundleEvidence(target: Target, certificates: TrustedCertificate[]): Evidence[] {

@@ -7,7 +7,8 @@ import { formerWorkloads } from './former-workloads.ts';
 import { intendedService, pointedAt } from './intended-service.ts';
 import { siblingsWithAnotherCa } from './stale-ca.ts';
 import type { TargetRule } from './target-rule.ts';
-import { backendOf, fullName, siblingsOf, type Target } from './target.ts';
+import { siblingsOf } from './siblings.ts';
+import { backendOf, fullName, namespaceOf, type Target } from './target.ts';
 
 export const serviceMissing: TargetRule = {
   id: 'service-missing',
@@ -25,8 +26,7 @@ export const serviceMissing: TargetRule = {
       return undefined;
 
     const called = fullName(reference);
-    const namespaceIsGone =
-      ifRead(snapshot.namespaces.find(({ name }) => name === reference.namespace)?.namespace) === null;
+    const namespaceIsGone = ifRead(namespaceOf(snapshot, reference.namespace)) === null;
     const seen = {
       summary: `Service ${called} does not exist.`,
       evidence: [

@@ -2,8 +2,9 @@ import { classifyCallError } from '../call-errors.ts';
 import { isNoLongerShipped } from '../operator/install.ts';
 import { olderLabels } from '../release.ts';
 import type { Context } from '../rule.ts';
-import { isValidAt, parseBundle, trustOverlaps } from './ca-bundle.ts';
-import { siblingsOf, type Target } from './target.ts';
+import { isSignedBy, isValidAt, parseBundle, trustOverlaps } from './ca-bundle.ts';
+import { siblingsOf } from './siblings.ts';
+import type { Target } from './target.ts';
 import { hasOnlyFailed, passedProbe, testimonyOf, type Testimony } from './testimony.ts';
 
 interface StaleCa {
@@ -62,7 +63,7 @@ function whyToPrefer(sibling: Target, target: Target, context: Context): StaleCa
 
 /** Roots that sign themselves cannot be links of one chain. */
 function holdsOnlyRoots({ clientConfig }: Target): boolean {
-  return parseBundle(clientConfig.caBundle).every(({ x509 }) => x509.verify(x509.publicKey));
+  return parseBundle(clientConfig.caBundle).every((ca) => isSignedBy(ca, ca));
 }
 
 /** Answered since the last reading, and not merely at some time since the API server started. */

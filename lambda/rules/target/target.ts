@@ -1,9 +1,10 @@
-import type { Backend } from '../../snapshot/backend.ts';
+import { lookupBy, memoize } from '../../memoize.ts';
+import type { Backend, Namespace } from '../../snapshot/backend.ts';
 import { conversionWebhook, type Crd } from '../../snapshot/crd.ts';
 import type { Metadata } from '../../snapshot/metadata.ts';
 import type { ReadProbe } from '../../snapshot/probe.ts';
 import type { Snapshot } from '../../snapshot/snapshot.ts';
-import { need } from '../../snapshot/source.ts';
+import { ifRead, need, type Source } from '../../snapshot/source.ts';
 import type {
   ClientConfig,
   ServiceReference,
@@ -35,63 +36,49 @@ export interface ConversionTarget extends Callable {
 /** Anything that the API server calls, so that "can it be called?" is written once. */
 export type Target = AdmissionTarget | ConversionTarget;
 
+const admissionTargetsOf = memoize((snapshot: Snapshot) => {
+  const ofType = (type: AdmissionTarget['type']): AdmissionTarget[] =>
+    (ifRead(snapshot[type]) ?? []).flatMap((configuration) =>
+      configuration.webhooks.map((webhook) => ({
+        type,
+        resource: configurationResource(type, configuration.metadata.name),
+        metadata: configuration.metadata,
+        configuration,
+        webhook,
+        clientConfig: webhook.clientConfig,
+        field: `webhooks[${webhook.name}].clientConfig`,
+      })),
+    );
+  return { mutating: ofType('mutating'), validating: ofType('validating') };
+});
+
 export function admissionTargets(snapshot: Snapshot, type: AdmissionTarget['type']): AdmissionTarget[] {
-  return need(snapshot[type]).flatMap((configuration) =>
-    configuration.webhooks.map((webhook) => ({
-      type,
-      resource: configurationResource(type, configuration.metadata.name),
-      metadata: configuration.metadata,
-      configuration,
-      webhook,
-      clientConfig: webhook.clientConfig,
-      field: `webhooks[${webhook.name}].clientConfig`,
-    })),
-  );
+  need(snapshot[type]);
+  return admissionTargetsOf(snapshot)[type];
 }
 
-export function conversionTargets(snapshot: Snapshot): ConversionTarget[] {
-  return need(snapshot.crds).flatMap((crd): ConversionTarget[] => {
+export const conversionTargets = memoize((snapshot: Snapshot): ConversionTarget[] =>
+  need(snapshot.crds).flatMap((crd): ConversionTarget[] => {
     const clientConfig = conversionWebhook(crd);
     if (!clientConfig) return [];
     const { metadata } = crd;
-    const probe = snapshot.readProbes.find((candidate) => candidate.crd === metadata.name);
+    const probe = readProbeOf(snapshot, crd);
     const field = 'spec.conversion.webhook.clientConfig';
     return [{ type: 'conversion', resource: crdResource(crd), metadata, crd, probe, clientConfig, field }];
-  });
-}
+  }),
+);
 
-/** The other targets that call the same Service and port, as far as they could be listed. */
-export function siblingsOf(target: Target, snapshot: Snapshot): Target[] {
-  const own = target.clientConfig.service;
-  return listedTargets(snapshot).filter(
-    ({ clientConfig: { service }, resource }) =>
-      own &&
-      service &&
-      fullName(service) === fullName(own) &&
-      service.port === own.port &&
-      !isSameResource(resource, target.resource),
-  );
-}
+/** Every target, as far as they could be listed. */
+export const listedTargets = memoize((snapshot: Snapshot): Target[] => [
+  ...admissionTargetsOf(snapshot).mutating,
+  ...admissionTargetsOf(snapshot).validating,
+  ...(snapshot.crds.status === 'read' ? conversionTargets(snapshot) : []),
+]);
 
-/** Webhooks of the same name in other configurations. The API server counts them as one. */
-export function namesakesOf(target: Target, snapshot: Snapshot): AdmissionTarget[] {
-  if (target.type === 'conversion') return [];
-  return admissionTargets(snapshot, target.type).filter(
-    ({ webhook, resource }) =>
-      webhook.name === target.webhook.name && !isSameResource(resource, target.resource),
-  );
-}
+const probesByCrd = lookupBy(({ crd }: ReadProbe) => crd);
 
-function listedTargets(snapshot: Snapshot): Target[] {
-  return [
-    ...(snapshot.mutating.status === 'read' ? admissionTargets(snapshot, 'mutating') : []),
-    ...(snapshot.validating.status === 'read' ? admissionTargets(snapshot, 'validating') : []),
-    ...(snapshot.crds.status === 'read' ? conversionTargets(snapshot) : []),
-  ];
-}
-
-function isSameResource(a: Resource, b: Resource): boolean {
-  return a.kind === b.kind && a.name === b.name;
+export function readProbeOf({ readProbes }: Snapshot, { metadata }: Crd): ReadProbe | undefined {
+  return probesByCrd(readProbes, metadata.name)[0];
 }
 
 export function configurationResource(type: AdmissionTarget['type'], name: string): Resource {
@@ -105,15 +92,21 @@ export function crdResource(crd: Crd): Resource {
   return { kind: 'CustomResourceDefinition', name: crd.metadata.name };
 }
 
+const backendsByName = lookupBy<Backend>(fullName);
+const namespacesByName = lookupBy(({ name }: Snapshot['namespaces'][number]) => name);
+
 export function backendOf(
   snapshot: Snapshot,
-  { namespace, name }: Pick<ServiceReference, 'namespace' | 'name'>,
+  service: Pick<ServiceReference, 'namespace' | 'name'>,
 ): Backend {
-  const backend = snapshot.backends.find(
-    (candidate) => candidate.namespace === namespace && candidate.name === name,
-  );
-  if (!backend) throw new Error(`the snapshot has no record of Service ${namespace}/${name}`);
+  const [backend] = backendsByName(snapshot.backends, fullName(service));
+  if (!backend) throw new Error(`the snapshot has no record of Service ${fullName(service)}`);
   return backend;
+}
+
+/** Undefined if the namespace was not looked up. */
+export function namespaceOf({ namespaces }: Snapshot, name: string): Source<Namespace | null> | undefined {
+  return namespacesByName(namespaces, name)[0]?.namespace;
 }
 
 export function fullName({ namespace, name }: { namespace?: string; name: string }): string {

@@ -8,7 +8,8 @@ import type { Evidence } from '../finding.ts';
 import type { Context } from '../rule.ts';
 import { callCounts, dateOf, SEVERAL, stateOf, type CallCounts } from './call-counts.ts';
 import { eventsAbout, isCurrent, lastChange } from './failure-events.ts';
-import { namesakesOf, type AdmissionTarget, type Target } from './target.ts';
+import { namesakesOf } from './siblings.ts';
+import type { AdmissionTarget, Target } from './target.ts';
 
 /** A ReplicaSet that is refused waits up to 1,000 s between tries. */
 const ONGOING_EVENT_MS = 20 * 60_000;

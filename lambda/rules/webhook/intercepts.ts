@@ -4,6 +4,7 @@ import type { Snapshot } from '../../snapshot/snapshot.ts';
 import { need } from '../../snapshot/source.ts';
 import type { AdmissionRule, Webhook } from '../../snapshot/webhook.ts';
 import type { Evidence } from '../finding.ts';
+import { namespaceOf } from '../target/target.ts';
 
 export interface Write {
   operation: 'CREATE' | 'UPDATE' | 'DELETE';
@@ -26,7 +27,7 @@ export function intercepts(webhook: Webhook, write: Write, snapshot: Snapshot): 
     return false;
   // A namespaceSelector never exempts a cluster-scoped object.
   if (write.namespace === undefined) return true;
-  const source = snapshot.namespaces.find(({ name }) => name === write.namespace)?.namespace;
+  const source = namespaceOf(snapshot, write.namespace);
   const labels = (source && need(source)?.metadata.labels) ?? {};
   return selects(webhook.namespaceSelector, { 'kubernetes.io/metadata.name': write.namespace, ...labels });
 }

@@ -8,6 +8,7 @@ import { patchWebhook } from '../target/commands.ts';
 import { scopeOf } from '../target/consequence.ts';
 import { admissionTargets, type AdmissionTarget } from '../target/target.ts';
 import { groupBy, type NonEmpty } from '../../lists.ts';
+import { lookupBy } from '../../memoize.ts';
 import { inWords } from '../../text.ts';
 import { gatesItself } from './gates-itself.ts';
 import { gatesSystem } from './gates-system.ts';
@@ -33,29 +34,30 @@ const RISKS = new Set(
   ),
 );
 
+const byResourceName = lookupBy(({ resource }: Finding) => resource.name);
+
 /** `findingsBefore` are those of the earlier snapshot: removing a broken webhook weakens nothing. */
 export function weakenedProtections(before: Snapshot, after: Snapshot, findingsBefore: Finding[]): Finding[] {
   return (['mutating', 'validating'] as const).flatMap((type) => {
     if (before[type].status !== 'read' || after[type].status !== 'read') return [];
     const earlier = admissionTargets(before, type).filter(({ webhook }) => webhook.rules.length > 0);
     const current = admissionTargets(after, type);
-    const isSame = (a: AdmissionTarget, b: AdmissionTarget): boolean =>
-      a.resource.name === b.resource.name && a.webhook.name === b.webhook.name;
-
+    const keyOf = ({ resource, webhook }: AdmissionTarget): string => `${resource.name} ${webhook.name}`;
+    const wasClosed = new Set(earlier.filter(({ webhook }) => webhook.failurePolicy === 'Fail').map(keyOf));
     const opened = current.filter(
-      (target) =>
-        target.webhook.failurePolicy === 'Ignore' &&
-        earlier.some((was) => isSame(was, target) && was.webhook.failurePolicy === 'Fail'),
+      (target) => target.webhook.failurePolicy === 'Ignore' && wasClosed.has(keyOf(target)),
     );
+
+    const configurations = new Set(current.map(({ resource }) => resource.name));
+    const webhooks = new Set(current.map(({ webhook }) => webhook.name));
     const removed = earlier.filter(
       ({ resource, webhook }) =>
         type === 'validating' &&
         // A policy engine adds and removes single webhooks as its policies change, and a new release may rename a configuration.
-        !current.some(
-          (target) => target.resource.name === resource.name || target.webhook.name === webhook.name,
-        ) &&
+        !configurations.has(resource.name) &&
+        !webhooks.has(webhook.name) &&
         !operatorOfConfiguration(resource.name) &&
-        !findingsBefore.some((finding) => showsBroken(finding, resource)),
+        !byResourceName(findingsBefore, resource.name).some((finding) => showsBroken(finding, resource)),
     );
     const byConfiguration = (targets: AdmissionTarget[]): NonEmpty<AdmissionTarget>[] =>
       groupBy(targets, ({ resource }) => resource.name);

@@ -7,7 +7,8 @@ import { deleteCommand } from '../../target/commands.ts';
 import { formerWorkloads } from '../../target/former-workloads.ts';
 import { intendedService } from '../../target/intended-service.ts';
 import { routeOf } from '../../target/route.ts';
-import { backendOf, fullName, namesakesOf, type AdmissionTarget } from '../../target/target.ts';
+import { namesakesOf } from '../../target/siblings.ts';
+import { backendOf, fullName, namespaceOf, type AdmissionTarget } from '../../target/target.ts';
 import { coversTheSame } from './covers.ts';
 import type { Leak } from './leak.ts';
 
@@ -47,8 +48,7 @@ export function backendGone(target: AdmissionTarget, context: Context): Leak | u
   }
   if (neighbours.length > 0 || intendedService(target, reference, snapshot).possible.length > 0)
     return undefined;
-  const namespaceIsGone =
-    ifRead(snapshot.namespaces.find(({ name }) => name === reference.namespace)?.namespace) === null;
+  const namespaceIsGone = ifRead(namespaceOf(snapshot, reference.namespace)) === null;
   return {
     summary: `Left over from an uninstall: Service ${called} does not exist.`,
     cause: `This is left over from an uninstall: Service ${called} is gone, and so is its ${namespaceIsGone ? 'namespace' : 'workload'}.`,
