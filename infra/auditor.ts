@@ -2,7 +2,6 @@ import { Stack } from 'aws-cdk-lib';
 import type * as kms from 'aws-cdk-lib/aws-kms';
 import type * as lambda from 'aws-cdk-lib/aws-lambda';
 import type * as s3 from 'aws-cdk-lib/aws-s3';
-import { CfnSchedule } from 'aws-cdk-lib/aws-scheduler';
 import type * as sns from 'aws-cdk-lib/aws-sns';
 import type * as sfn from 'aws-cdk-lib/aws-stepfunctions';
 import { Construct } from 'constructs';
@@ -75,12 +74,11 @@ export class Auditor extends Construct {
       routeTopicPrefix: topics.routeTopicPrefix,
     });
 
-    const workflow = new Workflow(this, 'Workflow', {
+    const { stateMachine, schedule } = new Workflow(this, 'Workflow', {
       ...config,
       stages: functions,
       workBucket: storage.state,
     });
-    const { stateMachine } = workflow;
     new Monitoring(this, 'Monitoring', { ...config, stateMachine, topic: topics.alerts });
     const { name, roleName, externalId } = config;
     const memberRoles = config.createMemberRole
@@ -94,8 +92,7 @@ export class Auditor extends Construct {
         ]
       : [];
     // A rate schedule fires as soon as it exists, and nothing else makes it wait for these policies.
-    for (const schedule of workflow.node.findAll().filter((child) => child instanceof CfnSchedule))
-      schedule.node.addDependency(stateMachine, topics, ...memberRoles);
+    schedule.node.addDependency(stateMachine, topics, ...memberRoles);
 
     this.topic = topics.alerts;
     this.eventsTopic = topics.events;

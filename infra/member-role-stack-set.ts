@@ -1,10 +1,10 @@
 import { rmSync } from 'node:fs';
 import {
   App,
-  BootstraplessSynthesizer,
   CfnParameter,
   CfnStackSet,
   FileSystem,
+  LegacyStackSynthesizer,
   Stack,
   Token,
 } from 'aws-cdk-lib';
@@ -15,6 +15,12 @@ import { strictObject, validate } from '../lambda/input/validate.ts';
 import { memberRoleShape } from './identity.ts';
 import { MemberRole } from './member-role.ts';
 import type { FleetIdentityProps, MemberRoleStackSetProps } from './props.ts';
+
+/**
+ * One suspended account must not undo the rest, and the hub reports each account that lacks the role.
+ * CloudFormation rounds down, so this is every account but one, in a fleet of up to 100.
+ */
+const TOLERATED_FAILURE_PERCENT = 99;
 
 const isLiteral = (text: string): boolean => !Token.isUnresolved(text);
 const NOT_LITERAL = "expected a value known at synthesis, since it is written into the StackSet's template";
@@ -46,7 +52,10 @@ export class MemberRoleStackSet extends Construct {
       callAs,
       capabilities: ['CAPABILITY_NAMED_IAM'],
       autoDeployment: { enabled: true, retainStacksOnAccountRemoval: false },
-      operationPreferences: { maxConcurrentPercentage: 25, failureTolerancePercentage: 25 },
+      operationPreferences: {
+        maxConcurrentPercentage: 25,
+        failureTolerancePercentage: TOLERATED_FAILURE_PERCENT,
+      },
       // IAM is global, so one region is enough. The hub's own stack makes the role in its account.
       stackInstancesGroup: [
         {
@@ -71,7 +80,7 @@ function memberRoleTemplate({ name, roleName, externalId }: FleetIdentityProps):
     autoSynth: false,
     outdir: FileSystem.mkdtemp('auditor-member-role-'),
   });
-  const stack = new Stack(app, 'MemberRole', { synthesizer: new BootstraplessSynthesizer() });
+  const stack = new Stack(app, 'MemberRole', { synthesizer: new LegacyStackSynthesizer() });
   const parameter = (parameterId: string): string => new CfnParameter(stack, parameterId).valueAsString;
   new MemberRole(stack, 'MemberRole', {
     name,

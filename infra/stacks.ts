@@ -1,8 +1,8 @@
 import {
-  BootstraplessSynthesizer,
   CfnOutput,
   CfnParameter,
   Fn,
+  LegacyStackSynthesizer,
   Stack,
   type App,
   type StackProps,
@@ -55,9 +55,12 @@ export function addStacks(app: App, config: Config): void {
   }
 }
 
-/** For a stack with no assets, which an account need not be bootstrapped for. */
+/**
+ * For a stack with no assets, deployed with the caller's own credentials. BootstraplessSynthesizer will not do:
+ * it still hands CloudFormation the bootstrap's execution role.
+ */
 function withoutBootstrap(): StackProps {
-  return { synthesizer: new BootstraplessSynthesizer() };
+  return { synthesizer: new LegacyStackSynthesizer() };
 }
 
 function hubAccountOf(stack: Stack): string {

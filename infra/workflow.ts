@@ -20,6 +20,7 @@ interface WorkflowProps extends Pick<Config, 'concurrency' | 'scheduleMinutes'> 
 /** The schedule and the state machine: discover, audit each batch, report. */
 export class Workflow extends Construct {
   readonly stateMachine: sfn.StateMachine;
+  readonly schedule: scheduler.Schedule;
 
   constructor(
     scope: Construct,
@@ -59,16 +60,17 @@ export class Workflow extends Construct {
       timeout: Duration.hours(2),
     });
 
-    new scheduler.Schedule(this, 'Schedule', {
-      schedule: scheduler.ScheduleExpression.rate(Duration.minutes(scheduleMinutes)),
-      target: new StepFunctionsStartExecution(this.stateMachine, {
-        input: scheduler.ScheduleTargetInput.fromObject({
-          scheduledTime: scheduler.ContextAttribute.scheduledTime,
-        }),
-        // The next run makes up for a missed one, so a late retry has no value.
-        retryAttempts: 2,
-        maxEventAge: Duration.minutes(5),
+    const target = new StepFunctionsStartExecution(this.stateMachine, {
+      input: scheduler.ScheduleTargetInput.fromObject({
+        scheduledTime: scheduler.ContextAttribute.scheduledTime,
       }),
+      // The next run makes up for a missed one, so a late retry has no value.
+      retryAttempts: 2,
+      maxEventAge: Duration.minutes(5),
+    });
+    this.schedule = new scheduler.Schedule(this, 'Schedule', {
+      schedule: scheduler.ScheduleExpression.rate(Duration.minutes(scheduleMinutes)),
+      target: afterItsRole(target),
     });
   }
 
@@ -94,4 +96,15 @@ export class Workflow extends Construct {
       })
       .addRetry({ errors: [sfn.Errors.ALL], maxAttempts: 2, interval: Duration.seconds(2) });
   }
+}
+
+/** The CDK makes the target's role, but lets the schedule start before the role has its policy. */
+function afterItsRole(target: scheduler.IScheduleTarget): scheduler.IScheduleTarget {
+  return {
+    bind(schedule) {
+      const bound = target.bind(schedule);
+      schedule.node.addDependency(bound.role);
+      return bound;
+    },
+  };
 }

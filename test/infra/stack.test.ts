@@ -107,8 +107,9 @@ describe.each(Object.keys(CONFIGURATIONS))('the %s configuration', (name) => {
     const { template, only, resources } = apps[name];
     const needed = resources('AWS::IAM::Policy')
       .map(({ id }) => id)
-      .filter((id) => /StateMachine|MemberRole/.test(id));
-    expect(needed.length).toBeGreaterThan(1);
+      .filter((id) => /StateMachine|MemberRole|SchedulerRole/.test(id));
+    expect(needed).toContainEqual(expect.stringContaining('SchedulerRole'));
+    expect(needed).toContainEqual(expect.stringContaining('StateMachine'));
     expect(template.Resources[only('AWS::Scheduler::Schedule').id].DependsOn).toEqual(
       expect.arrayContaining(needed),
     );
@@ -200,6 +201,26 @@ describe('the member role', () => {
         },
       ]);
     }
+  });
+
+  test.each(['EksWebhookAuditorMemberRole', 'EksWebhookAuditorStackSet'])(
+    '%s names nothing that a bootstrap makes, unlike the hub',
+    (name) => {
+      const { stacks } = apps.organization;
+      const deployed = ({ artifact, template }) => JSON.stringify([artifact.properties, template]);
+      const BOOTSTRAP = /hnb659fds|bootstrap/i;
+      expect(deployed(stacks.EksWebhookAuditor)).toMatch(BOOTSTRAP);
+      expect(deployed(stacks[name])).not.toMatch(BOOTSTRAP);
+    },
+  );
+
+  test.each([2, 3, 4, 500])('a StackSet over %d accounts survives one failure, but not all', (accounts) => {
+    const { OperationPreferences } = apps.organization.stacks.EksWebhookAuditorStackSet.only(
+      'AWS::CloudFormation::StackSet',
+    );
+    const tolerated = Math.floor((accounts * OperationPreferences.FailureTolerancePercentage) / 100);
+    expect(tolerated).toBeGreaterThanOrEqual(1);
+    expect(tolerated).toBeLessThan(accounts);
   });
 
   test('is the same from the StackSet as from the single-account stack, under a pinned id', () => {

@@ -86,5 +86,6 @@ export function readStack(output: string, stack = HUB) {
     return join(output, files[Code.S3Key.replace(/\.zip$/, '')].source.path);
   }
 
-  return { template, templateFile, resources, only, bundleOf };
+  const artifact = read('manifest.json').artifacts[stack];
+  return { artifact, template, templateFile, resources, only, bundleOf };
 }
