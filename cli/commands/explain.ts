@@ -1,6 +1,4 @@
 import { createReadStream } from 'node:fs';
-import { pipeline } from 'node:stream';
-import { createGunzip } from 'node:zlib';
 import { InputError } from '../../lambda/errors.ts';
 import { fileError } from '../../lambda/input/text-file.ts';
 import { oneLine } from '../../lambda/text.ts';
@@ -32,9 +30,7 @@ async function readLogs(file: string | undefined): ReturnType<typeof explainLine
   if (file === undefined && process.stdin.isTTY) process.stderr.write('Paste the log, then press Ctrl-D.\n');
   const bytes = file === undefined ? process.stdin : createReadStream(file);
   try {
-    return await explainLines(
-      linesOf(file?.endsWith('.gz') ? pipeline(bytes, createGunzip(), () => undefined) : bytes, source),
-    );
+    return await explainLines(linesOf(bytes, source));
   } catch (error) {
     throw error instanceof InputError ? error : fileError(source, error);
   }

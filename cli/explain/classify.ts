@@ -39,6 +39,10 @@ const OTHER_MATTERS =
 const ABOUT_A_CALL = /(?:conversion|admission|call|calling) webhook|webhookClientConfig/i;
 /** In a pod's name, a source path or a stack trace, the word does not say what the error is about. */
 const MERE_MENTION = /-webhooks?|webhooks?-|\/webhooks?\b|"stack(?:trace)?": ?".*|pod(?:": ?|=)"webhook/gi;
+/** A policy speaks of timeouts that an object sets. Only the phrases left out here report one that happened. */
+const TIMEOUT_SETTING =
+  /(?<!i\/o |handshake |gateway |Client\.)timeout(?! (?:exceeded|expired|while|a?waiting)|: request did not|(?<=: timeout)$)/gi;
+const CRASH = /internal error|(?<![\w./-])panic(?:ked)?(?![\w-])/i;
 const INFO_LEVEL =
   /(?:^|\s)I\d{4} \d|(?:level|severity)(?:": ?|=)"?(?:info|INFO|debug|DEBUG)|^(?:\S+\s+){0,2}\[?(?:INFO|DEBUG|info|debug)\]?\s/;
 
@@ -88,24 +92,32 @@ function failedCalls(text: string): Reading[] {
 
 function fault(error: string): Reading | undefined {
   const known = classifyCallError(error);
-  const [, name, namespace] = /https:\/\/([^./"\s]{1,63})\.([^./"\s]{1,63})\.svc/.exec(error) ?? [];
-  const callee = name === undefined ? 'the webhook' : `Service ${namespace ?? ''}/${name}`;
   // The address that was dialled is the pod's, so it has the port that must be open.
   const port = /dial tcp \S+:(\d{1,5})/.exec(error)?.[1];
   return (
     known && {
       kind: known.kind,
       verdict: 'fault',
-      cause: known.cause(callee),
+      cause: known.cause(calleeIn(error)),
       nextStep: known.cure(port === undefined ? "the pods' target port" : `port ${port}`),
     }
   );
 }
 
+function calleeIn(error: string): string {
+  const [, name, namespace] =
+    /(?:https:\/\/|, not )([^./"\s]{1,63})\.([^./"\s]{1,63})\.svc/.exec(error) ?? [];
+  if (name !== undefined) return `Service ${namespace ?? ''}/${name}`;
+  const service = /service "([^"\s]{1,127})"/.exec(error)?.[1];
+  if (service !== undefined) return `Service ${service}`;
+  const host = /Post "https:\/\/([\w.-]{1,253})[:/"]/.exec(error)?.[1];
+  return host === undefined ? 'the webhook' : `the webhook at ${host}`;
+}
+
 function answered(text: string): Reading | undefined {
   if (/^admission webhook "[^"]+" denied the request/.test(text)) {
     // A webhook also denies when something that it needs is down.
-    if (classifyCallError(text) || /internal error|panic/i.test(text)) return unknown();
+    if (classifyCallError(text.replace(TIMEOUT_SETTING, '')) || CRASH.test(text)) return unknown();
     return {
       kind: 'denied',
       verdict: 'harmless',

@@ -66,15 +66,19 @@ export async function explainLines(
   };
 }
 
-function keyOf({ kind, webhook, configuration, crd, groupKind }: Reading): string {
-  return [kind, webhook, configuration, crd, groupKind].join(' ');
+/** The cause names the Service, or the API group and version, where the message does. */
+function keyOf({ cause, webhook, configuration, crd, groupKind }: Reading): string {
+  return [cause, webhook, configuration, crd, groupKind].join(' ');
 }
 
 function count(groups: Map<string, Group>, named: Reading, { text, time }: LogRecord): void {
   const { kind, verdict, cause, nextStep } = named;
-  const reading =
-    groups.size < MOST_GROUPS || groups.has(keyOf(named)) ? named : { kind, verdict, cause, nextStep };
-  let group = groups.get(keyOf(reading));
+  const hasRoom = groups.size < MOST_GROUPS || groups.has(keyOf(named));
+  const key = hasRoom ? keyOf(named) : kind;
+  const reading = hasRoom
+    ? named
+    : { kind, verdict, cause: `${cause} Others of this kind are counted with it.`, nextStep };
+  let group = groups.get(key);
   if (!group) {
     // A copy, since a slice of a string keeps the whole chunk that it came from alive.
     group = structuredClone<Group>({
@@ -83,7 +87,7 @@ function count(groups: Map<string, Group>, named: Reading, { text, time }: LogRe
       sample: truncate(text, SAMPLE_LENGTH),
       minutes: [],
     });
-    groups.set(keyOf(group.reading), group);
+    groups.set(structuredClone(key), group);
   }
   group.count++;
   if (!time) return;

@@ -115,7 +115,7 @@ export const CALL_ERRORS: readonly CallError[] = [
   {
     kind: 'timeout',
     pattern:
-      /deadline exceeded|timeout|timed out|unable to return a response in the time|no route to host|no complete answer/i,
+      /deadline exceeded|timeout(?!_?seconds)|timed out|unable to return a response in the time|no route to host|no complete answer/i,
     cause: (callee) => `Calls to ${callee} time out: the network path is blocked, or the webhook hangs.`,
     cure: (port) =>
       `Allow ${port} from the cluster security group in the nodes' security group and in any NetworkPolicy. If it is open, look at the pods' load.`,

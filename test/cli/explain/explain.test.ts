@@ -125,7 +125,47 @@ describe('formats', () => {
   });
 });
 
+describe('groups', () => {
+  test.each<(name: string) => string>([
+    (name) => `no endpoints available for service "${name}"`,
+    (name) => `service "${name}" not found`,
+    (name) => `Post "https://shop.${name}.svc:443/check": context deadline exceeded`,
+    (name) => `failed to call webhook: Post "https://${name}.example/check": context deadline exceeded`,
+    (name) => `x509: certificate is valid for localhost, not ${name}.tools.svc`,
+    (name) => FAULT.replace('shop.tools', `${name}.tools`),
+    (name) => `request to convert CR from an invalid group/version: ${name}.example/v1`,
+    (name) => `request to convert CR to an invalid group/version: shop.example/${name}`,
+    (name) => `status.storedVersions[0]: Invalid value: "${name}": must appear in spec.versions`,
+  ])('faults that differ in one name stay apart: %#', async (message) => {
+    expect(await read(...['first', 'second', 'first'].map(message))).toMatchObject([
+      { verdict: 'fault', count: 2, cause: expect.stringContaining('first') },
+      { verdict: 'fault', count: 1, cause: expect.stringContaining('second') },
+    ]);
+  });
+
+  test('their number is bounded, and every message is still counted', async () => {
+    const entries = await read(...range(1500).map((n) => `no endpoints available for service "s${n}"`));
+    expect(entries).toHaveLength(1001);
+    expect(entries[0]).toMatchObject({ count: 500, cause: expect.stringContaining('Others of this kind') });
+  });
+});
+
 describe('verdicts', () => {
+  test.each([
+    ['livenessProbe.timeoutSeconds must be at most 5', 'denied'],
+    ['spec.timeout: Invalid value: "0s"', 'denied'],
+    ['timeout must be set, as must the annotation proxy-read-timeout', 'denied'],
+    ['autoscaling.knative.dev/panic-window-percentage is out of range', 'denied'],
+    ['cannot check timeoutSeconds: dial tcp 10.0.0.9:443: i/o timeout', 'unknown'],
+    ['net/http: TLS handshake timeout, giving up', 'unknown'],
+    ['timeout waiting for the policy cache', 'unknown'],
+    ['panic: runtime error', 'unknown'],
+  ])('a denial that says "%s" is %s', async (reason, kind) => {
+    expect(await read(`admission webhook "a.example" denied the request: ${reason}`)).toMatchObject([
+      { kind },
+    ]);
+  });
+
   const harmless = { verdict: 'harmless', nextStep: expect.stringContaining('Do not turn webhooks off') };
 
   test('a closed handshake is harmless', async () => {
@@ -185,12 +225,13 @@ describe('input', () => {
   const encodings = [
     (text: string) => Buffer.from(text),
     (text: string) => Buffer.from(`\uFEFF${text}`),
-    (text: string) => Buffer.from(text, 'utf16le'),
+    (text: string) => gzipSync(text),
+    (text: string) => gzipSync(Buffer.from(`\uFEFF${text}`, 'utf16le')),
     (text: string) => Buffer.from(`\uFEFF${text}`, 'utf16le'),
     (text: string) => Buffer.from(`\uFEFF${text}`, 'utf16le').swap16(),
   ];
 
-  test('encoding, line ends, colour and chunking change nothing', async () => {
+  test('encoding, gzip, line ends, colour and chunking change nothing', async () => {
     const clean = await fromChunks([Buffer.from(LINES.join('\n'))]);
     expect(clean.entries).toHaveLength(4);
     await fc.assert(
@@ -213,14 +254,15 @@ describe('input', () => {
     );
   });
 
-  test('no input throws', async () => {
+  test('no stray bytes in a log throw', async () => {
     const piece = fc.oneof(
       fc.uint8Array(),
       fc.constantFrom(...LINES, '\n', '9999-99-99 99:99:99 ', '"ts":9999999999999999999,', '"ts":9.9e+9,'),
     );
     await fc.assert(
       fc.asyncProperty(fc.array(piece), async (pieces) => {
-        expect((await fromChunks(pieces.map((part) => Buffer.from(part)))).entries).toBeInstanceOf(Array);
+        const chunks = ['\n'.repeat(512), ...pieces].map((part) => Buffer.from(part));
+        expect((await fromChunks(chunks)).entries).toBeInstanceOf(Array);
       }),
       { seed: 1, numRuns: 300 },
     );
@@ -235,6 +277,23 @@ describe('input', () => {
     },
   );
 
+  test.each([
+    ['a zip archive', Buffer.concat([Buffer.from('PK\x03\x04'), gzipSync(FAULT)]), 'binary data'],
+    ['UTF-16 with no mark', Buffer.from(FAULT, 'utf16le'), 'no byte-order mark'],
+    [
+      'UTF-16 appended to UTF-8',
+      Buffer.concat([Buffer.from(`${EOF}\n`.repeat(99)), Buffer.from(FAULT, 'utf16le')]),
+      'no byte-order mark',
+    ],
+    ['gzip that was cut short', gzipSync(FAULT).subarray(0, 60), 'unexpected end of file'],
+  ])('%s is refused, and not called clean', (_name, bytes, words) =>
+    expect(fromChunks([bytes])).rejects.toThrow(words),
+  );
+
+  test('the zeros that rotation leaves are passed over', async () => {
+    expect(await read('\0'.repeat(9999) + FAULT)).toMatchObject([FOUND]);
+  });
+
   test('a line over the limit is refused', () =>
     expect(read('x'.repeat(MAX_LINE_LENGTH + 1))).rejects.toThrow('over 4 MiB'));
 });
@@ -245,6 +304,8 @@ describe('the command', () => {
   test.each([
     ['fault.log', FAULT, 1, 'FAULT'],
     ['fault.log.gz', gzipSync(FAULT), 1, 'FAULT'],
+    ['gzip-by-another-name.log', gzipSync(FAULT), 1, 'FAULT'],
+    ['unpacked.log.gz', FAULT, 1, 'FAULT'],
     ['noise.log', EOF, 0, 'HARMLESS'],
     ['empty.log', '', 0, 'The log is empty'],
     ['odd.log', call('odd'), 0, 'UNKNOWN'],
