@@ -1,6 +1,7 @@
 import { InvalidArgumentError, Option, type Command } from 'commander';
 import { InputError } from '../lambda/errors.ts';
 import { SEVERITIES } from '../lambda/rules/finding.ts';
+import { oneLine } from '../lambda/text.ts';
 import { TOOL_NAME } from '../lambda/version.ts';
 
 export interface ClusterOptions {
@@ -56,6 +57,24 @@ export function failOnOption(): Option {
   return new Option('--fail-on <severity>', 'exit 1 on a finding of this severity or worse')
     .choices(SEVERITIES)
     .default('medium');
+}
+
+/** These say what is checked, so an answer about the last value would pass for one about both. */
+const SUBJECTS = ['kubeconfig', 'context', 'snapshot', 'config', 'store', 'stack', 'run', 'public-key'];
+
+/** Commander keeps the last of two values without a word. A script may rely on that to override a setting. */
+export function guardRepeatedOptions(command: Command): void {
+  for (const option of command.options.filter(({ required, variadic }) => required && !variadic)) {
+    let previous: string | undefined;
+    command.on(`option:${option.name()}`, (value: string) => {
+      if (previous !== undefined && value !== previous) {
+        const problem = `--${option.name()} takes one value, but was given "${previous}" and "${value}"`;
+        if (SUBJECTS.includes(option.name())) throw new InputError(problem);
+        process.stderr.write(`${TOOL_NAME}: ${oneLine(problem)}; the later one is used\n`);
+      }
+      previous = value;
+    });
+  }
 }
 
 export function examples(...lines: string[]): string {

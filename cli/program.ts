@@ -13,6 +13,7 @@ import {
   examples,
   failOnOption,
   formatOption,
+  guardRepeatedOptions,
   positiveNumber,
   stackOption,
   withClusterOptions,
@@ -78,11 +79,10 @@ export function createProgram(): Command {
       ]),
     )
     .addOption(
-      new Option('--cluster <pattern>', 'of the fleet, only the clusters with this name or ARN').conflicts([
-        'kubeconfig',
-        'context',
-        'snapshot',
-      ]),
+      new Option(
+        '--cluster <pattern...>',
+        'of the fleet, only the clusters with these names or ARNs',
+      ).conflicts(['kubeconfig', 'context', 'snapshot']),
     )
     .option('--max-age <minutes>', 'refuse older stored snapshots (default: four runs)', positiveNumber)
     .addOption(formatOption('text', 'json', 'markdown'))
@@ -194,5 +194,6 @@ export function createProgram(): Command {
     .addHelpText('after', examples('$0 demo'))
     .action(async (options: { store?: string }) => (await import('./commands/demo.ts')).demo(options));
 
+  program.commands.forEach(guardRepeatedOptions);
   return program;
 }

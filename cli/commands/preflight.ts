@@ -20,7 +20,7 @@ export interface PreflightOptions extends ClusterOptions, StoreOptions {
   filename: string[];
   namespace: string;
   snapshot?: string;
-  cluster?: string;
+  cluster?: string[];
   /** In minutes. */
   maxAge?: number;
   format: 'text' | 'json' | 'markdown';
@@ -88,7 +88,7 @@ async function forFleet(
   ]);
   const stores = await storesFrom(options);
   const maxAgeMs = (options.maxAge ?? stores.config.scheduleMinutes * RUNS_UNTIL_STALE) * 60_000;
-  return judgeStored(stores, { cluster: options.cluster, maxAgeMs, now: new Date() }, (snapshot) =>
+  return judgeStored(stores, { patterns: options.cluster, maxAgeMs, now: new Date() }, (snapshot) =>
     predict(snapshot, manifests),
   );
 }

@@ -10,8 +10,8 @@ import { snapshotSchema, unreachableSnapshot, type Snapshot } from '../../lambda
 const READS_IN_FLIGHT = 16;
 
 interface Selection {
-  /** A pattern for a cluster's name or ARN. */
-  cluster: string | undefined;
+  /** For a cluster's name or ARN. Each must match one. */
+  patterns: string[] | undefined;
   maxAgeMs: number;
   now: Date;
 }
@@ -19,15 +19,18 @@ interface Selection {
 /** Calls `judge` on the latest snapshot of each cluster. One that is stale or missing is passed as unreachable. */
 export async function judgeStored<Result>(
   { store, stateStore }: Stores,
-  { cluster: pattern = '*', maxAgeMs, now }: Selection,
+  { patterns = ['*'], maxAgeMs, now }: Selection,
   judge: (snapshot: Snapshot) => Result,
 ): Promise<{ results: Result[]; notes: string[] }> {
   const state = await getJson(stateStore, STATE_KEY, stateSchema);
   if (!state?.head) throw new InputError(`${stateStore.locate(STATE_KEY)}: no run has been stored yet`);
-  const clusters = state.ledger.clusters.filter(
-    ({ id, name }) => matchesGlob(pattern, name) || matchesGlob(pattern, id),
+  const matches = (pattern: string, { id, name }: KnownCluster): boolean =>
+    matchesGlob(pattern, name) || matchesGlob(pattern, id);
+  const clusters = state.ledger.clusters.filter((known) =>
+    patterns.some((pattern) => matches(pattern, known)),
   );
-  if (clusters.length === 0) throw new InputError(`no stored cluster matches "${pattern}"`);
+  const unmatched = patterns.find((pattern) => !clusters.some((known) => matches(pattern, known)));
+  if (unmatched !== undefined) throw new InputError(`no stored cluster matches "${unmatched}"`);
 
   const latest = async ({ lastRead, ...cluster }: KnownCluster): Promise<Snapshot> => {
     const snapshot =

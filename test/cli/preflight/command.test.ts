@@ -94,11 +94,13 @@ test('it answers for a fleet from its store', async () => {
 
   const config = file(JSON.stringify({ store: store.locate('') }));
   const ask = (...args: string[]) => preflight(widgets('v2'), '--config', config, ...args);
-  const [all, text, stale, allowed] = await Promise.all([
+  const [all, text, stale, allowed, several, misspelt] = await Promise.all([
     ask('--format', 'json'),
     ask(),
     ask('--cluster', 'stale'),
     ask('--cluster', 'stale', '--max-age', '2000'),
+    ask('--cluster', 'behind', '--cluster', 'migrated', '--cluster', 'mig*', '--format', 'json'),
+    ask('--cluster', 'behnid', '--cluster', 'migrated'),
   ]);
   expect(all).toMatchObject({ code: 1, stderr: '' });
   expect(
@@ -112,4 +114,11 @@ test('it answers for a fleet from its store', async () => {
   expect(text.stdout).toMatch(/kubectl annotate[^]*NOT READY: behind/);
   expect(stale).toMatchObject({ code: 3, stdout: holding('snapshot is stale') });
   expect(allowed.code).toBe(0);
+  expect(several.code).toBe(1);
+  expect(
+    JSON.parse(several.stdout)
+      .clusters.map(({ name }) => name)
+      .sort(),
+  ).toEqual(['behind', 'migrated']);
+  expect(misspelt).toMatchObject({ code: 2, stderr: holding('no stored cluster matches "behnid"') });
 });
