@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { unique } from '../lists.ts';
 import { OPERATORS } from '../rules/operator/operators.ts';
-import { apiServiceSchema } from '../snapshot/api-service.ts';
+import { liveApiServiceSchema } from '../snapshot/api-service.ts';
 import type { Cluster } from '../snapshot/cluster.ts';
 import { seriesOf, type Reading } from '../snapshot/counters.ts';
 import { conversionWebhook, crdSchema, needsConversion, wasTrimmed, type Crd } from '../snapshot/crd.ts';
@@ -146,7 +146,7 @@ function listAggregatedApis(client: Client): Promise<Snapshot['apiServices']> {
   };
   return attempt(
     'list apiservices',
-    list(client, request, apiServiceSchema).then((all) => all.filter(({ spec }) => spec.service)),
+    list(client, request, liveApiServiceSchema).then((all) => all.filter(({ spec }) => spec.service)),
   );
 }
 

@@ -1,5 +1,6 @@
 import { unique } from '../lists.ts';
 import { apiServiceSubjects, apiServiceUnavailable } from './apiservice/unavailable.ts';
+import { apiServiceUntrusted } from './apiservice/untrusted.ts';
 import { conversionFailing } from './conversion/failing.ts';
 import { conversionNotGranted } from './conversion/not-granted.ts';
 import { conversionNotServed } from './conversion/not-served.ts';
@@ -106,7 +107,11 @@ export const SUITES: readonly RegisteredSuite[] = [
       [managedFieldsStale],
     ],
   }),
-  register({ audit: 'apiservice', subjects: apiServiceSubjects, chains: [[apiServiceUnavailable]] }),
+  register({
+    audit: 'apiservice',
+    subjects: apiServiceSubjects,
+    chains: [[apiServiceUnavailable, apiServiceUntrusted]],
+  }),
   register({
     audit: 'operator',
     subjects: operatorSubjects,

@@ -2,10 +2,22 @@ import * as z from 'zod';
 import { conditionSchema, listOf, metadataSchema } from './metadata.ts';
 import { serviceReferenceSchema } from './webhook.ts';
 
+const specSchema = z.object({
+  service: serviceReferenceSchema.nullish(),
+  caBundle: z.string().optional(),
+  /** Absent from a snapshot that did not record how the server is trusted. */
+  insecureSkipTLSVerify: z.boolean().optional(),
+});
+
 export const apiServiceSchema = z.object({
   metadata: metadataSchema,
-  spec: z.object({ service: serviceReferenceSchema.nullish() }),
+  spec: specSchema,
   status: z.object({ conditions: listOf(conditionSchema) }).prefault({}),
+});
+
+/** As the API server gives it, which leaves out a false. */
+export const liveApiServiceSchema = apiServiceSchema.extend({
+  spec: specSchema.extend({ insecureSkipTLSVerify: z.boolean().default(false) }),
 });
 
 export type ApiService = z.infer<typeof apiServiceSchema>;

@@ -1,6 +1,14 @@
 import { createServer } from 'node:https';
+import type { Certificate } from '../lab/certificates.ts';
 import { listen } from '../lab/host/network.ts';
-import { createLeaf, eventually, type OperatorOptions } from '../lab/index.ts';
+import {
+  caBundle,
+  createCa,
+  createLeaf,
+  daysFromNow,
+  eventually,
+  type OperatorOptions,
+} from '../lab/index.ts';
 import type { Proof, Scenario } from './harness/scenario.ts';
 import type { Scene } from './harness/scene.ts';
 import { testScenarios } from './harness/suite.ts';
@@ -12,19 +20,19 @@ const manifestOf = (scene: Scene) => ({
   metadata: { name: `v1.${groupOf(scene)}` },
 });
 
-async function register(scene: Scene, reference = {}) {
+async function register(scene: Scene, reference = {}, trust: object = { insecureSkipTLSVerify: true }) {
   const service = { namespace: scene.id, name: scene.id, ...reference };
   const priorities = { groupPriorityMinimum: 100, versionPriority: 100 };
-  const spec = { group: groupOf(scene), version: 'v1', service, insecureSkipTLSVerify: true, ...priorities };
+  const spec = { group: groupOf(scene), version: 'v1', service, ...trust, ...priorities };
   scene.own('api', manifestOf(scene));
   await scene.cluster.apply({ ...manifestOf(scene), spec });
 }
 
 /** Puts a server that answers discovery with `status` in place of the operator's webhook server. */
-async function serve(scene: Scene, status = 200) {
+async function serve(scene: Scene, status = 200, issuer?: Certificate) {
   const [{ server }] = scene.operators;
   await server.stop();
-  const { cert, key } = await createLeaf({ sans: [scene.dnsName] });
+  const { cert, key } = await createLeaf({ sans: [scene.dnsName], issuer });
   const body = JSON.stringify({
     kind: 'APIResourceList',
     apiVersion: 'v1',
@@ -74,11 +82,41 @@ const unavailable = (
   afterFix,
 });
 
+/** A working server whose CA has this `validity`, registered with what `bundleOf` makes of that CA. */
+const verifiedWith =
+  (bundleOf: (ca: Certificate) => string | undefined, validity = {}) =>
+  async (scene: Scene) => {
+    const ca = await createCa(validity);
+    await scene.operator({ pods: ['ready'] });
+    await serve(scene, 200, ca);
+    await register(scene, {}, { caBundle: bundleOf(ca) });
+  };
+
+const untrusted = (name: string, stage: Scenario['stage'], cause: string, status = 503): Scenario => ({
+  name,
+  stage,
+  proof: [answers(status, 'Passed')],
+  findings: { api: { rule: 'apiservice-untrusted', severity: 'critical', cause } },
+});
+
 // One API that is down fails discovery for the whole cluster, so these have one to themselves.
 describe('aggregated APIs in a real cluster', () => {
   testScenarios(
     [
       { name: 'a healthy one', stage: backedBy({}), proof: [works] },
+      { name: 'a healthy one that is verified', stage: verifiedWith(caBundle), proof: [works] },
+      untrusted(
+        'it has no caBundle, and is verified',
+        verifiedWith(() => undefined),
+        'is empty',
+      ),
+      untrusted(
+        'its caBundle is a placeholder',
+        verifiedWith(() => 'Cg=='),
+        'no PEM certificate',
+        500,
+      ),
+      untrusted('its CA has expired', verifiedWith(caBundle, { notAfter: daysFromNow(-1) }), 'valid now'),
       unavailable(
         'its operator was uninstalled',
         register,

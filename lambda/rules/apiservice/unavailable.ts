@@ -15,9 +15,12 @@ import type { Fault } from '../target/target-rule.ts';
 import { backendOf, fullName } from '../target/target.ts';
 import { whyNotReady } from '../target/why-not-ready.ts';
 
+export const API_IS_DOWN =
+  'Requests to this API fail. So does full discovery, which stops namespace deletion and can fail Helm and Argo CD.';
+
 const APP_NAME = 'app.kubernetes.io/name';
 
-interface ApiServiceSubject {
+export interface ApiServiceSubject {
   resource: Resource;
   apiService: ApiService;
 }
@@ -48,8 +51,7 @@ export const apiServiceUnavailable: Rule<ApiServiceSubject> = {
       severity: 'critical',
       summary: `The API ${metadata.name} is not available.`,
       cause,
-      impact:
-        'Requests to this API fail. So does full discovery, which stops namespace deletion and can fail Helm and Argo CD.',
+      impact: API_IS_DOWN,
       evidence: [{ field: `condition Available (${reason})`, value: message }, ...evidence],
       fix: {
         commands: [],

@@ -55,7 +55,10 @@ export function isSignedBy(certificate: TrustedCertificate, signer: TrustedCerti
   return signatureChecks(certificate)(signer);
 }
 
-export function bundleEvidence(target: Target, certificates: TrustedCertificate[]): Evidence[] {
+export function bundleEvidence(
+  target: Pick<Target, 'field'>,
+  certificates: TrustedCertificate[],
+): Evidence[] {
   return certificates.map(({ x509: { subject }, notBefore, notAfter }) => ({
     field: `${target.field}.caBundle`,
     // Node gives no subject at all for a certificate that has an empty one.
@@ -69,7 +72,7 @@ export function calleeOf({ clientConfig: { service, url } }: Pick<Target, 'clien
 }
 
 /** The right CA is in a Secret, which the auditor never reads, so this cure is always prose. */
-export function reinjectCa({ metadata: { annotations } }: Target): Partial<Fix> {
+export function reinjectCa({ metadata: { annotations } }: Pick<Target, 'metadata'>): Partial<Fix> {
   const source =
     annotations['cert-manager.io/inject-ca-from'] ?? annotations['cert-manager.io/inject-ca-from-secret'];
   return {
