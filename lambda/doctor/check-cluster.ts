@@ -1,7 +1,7 @@
 import { messageOf } from '../errors.ts';
 import type { FleetAccess } from '../fleet/access.ts';
 import { eksCollection } from '../fleet/collect-member.ts';
-import { collectorFor } from '../fleet/collector-for.ts';
+import { collectorFor, isPublicOnly } from '../fleet/collector-for.ts';
 import type { Member } from '../fleet/fleet.ts';
 import { tokenSource } from '../fleet/token.ts';
 import { checkDirectly } from './check-directly.ts';
@@ -14,15 +14,17 @@ const TIME_PER_CLUSTER_MS = 90_000;
 /** Takes the route that the audit takes. It never throws: a failure is part of the result. */
 export async function checkCluster(access: FleetAccess, member: Member): Promise<Checkup> {
   const { cluster, endpoint, unreachable } = member;
-  const collector = collectorFor(access.config.collectors, cluster)?.name;
-  const about = { kind: 'cluster', id: cluster.id, collector } as const;
+  const isServed = collectorFor(access.config.collectors, cluster) !== undefined;
+  const about = { kind: 'cluster', id: cluster.id } as const;
   const deadline = Date.now() + TIME_PER_CLUSTER_MS;
   try {
-    // For a cluster that was not described, the fleet answers without a call.
-    if (collector !== undefined || unreachable || !endpoint)
-      return { ...about, ...checkSnapshot(await eksCollection(access).collect(member, deadline, undefined)) };
-    const token = tokenSource(cluster, access.assumeRole);
-    return { ...about, failure: await checkDirectly({ ...endpoint, token }, cluster, deadline) };
+    if (endpoint && !unreachable && (!isServed || isPublicOnly(cluster))) {
+      const token = tokenSource(cluster, access.assumeRole);
+      const failure = await checkDirectly({ ...endpoint, token }, cluster, deadline);
+      if (!isServed || failure?.step !== 'connect') return { ...about, failure };
+    }
+    const snapshot = await eksCollection(access).collect(member, deadline, undefined);
+    return { ...about, collector: snapshot.cluster.collector, ...checkSnapshot(snapshot) };
   } catch (error) {
     const failure = explainUnreachable(cluster, { reason: 'not-audited', error: messageOf(error) });
     return { ...about, failure };

@@ -11,6 +11,7 @@ import type { Checkup, Failure, Step } from './checkup.ts';
 const STEP_OF: Record<Unreachable['reason'], Step> = {
   credentials: 'assume',
   'not-described': 'describe',
+  deleted: 'describe',
   collector: 'connect',
   'not-audited': 'connect',
   stale: 'connect',

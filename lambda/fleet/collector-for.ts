@@ -16,3 +16,8 @@ export function collectorFor(
     );
   });
 }
+
+/** Such a cluster has no address in its VPC, so the hub tries it before a collector does. */
+export function isPublicOnly({ publicEndpoint, privateEndpoint }: Cluster): boolean {
+  return publicEndpoint === true && privateEndpoint === false;
+}

@@ -33,11 +33,7 @@ export async function listClusters(
   filter: ClusterFilter = {},
   abortSignal?: AbortSignal,
 ): Promise<Listing> {
-  const eks = new EKSClient({
-    ...AWS_CLIENT_OPTIONS,
-    region: place.region,
-    credentials: () => assumeRole(place.roleArn),
-  });
+  const eks = eksClient(place, assumeRole);
   const names: string[] = [];
   for await (const page of paginateListClusters({ client: eks }, {}, { abortSignal }))
     names.push(...(page.clusters ?? []));
@@ -75,6 +71,27 @@ export async function listClusters(
   return listing;
 }
 
+/** Whether EKS says that a cluster which was listed has gone since, or is going. Throws if EKS does not say. */
+export async function isDeleted(
+  { name, region = '', roleArn = '' }: Cluster,
+  assumeRole: AssumeRole,
+  abortSignal: AbortSignal,
+): Promise<boolean> {
+  try {
+    const eks = eksClient({ region, roleArn }, assumeRole);
+    const { cluster } = await eks.send(new DescribeClusterCommand({ name }), { abortSignal });
+    // One that is being created has taken the name of the one that was listed.
+    return cluster?.status === 'DELETING' || cluster?.status === 'CREATING';
+  } catch (error) {
+    if (nameOf(error) === 'ResourceNotFoundException') return true;
+    throw error;
+  }
+}
+
+function eksClient({ region, roleArn }: Omit<Place, 'account'>, assumeRole: AssumeRole): EKSClient {
+  return new EKSClient({ ...AWS_CLIENT_OPTIONS, region, credentials: () => assumeRole(roleArn) });
+}
+
 function memberOf(cluster: Cluster, described: EksCluster): Member {
   const { endpoint: url, certificateAuthority, resourcesVpcConfig: network } = described;
   const caData = certificateAuthority?.data;
@@ -84,9 +101,11 @@ function memberOf(cluster: Cluster, described: EksCluster): Member {
       tags: described.tags,
       authenticationMode: described.accessConfig?.authenticationMode,
       publicEndpoint: network?.endpointPublicAccess,
+      privateEndpoint: network?.endpointPrivateAccess,
       publicAccessCidrs: network?.publicAccessCidrs,
       securityGroupId: network?.clusterSecurityGroupId,
       autoMode: described.computeConfig?.enabled,
+      localClusterId: described.outpostConfig && described.id,
     },
     ...(url && caData
       ? { endpoint: { url, caData } }

@@ -9,11 +9,11 @@ import type { AssumeRole } from './roles.ts';
 const PRESIGN_EXPIRES_SECONDS = 60;
 
 /**
- * An EKS bearer token: a presigned GetCallerIdentity URL, bound to the cluster's name. It opens any
+ * An EKS bearer token: a presigned GetCallerIdentity URL, bound to the cluster's name (on Outposts, its id). It opens any
  * cluster of that name that maps the role, so it must never be logged or stored.
  */
 export async function eksToken(
-  clusterName: string,
+  audience: string,
   region: string,
   credentials: AwsCredentialIdentity,
 ): Promise<string> {
@@ -27,7 +27,7 @@ export async function eksToken(
       hostname,
       path: '/',
       query: { Action: 'GetCallerIdentity', Version: '2011-06-15' },
-      headers: { host: hostname, 'x-k8s-aws-id': clusterName },
+      headers: { host: hostname, 'x-k8s-aws-id': audience },
     },
     { expiresIn: PRESIGN_EXPIRES_SECONDS },
   );
@@ -42,14 +42,14 @@ const TOKEN_REUSE_MS = 4 * 60_000;
 
 /** Signs a token when first asked, and again when it is old or has been rejected. */
 export function tokenSource(
-  { name, region = '', roleArn = '' }: Cluster,
+  { name, localClusterId, region = '', roleArn = '' }: Cluster,
   assumeRole: AssumeRole,
 ): (rejected: boolean) => Promise<string> {
   let token: { value: string; signedAt: number } | undefined;
   return async (rejected) => {
     if (!token || rejected || Date.now() - token.signedAt > TOKEN_REUSE_MS) {
       token = {
-        value: await eksToken(name, region, await assumeRole(roleArn, rejected)),
+        value: await eksToken(localClusterId ?? name, region, await assumeRole(roleArn, rejected)),
         signedAt: Date.now(),
       };
     }

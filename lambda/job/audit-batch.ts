@@ -22,20 +22,26 @@ export async function auditBatch(
   const audits = members.map((member) => auditCluster(job, runId, member, { inTurn, deadline }));
   // Even after a failure, so that nothing is still being written when the batch is retried or reported.
   await Promise.allSettled(audits);
-  const result: BatchResult = { schemaVersion: 1, audits: await Promise.all(audits) };
+  const done = (await Promise.all(audits)).filter((audit) => audit !== undefined);
+  const result: BatchResult = { schemaVersion: 1, audits: done };
   await job.stateStore.put(workKeys.batchResult(batchKey), JSON.stringify(result));
 }
 
+/** Undefined for a cluster that has been deleted, which leaves the run as if it had not been listed. */
 async function auditCluster(
   job: AuditJob,
   runId: string,
   member: Assignment,
   turn: Turn,
-): Promise<ClusterAudit> {
+): Promise<ClusterAudit | undefined> {
   const { store, log } = job;
   const earlier = await lastSnapshot(store, member.lastRead);
   const last = earlier && (await observationOf(earlier));
   const observed = await observe(job, member, last, turn);
+  if (observed.snapshot.unreachable?.reason === 'deleted') {
+    log.info('deleted since it was listed', { run: runId, cluster: member.cluster.id });
+    return undefined;
+  }
 
   // Evidence is never replaced, so a retried batch judges what its first try stored.
   const key = snapshotKey(runId, member.cluster);

@@ -59,6 +59,7 @@ export async function observe(
 
   await sleep(settleMs);
   const second = await read(first.snapshot.counters.status === 'read' ? first : last);
+  if (second.snapshot.unreachable?.reason === 'deleted') return second;
   // A second reading that saw less is no reason to forget the first.
   const sawAsMuch =
     second.result.status === 'audited' || (!second.snapshot.unreachable && first.result.status === 'partial');

@@ -11,11 +11,14 @@ export const clusterSchema = z.object({
   roleArn: z.string().optional(),
   authenticationMode: z.string().optional(),
   publicEndpoint: z.boolean().optional(),
+  privateEndpoint: z.boolean().optional(),
   publicAccessCidrs: z.array(z.string()).optional(),
   securityGroupId: z.string().optional(),
   /** The collector that the cluster is reached through. */
   collector: z.string().optional(),
   autoMode: z.boolean().optional(),
+  /** The id of a local cluster on Outposts, which its tokens name in place of its name. */
+  localClusterId: z.string().optional(),
 });
 
 export const unreachableSchema = z.object({
@@ -31,6 +34,7 @@ export const unreachableSchema = z.object({
     'collector',
     'stale',
     'not-audited',
+    'deleted',
   ]),
   error: z.string(),
 });

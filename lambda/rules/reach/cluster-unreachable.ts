@@ -2,12 +2,15 @@ import type { Cluster, Unreachable } from '../../snapshot/cluster.ts';
 import type { Rule } from '../rule.ts';
 import { NOT_AUDITED, type ClusterSubject } from './cluster-subject.ts';
 import { grantAccess, mapRole } from './onboarding.ts';
+import { EXEMPT_THE_ROLE, policyDenial } from './policy-denial.ts';
 
 interface Explanation {
   cause: string;
   commands?: string[];
   advice?: string;
 }
+
+const CALLS_TO_AWS: Unreachable['reason'][] = ['credentials', 'not-described', 'collector'];
 
 export const clusterUnreachable: Rule<ClusterSubject> = {
   id: 'cluster-unreachable',
@@ -36,7 +39,9 @@ export const clusterUnreachable: Rule<ClusterSubject> = {
   },
 };
 
-function explain(cluster: Cluster, { reason }: Unreachable): Explanation {
+function explain(cluster: Cluster, { reason, error }: Unreachable): Explanation {
+  const denial = CALLS_TO_AWS.includes(reason) ? policyDenial(error) : undefined;
+  if (denial !== undefined) return { cause: denial, advice: `${EXEMPT_THE_ROLE}.` };
   switch (reason) {
     case 'credentials':
       return {
@@ -79,6 +84,11 @@ function explain(cluster: Cluster, { reason }: Unreachable): Explanation {
         cause: `The collector ${cluster.collector ?? ''} could not be invoked.`,
         advice:
           'Check that its stack is deployed in the configured account and region, and that the member role is there too.',
+      };
+    case 'deleted':
+      return {
+        cause: 'The cluster was deleted after it was listed.',
+        advice: 'Nothing needs doing: the audit leaves it out.',
       };
     case 'stale':
       return {

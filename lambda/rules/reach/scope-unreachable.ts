@@ -3,6 +3,7 @@ import { messageOf, nameOf } from '../../errors.ts';
 import { findingId, type Finding } from '../finding.ts';
 import type { RuleText } from '../rule.ts';
 import { NOT_AUDITED } from './cluster-subject.ts';
+import { EXEMPT_THE_ROLE, policyDenial } from './policy-denial.ts';
 
 /** Stands in for the account when the Organization's accounts could not be listed. */
 export const ORGANIZATION = 'organization';
@@ -29,9 +30,8 @@ export function scopeFailure(where: Omit<ScopeFailure, 'code' | 'error'>, error:
   return { ...where, code: nameOf(error) ?? 'Error', error: messageOf(error) };
 }
 
-/** AWS has no code for this; only the message tells it from any other refusal. */
 export function isDeniedByPolicy({ error }: ScopeFailure): boolean {
-  return /service control policy/i.test(error);
+  return policyDenial(error) !== undefined;
 }
 
 export const accountUnreachable: RuleText = {
@@ -155,13 +155,14 @@ function explain(failure: ScopeFailure): Explanation {
       advice: 'If it happens again, run the audit less often.',
     };
   }
-  if (isDeniedByPolicy(failure)) {
+  const denial = policyDenial(failure.error);
+  if (denial !== undefined) {
     return {
-      cause: 'A service control policy denies the auditor.',
+      cause: denial,
       advice:
         region === undefined
-          ? "Exempt the auditor's role from the policy."
-          : "Exempt the auditor's role from the policy, or take the region out of the configuration.",
+          ? `${EXEMPT_THE_ROLE}.`
+          : `${EXEMPT_THE_ROLE}, or take the region out of the configuration.`,
     };
   }
   const ofOrganization = account === ORGANIZATION ? explainOrganization(failure) : undefined;

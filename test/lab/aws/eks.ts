@@ -24,6 +24,8 @@ interface EksClusterOptions {
     publicAccessCidrs?: string[];
   };
   authenticationMode?: 'API' | 'API_AND_CONFIG_MAP' | 'CONFIG_MAP';
+  /** Makes it a local cluster on Outposts, which takes only tokens for this id. */
+  localClusterId?: string;
   /** Any other fields of the DescribeCluster answer. */
   describe?: object;
 }
@@ -35,7 +37,7 @@ export async function createEks(findPrincipal: TokenAudience['findPrincipal']) {
   /** The returned `description` and `accessEntries` are live: a test may change them between runs. */
   function addCluster({ region = 'us-east-1', accessEntries = {}, ...options }: EksClusterOptions) {
     const description = describeCluster({ region, ...options }, options.cluster?.caData ?? unreachableCaData);
-    const identity = { name: options.name, region, accessEntries, findPrincipal };
+    const identity = { name: options.localClusterId ?? options.name, region, accessEntries, findPrincipal };
     clusters.set(description.arn, description);
     options.cluster?.eks.identities.add(identity);
     function remove() {
@@ -100,10 +102,11 @@ function describeCluster(options: EksClusterOptions & { region: string }, caData
       vpcId: 'vpc-0123456789abcdef0',
       clusterSecurityGroupId: 'sg-0123456789abcdef0',
       endpointPublicAccess: true,
-      endpointPrivateAccess: false,
+      endpointPrivateAccess: true,
       publicAccessCidrs: ['0.0.0.0/0'],
       ...options.endpointAccess,
     },
+    ...(options.localClusterId && { id: options.localClusterId, outpostConfig: { outpostArns: [] } }),
     ...options.describe,
   };
 }

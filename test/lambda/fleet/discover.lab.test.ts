@@ -151,17 +151,30 @@ describe('regions', () => {
     expect(causes(await discover(all))).toEqual(["The auditor's role may not list the account's regions."]);
   });
 
-  test('a region denied by policy is an exclusion with all, and a finding by name', async () => {
+  test.each([BY_POLICY, 'not authorized to perform: eks:ListClusters with an explicit deny'])(
+    'a region denied by policy is an exclusion with all, and a finding by name: %s',
+    async (message) => {
+      enableRegions();
+      refuse({ region: 'af-south-1' }, 'AccessDeniedException', message);
+      expect(await discover(all)).toMatchObject({
+        failures: [],
+        denied: [{ account: A, region: 'af-south-1' }],
+        excluded: [{ id: `${A}/af-south-1` }],
+      });
+      expect(causes(await discover({ ...all, regions: ['af-south-1'] }))).toEqual([
+        expect.stringContaining('policy'),
+      ]);
+    },
+  );
+
+  test("a denial in the role's own policy is a finding even with all", async () => {
     enableRegions();
-    refuse({ region: 'af-south-1' }, 'AccessDeniedException', BY_POLICY);
-    expect(await discover(all)).toMatchObject({
-      failures: [],
-      denied: [{ account: A, region: 'af-south-1' }],
-      excluded: [{ id: `${A}/af-south-1` }],
-    });
-    expect(causes(await discover({ ...all, regions: ['af-south-1'] }))).toEqual([
-      expect.stringContaining('policy'),
-    ]);
+    refuse(
+      { region: 'af-south-1' },
+      'AccessDeniedException',
+      'with an explicit deny in an identity-based policy',
+    );
+    expect(causes(await discover(all))).toEqual(["The auditor's role may not list EKS clusters."]);
   });
 
   test('a policy that denies every region is a finding even with all', async () => {

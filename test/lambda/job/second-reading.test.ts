@@ -10,6 +10,7 @@ const down = buildSnapshot({ slices: [slice([false])] });
 const downButOpen = buildSnapshot({ slices: [slice([false])], webhooks: [{ failurePolicy: 'Ignore' }] });
 const removed = { ...healthy, validating: read([]) };
 const unreachable = unreachableSnapshot(healthy.cluster, { reason: 'timeout', error: 'no answer' }, NOW);
+const deleted = unreachableSnapshot(healthy.cluster, { reason: 'deleted', error: 'gone' }, NOW);
 
 test.each([
   ['a healthy cluster is read once', healthy, [healthy], 1, []],
@@ -18,6 +19,7 @@ test.each([
   ['a known fault is read once', down, [down], 1, []],
   ['a known fault that is worse for a moment does not alert', downButOpen, [down, downButOpen], 2, []],
   ['a configuration that is deleted and created again does not alert', healthy, [removed, healthy], 2, []],
+  ['a fault in a cluster that is then deleted does not alert', healthy, [down, deleted], 2, []],
   ['a second reading that fails leaves the first', healthy, [down, unreachable], 2, ['trigger new billing']],
 ])('%s', async (_, before, readings, timesRead, events) => {
   const staged = stagedJob(path, { settleSeconds: 0.01 });

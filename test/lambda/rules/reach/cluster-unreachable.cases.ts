@@ -55,6 +55,13 @@ export default ruleTable('cluster-unreachable', {
       severity: 'high',
       cause: 'timed out',
     },
+    ...['credentials', 'not-described', 'collector'].map((reason) => ({
+      name: `a policy's denial (${reason})`,
+      given: { snapshot: { unreachable: { reason, error: 'not authorized with an explicit deny' } } },
+      severity: 'high' as const,
+      cause: 'probably a service control policy',
+      advice: 'Exempt',
+    })),
     { name: 'a refused connection', given: because('network'), severity: 'high', cause: 'No connection' },
     { name: 'a wrong CA', given: because('tls'), severity: 'high', cause: 'could not be verified' },
     { name: 'missing credentials', given: because('credentials'), severity: 'high', cause: 'No credentials' },
