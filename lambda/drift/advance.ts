@@ -1,13 +1,14 @@
 import type { Config } from '../config/config.ts';
 import type { Digest, Raised } from '../publish/digest.ts';
 import { isAtLeast, type Finding } from '../rules/finding.ts';
-import { compare, isHidden, isUnlisted, seenIn, type Observation } from './compare.ts';
+import { compare, currentIn, isHidden, isUnlisted, seenIn, type Observation } from './compare.ts';
 import type { Closed, KnownCluster, LastRead, Ledger, Tracked } from './ledger.ts';
 import { isReminderDue, knowsAs, newsFor, wasTold } from './notify.ts';
+import type { Timing } from './overlap.ts';
 import { hearsOf, hearsOfCluster, routesOf, type Route } from './routes.ts';
 import { suppressor, type SuppressionUse } from './suppressions.ts';
 
-export interface RunFacts extends Observation {
+export interface RunFacts extends Observation, Timing {
   /** By cluster id: what this run's snapshot of it could read. */
   lastRead: ReadonlyMap<string, LastRead>;
   /** Told once and not tracked. */
@@ -79,12 +80,18 @@ export function advance(earlier: Ledger, run: RunFacts, config: Config): Advance
     };
   });
 
+  const isListingOld = run.superseded?.listing ?? false;
+  const listedAt = isListingOld ? earlier.listedAt : run.listing?.to;
   const audited = new Set(run.clusters.map(({ id }) => id));
   const remaining = [...clusters.values()].filter(
-    (cluster) => audited.has(cluster.id) || isUnlisted(cluster, run.scope) || isHidden(cluster, run.scope),
+    (cluster) =>
+      isListingOld ||
+      audited.has(cluster.id) ||
+      isUnlisted(cluster, run.scope) ||
+      isHidden(cluster, run.scope),
   );
   return {
-    ledger: { clusters: remaining, open, remindedAt },
+    ledger: { clusters: remaining, listedAt, open, remindedAt },
     closed: compared.closed,
     suppressions: uses(),
     digests,
@@ -94,17 +101,15 @@ export function advance(earlier: Ledger, run: RunFacts, config: Config): Advance
 /** Those of this run and of the last, so that a retired cluster can still be named. */
 function knownClusters(earlier: Ledger, run: RunFacts): Map<string, KnownCluster> {
   const clusters = new Map(earlier.clusters.map((cluster) => [cluster.id, cluster]));
-  for (const { id, name, account, region, tags } of run.clusters) {
+  const isCurrent = currentIn(run);
+  for (const { id, name, account, region, tags: listedTags } of run.clusters) {
     const known = clusters.get(id);
-    // A cluster that could not be described has no tags, but its team must still hear of it.
-    clusters.set(id, {
-      id,
-      name,
-      account,
-      region,
-      tags: tags ?? known?.tags,
-      lastRead: { ...known?.lastRead, ...run.lastRead.get(id) },
-    });
+    // Tags come with the listing. A cluster that could not be described has none, but its team must still be notified.
+    const tags = run.superseded?.listing ? known?.tags : (listedTags ?? known?.tags);
+    if (isCurrent({ cluster: id })) {
+      const lastRead = { ...known?.lastRead, ...run.lastRead.get(id) };
+      clusters.set(id, { id, name, account, region, tags, lastRead, readAt: run.readings?.get(id)?.to });
+    } else if (known) clusters.set(id, { ...known, tags });
   }
   return clusters;
 }

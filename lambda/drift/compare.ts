@@ -3,12 +3,14 @@ import { isAtLeast, type Finding } from '../rules/finding.ts';
 import { ORGANIZATION, scopeFinding } from '../rules/reach/scope-unreachable.ts';
 import type { ClusterResult } from '../rules/result.ts';
 import { briefOf, type Closed, type Place, type Tracked } from './ledger.ts';
+import type { Superseded } from './overlap.ts';
 
 /** What one run saw. */
 export interface Observation {
   startedAt: string;
   scope: Scope;
   clusters: ClusterResult[];
+  superseded?: Superseded;
 }
 
 interface Seen {
@@ -16,8 +18,10 @@ interface Seen {
   place: Place;
 }
 
-export function seenIn({ scope, clusters }: Observation): Seen[] {
-  return [
+export function seenIn(observation: Observation): Seen[] {
+  const { scope, clusters } = observation;
+  const isCurrent = currentIn(observation);
+  const seen = [
     ...scope.failures.map((failure) => ({
       finding: scopeFinding(failure),
       place: { account: failure.account, region: failure.region },
@@ -26,6 +30,14 @@ export function seenIn({ scope, clusters }: Observation): Seen[] {
       findings.map((finding) => ({ finding, place: { account, region, cluster: id } })),
     ),
   ];
+  return seen.filter(({ place }) => isCurrent(place));
+}
+
+/** Whether the run's word on a place counts. For all but the clusters that it read, that word is its listing. */
+export function currentIn({ clusters, superseded }: Observation): (place: Place) => boolean {
+  const outdated = new Set(superseded?.clusters);
+  const read = new Set(clusters.map(({ id }) => id));
+  return ({ cluster = '' }) => (read.has(cluster) ? !outdated.has(cluster) : !superseded?.listing);
 }
 
 /** Sorts findings into new, worsened, unchanged, unverified and closed. Only fresh evidence closes one. */
@@ -61,12 +73,13 @@ export function compare(
       .filter(({ change, severity }) => change !== 'unchanged' && isAtLeast(severity, 'medium'))
       .map(subjectOf),
   );
+  const isCurrent = currentIn(observation);
   const closed: Closed[] = [];
   const lostSightOf = new Map<string, Tracked>();
   for (const earlier of before.values()) {
     const { change, ...absent } = earlier;
     const result = results.get(absent.place.cluster ?? '');
-    const fate = fateOf(absent, result, observation.scope);
+    const fate = isCurrent(absent.place) ? fateOf(absent, result, observation.scope) : 'unverified';
     if (fate === 'unverified') {
       open.push({ ...absent, change: fate });
       const subject = subjectOf(absent);

@@ -33,7 +33,7 @@ const briefSchema = findingSchema.pick({
 /** An open finding. Its full text is in the report of the run that last saw it. */
 export const trackedSchema = briefSchema.extend({
   place: placeSchema,
-  /** `unverified`: its rule could not run this time, so it stays open as it was. */
+  /** `unverified`: its rule could not run this time, or ran on a superseded reading, so it stays open as it was. */
   change: z.enum(['new', 'worsened', 'unchanged', 'unverified']),
   firstSeen: z.iso.datetime(),
   lastSeen: z.iso.datetime(),
@@ -61,11 +61,17 @@ export const lastReadSchema = z.object({
 
 const knownClusterSchema = clusterSchema
   .pick({ id: true, name: true, account: true, region: true, tags: true })
-  .extend({ lastRead: lastReadSchema });
+  .extend({
+    lastRead: lastReadSchema,
+    /** When the latest attempt to read it ended. */
+    readAt: z.iso.datetime().optional(),
+  });
 
 /** What is known of the fleet after a run. */
 export const ledgerSchema = z.object({
   clusters: z.array(knownClusterSchema),
+  /** When the listing that found them ended. */
+  listedAt: z.iso.datetime().optional(),
   open: z.array(trackedSchema),
   /** By route: when its reminder's clock was last started. */
   remindedAt: z.record(z.string(), z.iso.datetime()),

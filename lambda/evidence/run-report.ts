@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { configurationChangeSchema } from '../drift/configuration.ts';
 import { closedSchema, ledgerSchema } from '../drift/ledger.ts';
+import { supersededSchema } from '../drift/overlap.ts';
 import { suppressionUseSchema } from '../drift/suppressions.ts';
 import { scopeSchema } from '../fleet/fleet.ts';
 import { findingSchema, type Finding } from '../rules/finding.ts';
@@ -18,6 +19,8 @@ export const runReportSchema = z.object({
   /** Accounts and regions that could not be reached. */
   scopeFindings: z.array(findingSchema),
   clusters: z.array(clusterResultSchema),
+  /** Present if an overlapping run had already committed a newer view of something. */
+  superseded: supersededSchema.optional(),
   /** All that is open after this run, suppressed findings and those that could not be checked included. */
   ledger: ledgerSchema,
   /** What this run closed. */

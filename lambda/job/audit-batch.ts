@@ -52,6 +52,9 @@ async function auditCluster(
       ? observed
       : await observationOf(parseStored(stored, snapshotSchema, store.locate(key)), last);
 
+  // When a first try began is not known. A cluster that the listing gave up on was not read at all.
+  const reading = stored === body ? observed.reading : { to: observed.reading.to };
+
   log.info('audited', {
     run: runId,
     cluster: result.id,
@@ -61,7 +64,9 @@ async function auditCluster(
   return {
     result,
     snapshot: fileEntry(key, stored),
+    reading: member.unreachable ? undefined : reading,
     lastRead: lastReadOf(snapshot, key),
+    comparedWith: member.lastRead,
     configurationChanges: last ? configurationChanges(last.snapshot, snapshot) : [],
     weakened,
   };

@@ -1,4 +1,5 @@
 import { advance } from '../drift/advance.ts';
+import { supersededIn, type Timing } from '../drift/overlap.ts';
 import { saveState, type LoadedState, type State } from '../drift/state.ts';
 import { describeSuppression } from '../drift/suppressions.ts';
 import type { RunReport } from '../evidence/run-report.ts';
@@ -8,6 +9,7 @@ import type { RunInfo } from '../publish/digest.ts';
 import { scopeFinding } from '../rules/reach/scope-unreachable.ts';
 import { TOOL_VERSION } from '../version.ts';
 import type { ReportJob } from './job.ts';
+import { rebaseAudits } from './rebase.ts';
 import type { ClusterAudit, Plan } from './records.ts';
 
 export interface Committed extends LoadedState {
@@ -22,11 +24,14 @@ export interface Committed extends LoadedState {
 export async function commit(
   job: ReportJob,
   plan: Plan,
-  audits: ClusterAudit[],
+  gathered: ClusterAudit[],
   loaded: LoadedState,
 ): Promise<Committed | undefined> {
   const { config, store } = job;
   const { runId, startedAt, scope } = plan;
+  const timing = timingOf(plan, gathered);
+  const superseded = supersededIn(timing, loaded.state.ledger);
+  const audits = await rebaseAudits(store, gathered, loaded.state.ledger, superseded);
   const clusters = audits.map(({ result }) => result);
   const warnings = loaded.trouble ? [loaded.trouble.warning] : [];
   const { ledger, closed, suppressions, digests } = advance(
@@ -35,6 +40,8 @@ export async function commit(
       startedAt,
       scope,
       clusters,
+      ...timing,
+      superseded,
       lastRead: new Map(audits.map(({ result, lastRead }) => [result.id, lastRead])),
       weakened: audits.flatMap(({ result, weakened }) =>
         weakened.map((finding) => ({ cluster: result.id, finding })),
@@ -52,6 +59,7 @@ export async function commit(
     scope,
     scopeFindings: scope.failures.map(scopeFinding),
     clusters,
+    superseded: superseded.listing || superseded.clusters.length > 0 ? superseded : undefined,
     ledger,
     closed,
     configurationChanges: audits.flatMap(({ configurationChanges }) => configurationChanges),
@@ -80,6 +88,13 @@ export async function commit(
   const state: State = { schemaVersion: 1, head, ledger, outbox };
   const version = await saveState(job.stateStore, state, loaded);
   return version === undefined ? undefined : { state, version, report, reportKey };
+}
+
+function timingOf({ listing }: Plan, audits: ClusterAudit[]): Timing {
+  const readings = audits.map(
+    ({ result, reading }) => [result.id, listing && { ...listing, ...reading }] as const,
+  );
+  return { listing, readings: new Map(readings) };
 }
 
 export function suppressionNotes({ suppressions }: RunReport): string[] {

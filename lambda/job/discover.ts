@@ -23,7 +23,9 @@ export async function discover(
   const { head, ledger } = (await loadState(job, runId)).state;
   if (head && head.runId >= runId) return { runId, batchKeys: [] };
 
+  const from = new Date().toISOString();
   const { members, ...scope } = await fleet.discover(deadline);
+  const listing = { from, to: new Date().toISOString() };
   for (const failure of scope.failures) log.warn('could not list clusters', failure);
   log.info('discovered', { clusters: members.length });
 
@@ -43,7 +45,14 @@ export async function discover(
     },
     { concurrency: WRITES_IN_FLIGHT },
   );
-  const plan: Plan = { schemaVersion: 1, runId, startedAt: startedAt.toISOString(), scope, batchKeys };
+  const plan: Plan = {
+    schemaVersion: 1,
+    runId,
+    startedAt: startedAt.toISOString(),
+    scope,
+    listing,
+    batchKeys,
+  };
   const planKey = workKeys.plan(runId);
   return parseStored(
     await putOnce(stateStore, planKey, Buffer.from(JSON.stringify(plan))),

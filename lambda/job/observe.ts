@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { LimitFunction } from 'p-limit';
+import type { Span } from '../drift/overlap.ts';
 import { messageOf } from '../errors.ts';
 import type { Member } from '../fleet/fleet.ts';
 import { evaluation } from '../rules/evaluate.ts';
@@ -28,6 +29,10 @@ interface Observation {
   weakened: Finding[];
 }
 
+interface TimedObservation extends Observation {
+  reading: Span;
+}
+
 export async function observationOf(snapshot: Snapshot, last?: Observation): Promise<Observation> {
   return {
     snapshot,
@@ -42,15 +47,18 @@ export async function observe(
   member: Member,
   last: Observation | undefined,
   { inTurn, deadline }: Turn,
-): Promise<Observation> {
-  const read = async (earlier: Observation | undefined): Promise<Observation> => {
+): Promise<TimedObservation> {
+  const read = async (earlier: Observation | undefined): Promise<TimedObservation> => {
+    let from = new Date().toISOString();
     const snapshot = await inTurn(async () => {
       if (Date.now() >= deadline) throw new Error('the run was out of time before its turn came');
+      from = new Date().toISOString();
       return fleet.collect(member, Math.min(deadline, Date.now() + TIME_PER_READING_MS), earlier?.snapshot);
     }).catch((error: unknown) =>
       unreachableSnapshot(member.cluster, { reason: 'not-audited', error: messageOf(error) }, new Date()),
     );
-    return observationOf(snapshot, last);
+    const reading = { from, to: new Date().toISOString() };
+    return { ...(await observationOf(snapshot, last)), reading };
   };
 
   const first = await read(last);

@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { configurationChangeSchema } from '../drift/configuration.ts';
 import { lastReadSchema } from '../drift/ledger.ts';
+import { spanSchema } from '../drift/overlap.ts';
 import { fileEntrySchema } from '../evidence/manifest.ts';
 import { memberSchema, scopeSchema } from '../fleet/fleet.ts';
 import { findingSchema } from '../rules/finding.ts';
@@ -13,6 +14,7 @@ export const planSchema = z.object({
   runId: z.string(),
   startedAt: z.iso.datetime(),
   scope: scopeSchema,
+  listing: spanSchema.optional(),
   batchKeys: z.array(z.string()),
 });
 
@@ -28,7 +30,11 @@ const clusterAuditSchema = z.object({
   result: clusterResultSchema,
   /** Absent when its batch did not finish. */
   snapshot: fileEntrySchema.optional(),
+  /** What is absent is taken from the listing, which came before any reading. */
+  reading: spanSchema.partial().optional(),
   lastRead: lastReadSchema,
+  /** The snapshots that the changes below are measured from. */
+  comparedWith: lastReadSchema.optional(),
   configurationChanges: z.array(configurationChangeSchema),
   weakened: z.array(findingSchema),
 });
