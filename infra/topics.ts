@@ -61,6 +61,8 @@ export class Topics extends Construct {
 
   grantPublish(grantee: iam.IGrantable): void {
     allow(grantee, ['sns:Publish'], [...this.ownArns, ...this.usersArns]);
+    // Alerts are held until a topic has a confirmed subscriber.
+    allow(grantee, ['sns:ListSubscriptionsByTopic'], [...this.ownArns, ...this.usersArns]);
     allow(grantee, USE_KEY, [this.key.keyArn]);
     if (this.usersArns.length > 0) allowKeysThrough(grantee, 'sns', USE_KEY);
   }

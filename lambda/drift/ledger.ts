@@ -59,7 +59,7 @@ export const lastReadSchema = z.object({
   counters: z.string().optional(),
 });
 
-const knownClusterSchema = clusterSchema
+export const knownClusterSchema = clusterSchema
   .pick({ id: true, name: true, account: true, region: true, tags: true })
   .extend({
     lastRead: lastReadSchema,

@@ -2,7 +2,9 @@ import { isAtLeast, type Severity } from '../rules/finding.ts';
 import type { RouteMemory, Tracked } from './ledger.ts';
 import type { Route } from './routes.ts';
 
-export type News = 'new' | 'worsened' | 'unsuppressed';
+export const NEWS = ['new', 'worsened', 'unsuppressed'] as const;
+
+export type News = (typeof NEWS)[number];
 
 /** What a route is to be told of one open finding now, and what to remember for the next run. */
 export function newsFor(

@@ -8,6 +8,9 @@ import { salvage } from './salvage.ts';
 
 export const STATE_KEY = 'state/state.json';
 
+const LOST_OUTBOX =
+  "Any alerts that were waiting to be sent were lost with it, resolves included: check your open incidents against this run's report.";
+
 /** What one run leaves for the next. It is one object, so that one conditional write commits all of it. */
 export const stateSchema = z.object({
   schemaVersion: z.literal(1),
@@ -57,12 +60,12 @@ export async function loadState({ store, stateStore }: Stores, runId: string): P
   if (!stored && !salvaged) return { state, version: undefined };
   const recovery =
     salvaged?.head && salvaged.ledger
-      ? `The state was rebuilt from the evidence of run ${salvaged.head.runId}. Its alerts may not have been sent, so all that is open is told again.`
-      : 'There is no readable evidence to rebuild it from, so all that is open is told as new.';
+      ? `The state was rebuilt from the evidence of run ${salvaged.head.runId}. All that is open is sent again.`
+      : 'There is no readable evidence to rebuild it from, so all that is open is sent as new.';
   return {
     state,
     version: stored?.version,
-    trouble: { warning: `${problem}. ${recovery}`, damagedBody: stored?.body },
+    trouble: { warning: `${problem}. ${LOST_OUTBOX} ${recovery}`, damagedBody: stored?.body },
   };
 }
 

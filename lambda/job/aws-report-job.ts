@@ -1,6 +1,7 @@
 import { requireDestinations } from '../config/config.ts';
 import { kmsSigner } from '../evidence/kms-signer.ts';
 import { awsPublisher } from '../publish/aws-publisher.ts';
+import { whyUnreceived } from '../publish/sns.ts';
 import type { AwsStage } from './aws-stage.ts';
 import type { ReportJob } from './job.ts';
 
@@ -13,5 +14,5 @@ export function awsReportJob(
   const { config, homeRegion } = stage;
   requireDestinations(config, source);
   const signer = config.signingKeyArn === undefined ? undefined : kmsSigner(config.signingKeyArn);
-  return { ...stage, publish: awsPublisher(config, homeRegion), signer, emitMetrics };
+  return { ...stage, publish: awsPublisher(config, homeRegion), whyUnreceived, signer, emitMetrics };
 }

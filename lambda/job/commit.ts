@@ -2,10 +2,10 @@ import { advance } from '../drift/advance.ts';
 import { supersededIn, type Timing } from '../drift/overlap.ts';
 import { saveState, type LoadedState, type State } from '../drift/state.ts';
 import { describeSuppression } from '../drift/suppressions.ts';
-import type { RunReport } from '../evidence/run-report.ts';
+import { findingsOf, type RunReport } from '../evidence/run-report.ts';
 import { writeRun } from '../evidence/write-run.ts';
-import { compose } from '../publish/compose.ts';
 import type { RunInfo } from '../publish/digest.ts';
+import { nextOutbox, trimEvents } from '../publish/outbox.ts';
 import { scopeFinding } from '../rules/reach/scope-unreachable.ts';
 import { TOOL_VERSION } from '../version.ts';
 import type { ReportJob } from './job.ts';
@@ -33,7 +33,8 @@ export async function commit(
   const superseded = supersededIn(timing, loaded.state.ledger);
   const audits = await rebaseAudits(store, gathered, loaded.state.ledger, superseded);
   const clusters = audits.map(({ result }) => result);
-  const warnings = loaded.trouble ? [loaded.trouble.warning] : [];
+  const { waiting, warnings } = trimEvents(loaded.state.outbox);
+  if (loaded.trouble) warnings.push(loaded.trouble.warning);
   const { ledger, closed, suppressions, digests } = advance(
     loaded.state.ledger,
     {
@@ -84,7 +85,7 @@ export async function commit(
     warnings,
     footnotes: suppressionNotes(report),
   };
-  const outbox = [...loaded.state.outbox, ...digests.flatMap((digest) => compose(digest, run))];
+  const outbox = nextOutbox(waiting, digests, run, findingsOf(report));
   const state: State = { schemaVersion: 1, head, ledger, outbox };
   const version = await saveState(job.stateStore, state, loaded);
   return version === undefined ? undefined : { state, version, report, reportKey };

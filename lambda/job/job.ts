@@ -3,7 +3,7 @@ import type { Stores } from '../drift/state.ts';
 import type { Signer } from '../evidence/manifest.ts';
 import type { Fleet } from '../fleet/fleet.ts';
 import type { Logger } from '../log.ts';
-import type { Publish } from '../publish/message.ts';
+import type { Publish, WhyUnreceived } from '../publish/message.ts';
 
 export interface Stage extends Stores {
   config: Config;
@@ -20,6 +20,7 @@ export interface AuditJob extends Stage {
 
 export interface ReportJob extends Stage {
   publish: Publish;
+  whyUnreceived?: WhyUnreceived;
   signer?: Signer;
   /** Takes one line of CloudWatch's embedded metric format. */
   emitMetrics: (line: string) => void;

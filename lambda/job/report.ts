@@ -38,7 +38,13 @@ export async function report(job: ReportJob, runId: string): Promise<Reported | 
   for (const warning of [...runReport.warnings, ...suppressionNotes(runReport)]) log.warn(warning);
   const perCluster = job.config.perClusterMetrics ? clusterMetrics(runReport, job.config.alertAt) : [];
   for (const line of [...runMetrics(runReport), ...perCluster]) job.emitMetrics(line);
-  const { done, failures } = await deliver(state.outbox, routesOf(job.config), job.publish);
+  const { done, held, failures } = await deliver(
+    state.outbox,
+    routesOf(job.config),
+    job.publish,
+    job.whyUnreceived,
+  );
+  for (const notice of held) log.warn(notice);
   if (done.size > 0) await clear(job, runId, committed, done);
   if (failures.length > 0)
     throw new Error(

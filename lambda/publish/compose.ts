@@ -1,18 +1,35 @@
+import type { Finding } from '../rules/finding.ts';
+import { backlogOf, catchUp, delayNotice, type Backlog } from './backlog.ts';
 import { hasNews, type Digest, type RunInfo } from './digest.ts';
 import { renderEmail } from './email.ts';
 import { eventMessages } from './events.ts';
 import type { Message } from './message.ts';
 import { renderSlack } from './slack/render.ts';
 
-/** Puts a digest in its route's form. A route with no news gets nothing. */
-export function compose(digest: Digest, run: RunInfo): Message[] {
+/** Puts a digest, and any backlog of its route, in the route's form. A route with no news gets nothing. */
+export function compose(
+  digest: Digest,
+  run: RunInfo,
+  backlog?: Backlog,
+  findings: ReadonlyMap<string, Finding> = new Map(),
+): Message[] {
   const { route } = digest;
   if (route.channel === 'events') return eventMessages(digest, run);
   // Trouble with the auditor, and its suppressions, are for those who run it.
   const hearsOfAll = route.accounts === undefined && route.tags === undefined;
   const info = hearsOfAll ? run : { ...run, warnings: [], footnotes: [] };
-  if (!hasNews(digest, info)) return [];
+  const caughtUp = catchUp(digest, info, backlog, findings);
+  if (!hasNews(caughtUp.digest, { ...info, warnings: caughtUp.warnings })) return [];
+  const shown = { ...info, warnings: [...delayNotice(caughtUp), ...caughtUp.warnings] };
   // In both forms, since the route may change channel or be removed while the message waits.
-  const forms = { ...renderEmail(digest, info), slack: renderSlack(digest, info) };
-  return [{ id: `${run.runId}/${route.name}`, route: route.name, kind: 'digest', ...forms }];
+  const forms = { ...renderEmail(caughtUp.digest, shown), slack: renderSlack(caughtUp.digest, shown) };
+  return [
+    {
+      id: `${run.runId}/${route.name}`,
+      route: route.name,
+      kind: 'digest',
+      ...forms,
+      backlog: backlogOf(caughtUp),
+    },
+  ];
 }

@@ -2,7 +2,7 @@ import pMap from 'p-map';
 import type { Route } from '../drift/routes.ts';
 import { messageOf } from '../errors.ts';
 import { chunk, groupBy, type NonEmpty } from '../lists.ts';
-import type { Message, Publish } from './message.ts';
+import type { Message, Publish, WhyUnreceived } from './message.ts';
 
 const SNS_MAX_BATCH_ENTRIES = 10;
 const BATCHES_IN_FLIGHT = 16;
@@ -10,6 +10,8 @@ const BATCHES_IN_FLIGHT = 16;
 interface Delivery {
   /** The ids of the messages that need not be kept. */
   done: Set<string>;
+  /** A sentence for each route whose messages wait for a subscriber. That is no failure. */
+  held: string[];
   failures: string[];
 }
 
@@ -21,11 +23,17 @@ export async function deliver(
   outbox: readonly Message[],
   routes: Route[],
   publish: Publish,
+  whyUnreceived?: WhyUnreceived,
 ): Promise<Delivery> {
-  const delivery: Delivery = { done: new Set(), failures: [] };
+  const delivery: Delivery = { done: new Set(), held: [], failures: [] };
   await Promise.all(
     groupBy(outbox, ({ route }) => route).map(async (messages) => {
       const route = routeFor(messages, routes);
+      const reason = route && (await whyUnreceived?.(route));
+      if (reason !== undefined) {
+        delivery.held.push(`The alerts of route ${messages[0].route} are held, because ${reason}.`);
+        return;
+      }
       const errors: unknown[] = [];
       // It never rejects: pMap would return at once, and what was still in flight would be sent but not cleared.
       const send = async (batch: Message[]): Promise<void> => {

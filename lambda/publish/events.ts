@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { briefOf, type Brief, type KnownCluster, type Place } from '../drift/ledger.ts';
+import { NEWS } from '../drift/notify.ts';
 import { findingSchema, type Finding } from '../rules/finding.ts';
 import { truncate } from '../text.ts';
 import type { Digest, RunInfo } from './digest.ts';
@@ -71,6 +72,16 @@ export function eventMessages({ route, raised, closed }: Digest, run: RunInfo): 
     })),
   ];
   return occurrences.map((occurrence) => eventMessage(route.name, eventOf(occurrence, run)));
+}
+
+/** The finding's id, which ends the id of its event. */
+export function keyOf({ id }: Message): string {
+  return id.slice(id.indexOf('/') + 1);
+}
+
+export function actionOf({ attributes }: Message): FindingEvent['action'] {
+  if (NEWS.some((news) => news === attributes?.change)) return 'trigger';
+  return attributes?.change === 'weakened' ? 'inform' : 'resolve';
 }
 
 function eventOf(

@@ -1,19 +1,45 @@
 import {
+  paginateListSubscriptionsByTopic,
   PublishBatchCommand,
   PublishCommand,
   SNSClient,
   type PublishBatchRequestEntry,
 } from '@aws-sdk/client-sns';
 import { AWS_CLIENT_OPTIONS, regionOfArn } from '../aws.ts';
+import type { Route } from '../drift/routes.ts';
 import type { Message } from './message.ts';
 
 const clients = new Map<string | undefined, SNSClient>();
 
-export async function publishToTopic(TopicArn: string, messages: Message[]): Promise<void> {
-  const region = regionOfArn(TopicArn);
+function clientFor(topicArn: string): SNSClient {
+  const region = regionOfArn(topicArn);
   const sns = clients.get(region) ?? new SNSClient({ ...AWS_CLIENT_OPTIONS, region });
   clients.set(region, sns);
+  return sns;
+}
 
+/** SNS accepts a message that nobody is subscribed to, and discards it. */
+export async function whyUnreceived({ channel, destination: TopicArn }: Route): Promise<string | undefined> {
+  if (channel === 'slack' || TopicArn === undefined) return undefined;
+  let isPending = false;
+  try {
+    const pages = paginateListSubscriptionsByTopic({ client: clientFor(TopicArn) }, { TopicArn });
+    for await (const { Subscriptions = [] } of pages) {
+      // In place of an ARN, SNS lists "PendingConfirmation" or "Deleted".
+      if (Subscriptions.some(({ SubscriptionArn }) => SubscriptionArn?.startsWith('arn:'))) return undefined;
+      isPending ||= Subscriptions.some(({ SubscriptionArn }) => SubscriptionArn === 'PendingConfirmation');
+    }
+  } catch {
+    // A role that may publish but not list must still deliver.
+    return undefined;
+  }
+  return isPending
+    ? `nobody has confirmed a subscription to ${TopicArn}; follow the link in the mail from AWS Notifications`
+    : `nobody is subscribed to ${TopicArn}`;
+}
+
+export async function publishToTopic(TopicArn: string, messages: Message[]): Promise<void> {
+  const sns = clientFor(TopicArn);
   const [only] = messages;
   if (only && messages.length === 1) {
     await sns.send(new PublishCommand({ TopicArn, ...entryOf(only) }));

@@ -6,11 +6,13 @@ import { inWords, oneLine } from '../text.ts';
 import { eventMessage } from './events.ts';
 import type { Message, Publish } from './message.ts';
 import { prose, sections } from './slack/markup.ts';
+import { whyUnreceived } from './sns.ts';
 
 interface RouteResult extends Pick<Route, 'channel' | 'destination'> {
   route: string;
   /** `queued`: the forwarder's queue took it, which says nothing yet of Slack. */
   outcome: 'accepted' | 'queued' | 'failed';
+  /** Why it failed, or why nobody will receive what was accepted. */
   error?: string;
 }
 
@@ -25,6 +27,7 @@ export async function tryRoutes(config: Config, publish: Publish, now = new Date
         return {
           ...about,
           outcome: channel === 'slack' && config.slackQueueUrl !== undefined ? 'queued' : 'accepted',
+          error: await whyUnreceived(route),
         };
       } catch (error) {
         return { ...about, outcome: 'failed', error: oneLine(messageOf(error)) };

@@ -267,6 +267,7 @@ describe('the synthesised IAM policies', () => {
       'kms:GenerateDataKey',
       'kms:Sign',
       ...storage,
+      'sns:ListSubscriptionsByTopic',
       'sns:Publish',
       'sqs:SendMessage',
     ]);

@@ -53,6 +53,8 @@ function needsOf(call: AwsCall, hub: Deployment): Need[] {
       return [{ action, resource: arn(json().QueueUrl.split('/').at(-1)) }];
     case 'secretsmanager:GetSecretValue':
       return [{ action, resource: arn(`secret:${json().SecretId}-Ab12Cd`) }];
+    case 'sns:ListSubscriptionsByTopic':
+      return [{ action, resource: params.TopicArn }];
     case 'sns:Publish': {
       const { KmsMasterKeyId } = hub.resources('AWS::SNS::Topic').find(({ ref }) => ref === params.TopicArn);
       const useKey = ['kms:Decrypt', 'kms:GenerateDataKey'].map((use) => ({

@@ -33,7 +33,7 @@ test('a fault that comes and heals while SNS is down is told afterwards, in orde
   await expect(staged.run(3, withFaults('old'))).rejects.toThrow('SNS is down');
   staged.isPublisherDown = false;
   expect(await staged.run(4, withFaults('old'))).toMatchObject({
-    mails: [expect.stringMatching(/^1 critical/), expect.stringMatching(/^1 resolved/)],
+    mails: [expect.stringMatching(/^1 resolved[^]*covers 3 runs[^]*was critical[^]*brief/)],
     events: ['trigger new brief', 'resolve resolved brief'],
   });
   expect(await staged.run(5, withFaults('old'))).toMatchObject(SILENCE);

@@ -1,6 +1,7 @@
 import { resolve } from 'node:path';
 import { CreateSecretCommand, SecretsManagerClient } from '@aws-sdk/client-secrets-manager';
 import {
+  CreateTopicCommand,
   ListSubscriptionsByTopicCommand,
   SetSubscriptionAttributesCommand,
   SNSClient,
@@ -9,6 +10,7 @@ import { CreateQueueCommand, ReceiveMessageCommand, SQSClient } from '@aws-sdk/c
 import { awsPublisher } from '../../../lambda/publish/aws-publisher.ts';
 import { compose } from '../../../lambda/publish/compose.ts';
 import { deliver } from '../../../lambda/publish/deliver.ts';
+import { whyUnreceived } from '../../../lambda/publish/sns.ts';
 import { runNode24, startAws, type Aws } from '../../lab/index.ts';
 import { closed, digest, raised, route, RUN, times } from './build-digest.ts';
 import { slackReply, startSlack, WEBHOOK_TOKEN } from './slack-server.ts';
@@ -80,6 +82,61 @@ describe('events', () => {
     );
     const arrived = (await topic.takeMessages()).map(({ body }) => JSON.parse(body).id);
     expect(arrived.sort()).toEqual(outbox.map(({ id }) => id).sort());
+  });
+});
+
+describe('a digest', () => {
+  const sendTo = (destination: string) =>
+    deliver(
+      compose(digest({ raised: [raised('a')] }), RUN),
+      [route({ destination })],
+      awsPublisher({}),
+      whyUnreceived,
+    );
+  // The stand-in for SNS confirms every subscription at once.
+  const listingAnswers = (status: number, body: string) =>
+    aws.intercept(
+      ({ action }) => action === 'ListSubscriptionsByTopic',
+      () => ({ status, headers: { 'content-type': 'text/xml' }, body }),
+    );
+
+  test('is held while its topic has no subscription', async () => {
+    const { TopicArn } = await new SNSClient(aws.clientConfig).send(
+      new CreateTopicCommand({ Name: 'empty' }),
+    );
+    expect(await sendTo(TopicArn!)).toEqual({
+      done: new Set(),
+      held: [`The alerts of route default are held, because nobody is subscribed to ${TopicArn}.`],
+      failures: [],
+    });
+  });
+
+  test('is held until a subscription is confirmed', async () => {
+    const topic = await aws.createTopic('pending');
+    const members = ['Deleted', 'PendingConfirmation'].map(
+      (arn) => `<member><SubscriptionArn>${arn}</SubscriptionArn></member>`,
+    );
+    const restore = listingAnswers(
+      200,
+      `<ListSubscriptionsByTopicResponse><ListSubscriptionsByTopicResult><Subscriptions>${members.join('')}</Subscriptions></ListSubscriptionsByTopicResult></ListSubscriptionsByTopicResponse>`,
+    );
+    const { held } = await sendTo(topic.arn).finally(restore);
+    expect([held, await topic.takeMessages()]).toEqual([
+      [expect.stringContaining('nobody has confirmed')],
+      [],
+    ]);
+    expect((await sendTo(topic.arn)).held).toEqual([]);
+    expect(await topic.takeMessages()).toHaveLength(1);
+  });
+
+  test('is sent if the subscriptions may not be listed', async () => {
+    const topic = await aws.createTopic('unlistable');
+    const restore = listingAnswers(
+      403,
+      '<ErrorResponse><Error><Code>AuthorizationError</Code></Error></ErrorResponse>',
+    );
+    expect(await sendTo(topic.arn).finally(restore)).toMatchObject({ held: [], failures: [] });
+    expect(await topic.takeMessages()).toHaveLength(1);
   });
 });
 
