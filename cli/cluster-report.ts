@@ -1,23 +1,20 @@
 import { groupBy, unique } from '../lambda/lists.ts';
-import { groupByCause, renderGroup } from '../lambda/render/cause-group.ts';
+import { contextNoteFor, groupByCause, renderGroup } from '../lambda/render/cause-group.ts';
+import type { KubeTarget } from '../lambda/render/context.ts';
 import { severityCounts } from '../lambda/render/summary.ts';
-import type { Finding } from '../lambda/rules/finding.ts';
 import type { ClusterResult, Gap } from '../lambda/rules/result.ts';
 import { inWords, oneLine } from '../lambda/text.ts';
 import { severityBadge } from './terminal.ts';
 
-function renderFindings(findings: Finding[]): string[] {
-  return groupByCause(findings.map((finding) => ({ finding }))).map((group) =>
-    renderGroup(group, severityBadge),
-  );
-}
-
-export function renderCluster(result: ClusterResult): string {
+/** Without a `target`, as for a recording, commands name the cluster's id. */
+export function renderCluster(result: ClusterResult, target?: KubeTarget): string {
   const { id, status, kubernetesVersion, findings, coverage } = result;
   const gaps = status === 'unreachable' ? [] : coverage.gaps;
+  const sightings = findings.map((finding) => ({ finding, target: target ?? { context: id } }));
   return [
     oneLine(`${id}${kubernetesVersion === undefined ? '' : ` (Kubernetes ${kubernetesVersion})`}: ${status}`),
-    ...renderFindings(findings),
+    ...groupByCause(sightings).map((group) => renderGroup(group, severityBadge)),
+    ...(target ? [] : contextNoteFor(sightings)),
     ...renderGaps(
       'Checks that did not run',
       gaps.filter((gap) => gap.status === 'not-run'),

@@ -9,6 +9,7 @@ import { renderCsv } from '../report/csv.ts';
 import { renderHtml } from '../report/html/page.ts';
 import { renderJson } from '../report/json.ts';
 import { selectionOf, type SelectionOptions } from '../report/selection.ts';
+import { noEvidenceInWords } from '../report/words.ts';
 import { storesFrom } from '../stores.ts';
 
 const RENDERERS = { html: renderHtml, csv: renderCsv, json: renderJson };
@@ -31,11 +32,13 @@ export async function report(options: ReportOptions): Promise<void> {
   if (named !== undefined && named !== options.format)
     process.stderr.write(`${TOOL_NAME}: it wrote ${options.format}; for ${named}, add --format ${named}\n`);
 
-  const [first] = model.problems;
-  if (!first) return;
-  const files = counted(model.problems.length, 'file');
-  process.stderr.write(
-    `${TOOL_NAME}: the report is incomplete: ${files} could not be used. ${oneLine(first.message)}\n`,
-  );
+  const { problems, noEvidence } = model;
+  const [first] = problems;
+  const reasons = [
+    ...(first ? [`${counted(problems.length, 'file')} could not be used. ${oneLine(first.message)}`] : []),
+    ...(noEvidence ? [noEvidenceInWords(noEvidence)] : []),
+  ];
+  if (reasons.length === 0) return;
+  process.stderr.write(`${TOOL_NAME}: the report is incomplete: ${reasons.join(' ')}\n`);
   process.exitCode = EXIT.incomplete;
 }

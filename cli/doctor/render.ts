@@ -1,5 +1,6 @@
 import { STEPS, type Checkup, type Failure } from '../../lambda/doctor/checkup.ts';
 import { groupBy, unique, type NonEmpty } from '../../lambda/lists.ts';
+import { contextNote, inContext } from '../../lambda/render/context.ts';
 import { counted, oneLine } from '../../lambda/text.ts';
 import type { Examination } from './examine.ts';
 
@@ -10,6 +11,7 @@ type Failed = Checkup & { failure: Failure };
 export function renderExamination({ checkups, unchecked, excluded }: Examination): string {
   const failed = checkups
     .filter((checkup): checkup is Failed => checkup.failure !== undefined)
+    .map(withContext)
     .sort((a, b) => STEPS.indexOf(a.failure.step) - STEPS.indexOf(b.failure.step));
   const passed = checkups.filter(({ failure }) => !failure);
   const clusters = checkups.filter(({ kind }) => kind === 'cluster').length;
@@ -27,12 +29,23 @@ export function renderExamination({ checkups, unchecked, excluded }: Examination
   return [
     ...groupBy(passed, ({ notTried = [] }) => notTried.join()).map(passLines),
     ...groupBy(failed, ({ failure }) => `${failure.step} ${failure.cause}`).map(failureLines),
+    contextNote(failed.flatMap(({ failure }) => [...failure.commands, failure.advice ?? ''])),
     unique(unchecked.map(({ error }) => `NOT CHECKED  ${oneLine(error)}`)),
     [summary.filter(Boolean).join(' ')],
   ]
     .filter((lines) => lines.length > 0)
     .map((lines) => lines.join('\n'))
     .join('\n\n');
+}
+
+function withContext(checkup: Failed): Failed {
+  const { kind, id, failure } = checkup;
+  const named = (text: string): string => (kind === 'cluster' ? inContext(text, { context: id }) : text);
+  const { commands, advice } = failure;
+  return {
+    ...checkup,
+    failure: { ...failure, commands: commands.map(named), advice: advice && named(advice) },
+  };
 }
 
 function passLines(group: NonEmpty<Checkup>): string[] {
@@ -49,7 +62,9 @@ function failureLines(group: NonEmpty<Failed>): string[] {
   const failures = group.map(({ failure }) => failure);
   const errors = unique(failures.flatMap((failure) => failure.errors));
   const more = errors.length - MOST_ERRORS;
-  const commands = unique(failures.flatMap((failure) => failure.commands));
+  const commands = group.flatMap(({ id, failure }) =>
+    group.length > 1 && failure.commands.length > 0 ? [`# in ${id}`, ...failure.commands] : failure.commands,
+  );
   return [
     `FAIL  ${first.step}: ${oneLine(first.cause)}`,
     ...labelled('Where', group.map(nameOf)),

@@ -1,16 +1,22 @@
 import { unique } from '../../lambda/lists.ts';
-import { clusterLabel, groupByCause, renderGroup } from '../../lambda/render/cause-group.ts';
+import { clusterLabel, contextNoteFor, groupByCause, renderGroup } from '../../lambda/render/cause-group.ts';
+import type { KubeTarget } from '../../lambda/render/context.ts';
 import { severityCounts } from '../../lambda/render/summary.ts';
 import { oneLine } from '../../lambda/text.ts';
 import { isFault } from './predict.ts';
 import { READINESS_ORDER, type PreflightReport } from './readiness.ts';
 
 /** For a pull request's comment. */
-export function renderMarkdown({ clusters, notes, readiness: verdict }: PreflightReport): string {
+export function renderMarkdown(
+  { clusters, notes, readiness: verdict }: PreflightReport,
+  target?: KubeTarget,
+): string {
   const sorted = READINESS_ORDER.flatMap((readiness) =>
     clusters.filter((cluster) => cluster.readiness === readiness),
   );
-  const introduced = sorted.flatMap((cluster) => cluster.findings.map((finding) => ({ finding, cluster })));
+  const introduced = sorted.flatMap((cluster) =>
+    cluster.findings.map((finding) => ({ finding, cluster, target })),
+  );
   const list = (heading: string, items: string[]): string[] =>
     items.length > 0
       ? [
@@ -36,6 +42,7 @@ export function renderMarkdown({ clusters, notes, readiness: verdict }: Prefligh
       `### ${isFault(group[0].finding) ? `Predicted, ${group[0].finding.severity}` : 'Could not be checked'}: ${plain(group[0].finding.summary)}`,
       fenced(renderGroup(group)),
     ]),
+    ...(target ? [] : contextNoteFor(introduced).map(plain)),
     ...list(
       'No longer in the manifests',
       sorted.flatMap((cluster) =>

@@ -1,16 +1,21 @@
-import { clusterLabel, groupByCause, renderGroup } from '../../lambda/render/cause-group.ts';
+import { clusterLabel, contextNoteFor, groupByCause, renderGroup } from '../../lambda/render/cause-group.ts';
+import type { KubeTarget } from '../../lambda/render/context.ts';
 import { tally } from '../../lambda/render/summary.ts';
 import { counted, inWords, oneLine } from '../../lambda/text.ts';
 import { severityBadge } from '../terminal.ts';
 import { isFault } from './predict.ts';
 import { READINESS_ORDER, type PreflightReport } from './readiness.ts';
 
-export function renderText({ clusters, notes }: PreflightReport): string {
+export function renderText({ clusters, notes }: PreflightReport, target?: KubeTarget): string {
   const isFleet = clusters.length > 1;
   const prefix = (cluster: (typeof clusters)[number]): string =>
     isFleet ? `${clusterLabel(cluster)}: ` : '';
   const sightings = clusters.flatMap((cluster) =>
-    cluster.findings.map((finding) => ({ finding, cluster: isFleet ? cluster : undefined })),
+    cluster.findings.map((finding) => ({
+      finding,
+      cluster: isFleet ? cluster : undefined,
+      target: target ?? { context: cluster.id },
+    })),
   );
   const causes = (heading: string, items: typeof sightings): string[] =>
     items.length > 0
@@ -29,6 +34,7 @@ export function renderText({ clusters, notes }: PreflightReport): string {
       'Could not be checked:',
       sightings.filter(({ finding }) => !isFault(finding)),
     ),
+    ...(target ? [] : contextNoteFor(sightings)),
     ...section(
       'No longer in the manifests:',
       clusters.flatMap((cluster) =>

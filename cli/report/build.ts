@@ -6,7 +6,7 @@ import { findHead, walkBack, withReports, type Step } from './chain.ts';
 import type { FindingHistory } from './finding-history.ts';
 import { Fold } from './fold.ts';
 import { missedRuns, type Tick } from './missed-runs.ts';
-import type { Problem, Report } from './model.ts';
+import type { Problem, Report, Stretch } from './model.ts';
 import type { Selection } from './selection.ts';
 
 /** How many runs before the period are searched for a finding's full text: a week at the default schedule. */
@@ -59,20 +59,25 @@ export async function buildReport(stores: Stores, selection: Selection, now: Dat
     range?.from ?? -Infinity,
     range?.to ?? Infinity,
   );
+  // Within one interval of the start, no earlier run was due.
+  const startsLate = !edges.before && oldest - from > (ticks.at(-1)?.scheduleMinutes ?? 0) * 60_000;
+  const noEvidence = startsLate ? stretch(from, Math.min(oldest, to)) : null;
   return {
     schemaVersion: 1,
     generatedAt: now.toISOString(),
-    period: {
-      kind: range ? 'range' : 'run',
-      from: new Date(from).toISOString(),
-      to: new Date(to).toISOString(),
-    },
+    period: { kind: range ? 'range' : 'run', ...stretch(from, to) },
     headFrom,
     runs: { ...runs, missed: missed.reduce((sum, { count }) => sum + count, 0) },
+    complete: problems.length === 0 && !noEvidence && !(range && missed.length > 0),
+    noEvidence,
     problems,
     missedRuns: missed,
     ...fold.result(),
   };
+}
+
+function stretch(from: number, to: number): Stretch {
+  return { from: new Date(from).toISOString(), to: new Date(to).toISOString() };
 }
 
 function placeOf({ runId, startedAt }: Link, selection: Selection): 'before' | 'within' | 'after' {

@@ -1,10 +1,10 @@
 import { stringify } from 'csv-stringify/sync';
 import type { Place } from '../../lambda/drift/ledger.ts';
 import { describeSuppression } from '../../lambda/drift/suppressions.ts';
-import type { Resource } from '../../lambda/rules/finding.ts';
-import { printable } from '../../lambda/text.ts';
+import type { Fix, Resource } from '../../lambda/rules/finding.ts';
+import { oneLine, printable } from '../../lambda/text.ts';
 import type { Report, ReportedCluster, ReportedFinding, Span } from './model.ts';
-import { checksInWords, findingState, runsInWords } from './words.ts';
+import { checksInWords, findingState, noEvidenceInWords, runsInWords, shownFix } from './words.ts';
 
 const COLUMNS = [
   ...['record', 'status', 'severity', 'account', 'region', 'cluster', 'cluster_id', 'rule', 'resource'],
@@ -41,7 +41,7 @@ function rowsOf(report: Report): Row[] {
   return [
     {
       record: 'report',
-      status: report.problems.length > 0 ? 'incomplete' : 'complete',
+      status: report.complete ? 'complete' : 'incomplete',
       summary: asOf?.fleet,
       detail: `schemaVersion ${report.schemaVersion}; generated ${report.generatedAt}; head from ${report.headFrom}; auditor ${asOf?.toolVersion ?? 'unknown'}`,
       first_seen: period.from,
@@ -49,6 +49,11 @@ function rowsOf(report: Report): Row[] {
       count: runs.read,
       id: asOf?.runId,
     },
+    ...rows('no-evidence', report.noEvidence ? [report.noEvidence] : [], (stretch) => ({
+      summary: noEvidenceInWords(stretch),
+      first_seen: stretch.from,
+      last_seen: stretch.to,
+    })),
     ...rows('problem', report.problems, ({ kind, message, runId }) => ({
       status: kind,
       summary: message,
@@ -114,17 +119,23 @@ function clusterRows({ status, condition, runs, coverage, lastSeen }: ReportedCl
 
 function findingRow(finding: ReportedFinding): Row {
   const { id, severity, rule, summary, suppressed, detail } = finding;
+  const fix = shownFix(finding);
   return {
     ...{ id, severity, rule, summary, suppressed },
     status: findingState(finding),
     resource: nameOf(finding.resource),
     detail: detail?.cause,
-    fix: detail && [...detail.fix.commands, detail.fix.advice ?? ''].join('\n').trim(),
+    fix: fix && fixCell(fix),
     first_seen: finding.firstSeen,
     last_seen: finding.lastSeen,
     closed_at: finding.closedAt,
     seconds_to_resolve: finding.secondsToResolve,
   };
+}
+
+function fixCell({ commands, advice, verify, lasting }: Fix): string {
+  const remarks = [`Verify: ${verify}`, `Lasting: ${lasting}`].map((text) => `# ${oneLine(text)}`);
+  return [...commands, ...(advice === undefined ? [] : [advice]), ...remarks].join('\n');
 }
 
 function spanOf({ firstSeen, lastSeen, runs }: Span): Row {

@@ -36,6 +36,10 @@ export interface Report {
     scheduleMinutes: number;
   } | null;
   runs: { committed: number; read: number; missed: number };
+  /** False if evidence could not be used, or if part of a range has none. */
+  complete: boolean;
+  /** The start of a range that lies before the earliest run to be found. Later gaps are `missedRuns`. */
+  noEvidence: Stretch | null;
   problems: Problem[];
   missedRuns: MissedRuns[];
   clusters: ReportedCluster[];
@@ -54,6 +58,11 @@ export interface Problem {
   key: string;
   kind: 'missing' | 'expired' | 'altered' | 'unreadable';
   message: string;
+}
+
+export interface Stretch {
+  from: string;
+  to: string;
 }
 
 export interface MissedRuns {

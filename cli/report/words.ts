@@ -1,4 +1,15 @@
-import type { ReportedCluster, ReportedFinding } from './model.ts';
+import { fixInContext } from '../../lambda/render/context.ts';
+import type { Fix } from '../../lambda/rules/finding.ts';
+import type { ReportedCluster, ReportedFinding, Stretch } from './model.ts';
+
+/** The fix with commands that name their cluster. */
+export function shownFix({ detail, place: { cluster } }: ReportedFinding): Fix | undefined {
+  return detail && fixInContext(detail.fix, cluster === undefined ? undefined : { context: cluster });
+}
+
+export function noEvidenceInWords({ from, to }: Stretch): string {
+  return `There is no evidence from ${minuteOf(from)} to ${minuteOf(to)} UTC.`;
+}
 
 /** One word for where a finding stands. */
 export function findingState({ status, change, suppressed }: ReportedFinding): string {

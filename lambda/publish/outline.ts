@@ -1,5 +1,5 @@
 import { groupBy, type NonEmpty } from '../lists.ts';
-import { clusterLabel, groupByCause, type Sighting } from '../render/cause-group.ts';
+import { clusterLabel, contextNoteFor, groupByCause, type Sighting } from '../render/cause-group.ts';
 import { durationInWords } from '../render/duration.ts';
 import { fleetSummary } from '../render/summary.ts';
 import { worstFirst, type Finding } from '../rules/finding.ts';
@@ -56,12 +56,14 @@ export function outlineOf<Part>(digest: Digest, run: RunInfo, form: Form<Part>):
     digest.isReminder || digest.stillOpen.length === 0
       ? ''
       : ` Still open from earlier runs: ${digest.stillOpen.length}.`;
+  const howToGetContext = contextNoteFor(digest.raised);
   return {
     summary: `${changeCounts(digest)}. ${fleetSummary(digest.clusters)}${unlisted}`,
     warnings: few(run.warnings, 'warning'),
     sections: [...causeSections(digest, form), ...listSections(digest, form)],
     notes: (leftOut) => [
       ...(leftOut > 0 ? [`${counted(leftOut, 'more finding')} did not fit in this message.`] : []),
+      ...howToGetContext,
       ...few(run.footnotes, 'note'),
     ],
     signature: `Run of ${run.startedAt}. Full report: ${run.reportLocation}`,
@@ -137,8 +139,15 @@ function shortened<Part>(finding: Finding, form: Form<Part>): Finding {
     cause: cut(cause, form),
     impact: cut(impact, form),
     evidence: evidence.map(({ field, value }) => ({ field: cut(field, form), value: cut(value, form) })),
-    fix: { ...fix, lasting: cut(fix.lasting, form) },
+    fix: { ...fix, lasting: cutInTheMiddle(fix.lasting, form) },
   };
+}
+
+/** The warning that a sync undoes a fix comes last, after a name that the cluster gave. */
+function cutInTheMiddle(text: string, { maxTextLength }: { maxTextLength: number }): string {
+  const line = oneLine(text);
+  const half = maxTextLength / 2;
+  return line.length <= maxTextLength ? line : truncate(line, half) + line.slice(-half);
 }
 
 function cut(text: string, { maxTextLength }: { maxTextLength: number }): string {

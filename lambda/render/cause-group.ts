@@ -1,7 +1,9 @@
 import { groupBy, unique, type NonEmpty } from '../lists.ts';
-import { worstFirst, type Finding, type Severity } from '../rules/finding.ts';
+import { worstFirst, type Finding, type Fix, type Severity } from '../rules/finding.ts';
 import type { Cluster } from '../snapshot/cluster.ts';
 import { inWords, oneLine, printable } from '../text.ts';
+import { contextNote, fixInContext, type KubeTarget } from './context.ts';
+import { fixBlocks, textsOf, type Steps } from './fix-blocks.ts';
 
 const MOST_EVIDENCE = 6;
 const MOST_VARIANTS = 3;
@@ -12,6 +14,8 @@ export interface Sighting {
   label?: string;
   /** Absent for an account or region, and where a report is about one cluster. */
   cluster?: Pick<Cluster, 'id' | 'name' | 'account' | 'region'>;
+  /** What its commands name, if that is not the id of `cluster`. */
+  target?: KubeTarget;
 }
 
 /** Worst first, with the findings that share a cause together, whichever cluster they are in. */
@@ -26,6 +30,23 @@ export function clusterLabel({ name, account, region }: NonNullable<Sighting['cl
   return account === undefined ? name : `${name} (${account}, ${region ?? ''})`;
 }
 
+/** The fixes of one cause, each with the labels of the clusters that it is for. */
+export function fixesOf(group: Sighting[]): { clusters: string[]; steps: Steps }[] {
+  const named = group.map((sighting) => ({ cluster: sighting.cluster, fix: shownFix(sighting) }));
+  return fixBlocks(named, ({ cluster }) => cluster?.id ?? '').map(({ items, steps }) => ({
+    clusters: unique(items.flatMap(({ cluster }) => (cluster ? clusterLabel(cluster) : []))),
+    steps,
+  }));
+}
+
+export function contextNoteFor(sightings: readonly Sighting[]): string[] {
+  return contextNote(sightings.flatMap((sighting) => textsOf(shownFix(sighting))));
+}
+
+function shownFix({ finding, cluster, target }: Sighting): Fix {
+  return fixInContext(finding.fix, target ?? (cluster && { context: cluster.id }));
+}
+
 /** One cause as plain text. Commands are never wrapped, so that they can be copied. */
 export function renderGroup(
   group: NonEmpty<Sighting>,
@@ -35,32 +56,21 @@ export function renderGroup(
   const [{ finding: worst }] = group;
   const distinct = (text: (finding: Finding) => string | undefined): string[] =>
     unique(findings.flatMap((finding) => text(finding) ?? [])).map(oneLine);
-  const variants = (text: (finding: Finding) => string | undefined): string[] =>
-    few(distinct(text), MOST_VARIANTS);
   const evidence = unique(worst.evidence.map(({ field, value }) => oneLine(`${field}: ${value}`)));
-  const commands = commandLines(group);
+  const fixes = fixesOf(group);
 
   return [
     `${badge(worst.severity)}  ${oneLine(worst.cause)}`,
     ...labelled('Where', whereLines(group)),
     ...labelled(
       'Impact',
-      variants(({ impact }) => impact),
+      few(
+        distinct(({ impact }) => impact),
+        MOST_VARIANTS,
+      ),
     ),
     ...labelled('Seen', few(evidence, MOST_EVIDENCE)),
-    ...labelled('Fix', commands),
-    ...labelled(
-      commands.length > 0 ? 'Note' : 'Fix',
-      variants(({ fix }) => fix.advice),
-    ),
-    ...labelled(
-      'Verify',
-      variants(({ fix }) => fix.verify),
-    ),
-    ...labelled(
-      'Lasting',
-      variants(({ fix }) => fix.lasting),
-    ),
+    ...fixes.flatMap(({ clusters, steps }) => fixLines(steps, fixes.length > 1 ? clusters : [])),
     ...labelled('Rule', [distinct(({ rule }) => rule).join(', ')]),
   ].join('\n');
 }
@@ -91,19 +101,16 @@ function whereLines(group: NonEmpty<Sighting>): string[] {
   });
 }
 
-/** Clusters that need the same commands get them once. */
-function commandLines(group: Sighting[]): string[] {
-  const scripts = byCluster(group).map((sightings) => ({
-    cluster: sightings[0].cluster,
-    commands: unique(sightings.flatMap(({ finding }) => finding.fix.commands)).map(printable),
-  }));
-  const variants = groupBy(scripts, ({ commands }) => commands.join('\n'));
-  return variants.flatMap((same) => {
-    const [{ commands }] = same;
-    if (variants.length === 1 || commands.length === 0) return commands;
-    const clusters = same.flatMap(({ cluster }) => (cluster ? clusterLabel(cluster) : []));
-    return [oneLine(`# in ${inWords(clusters, Infinity)}`), ...commands];
-  });
+function fixLines({ commands, advice, verify, lasting }: Steps, clusters: string[]): string[] {
+  const heading = clusters.length > 0 ? [oneLine(`# in ${inWords(clusters, Infinity)}`)] : [];
+  const [fix, notes] =
+    commands.length > 0 ? [commands.map(printable), advice.map(oneLine)] : [advice.map(oneLine), []];
+  return [
+    ...labelled('Fix', [...heading, ...fix]),
+    ...labelled('Note', notes),
+    ...labelled('Verify', verify.map(oneLine)),
+    ...labelled('Lasting', lasting.map(oneLine)),
+  ];
 }
 
 function labelled(label: string, lines: string[]): string[] {

@@ -1,3 +1,4 @@
+import { readFileSync } from 'node:fs';
 import { CreateSecretCommand, SecretsManagerClient } from '@aws-sdk/client-secrets-manager';
 import { ReceiveMessageCommand, SQSClient } from '@aws-sdk/client-sqs';
 import { HUB_STACK } from '../../lambda/config/deployed.ts';
@@ -191,9 +192,13 @@ describe('the state machine, as the stack deploys it', () => {
 
   test("stops reporting Karpenter once the alert's commands have been run", async () => {
     const section = sectionAbout(first.alerts[0].body, 'payments');
-    const commands = section.match(/kubectl patch .*/g)!;
+    const commands = section.match(/kubectl --context \S+ patch .*/g)!;
     expect(commands).toHaveLength(KARPENTER_CRDS.length);
-    expect(await broken.shell(commands.join('\n'))).toMatchObject({ code: 0 });
+    const admin = readFileSync(await broken.kubeconfigFor('admin'), 'utf8');
+    const env = {
+      KUBECONFIG: broken.writeFile('by-arn', admin.replaceAll(': lab\n', `: ${commands[0].split(' ')[2]}\n`)),
+    };
+    expect(await broken.shell(commands.join('\n'), { env })).toMatchObject({ code: 0 });
     for (const path of ['karpenter.sh/v1beta1/nodepools', 'karpenter.k8s.aws/v1beta1/ec2nodeclasses']) {
       await eventually(() => broken.get(`/apis/${path}/default`));
     }

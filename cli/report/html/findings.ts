@@ -1,9 +1,11 @@
 import { groupBy, unique, type NonEmpty } from '../../../lambda/lists.ts';
+import { contextNote } from '../../../lambda/render/context.ts';
 import { durationInWords } from '../../../lambda/render/duration.ts';
+import { textsOf } from '../../../lambda/render/fix-blocks.ts';
 import { SEVERITIES } from '../../../lambda/rules/finding.ts';
 import { counted } from '../../../lambda/text.ts';
 import type { Report, ReportedFinding } from '../model.ts';
-import { findingState } from '../words.ts';
+import { findingState, shownFix } from '../words.ts';
 import { fixes } from './fixes.ts';
 import { html, type Content, type Markup } from './markup.ts';
 import { badge, cells, LOOKS, placeOf, table, time, type Clusters } from './parts.ts';
@@ -25,6 +27,10 @@ export function findings(report: Report, clusters: Clusters): Markup {
     (finding) => `${String(finding.status === 'open')} ${causeOf(finding)}`,
   );
   const byName = [...clusters.values()].sort((a, b) => a.name.localeCompare(b.name, 'en', { numeric: true }));
+  const fixTexts = report.findings
+    .filter(({ status }) => status === 'open')
+    .flatMap((finding) => shownFix(finding) ?? [])
+    .flatMap(textsOf);
   return html`<section id="findings">
     <h2>Findings <small id="shown" role="status">${counted(report.findings.length, 'finding')}</small></h2>
     <form id="filters" role="search" hidden>
@@ -43,6 +49,7 @@ export function findings(report: Report, clusters: Clusters): Markup {
     <div id="picked"></div>
     ${groups.map((group, index) => cause(group, clusters, index < OPEN_AT_FIRST))}
     <p id="none" class="empty" ${groups.length > 0 && html`hidden`}>No finding to show.</p>
+    ${contextNote(fixTexts).map((note) => html`<p id="contexts"><small>${note}</small></p>`)}
   </section>`;
 }
 

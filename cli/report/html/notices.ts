@@ -1,12 +1,13 @@
 import { counted } from '../../../lambda/text.ts';
 import type { Report } from '../model.ts';
-import { minuteOf } from '../words.ts';
+import { minuteOf, noEvidenceInWords } from '../words.ts';
 import { html, type Markup } from './markup.ts';
 
 const MOST_PROBLEMS = 3;
 
 /** What limits the report as a whole, which a reader must see before any cluster. */
 export function notices({
+  noEvidence,
   problems,
   runs,
   missedRuns,
@@ -20,6 +21,7 @@ export function notices({
   const isBehind = problems.some(({ runId }) => asOf !== null && runId > asOf.runId);
   const unlisted = unreached.filter(({ lastSeen }) => lastSeen === startedAt).length;
   const texts = [
+    noEvidence !== null && noEvidenceInWords(noEvidence),
     ...problems.slice(0, MOST_PROBLEMS).map(({ message }) => message),
     problems.length > MOST_PROBLEMS && `${counted(problems.length, 'file')} in all could not be used.`,
     runs.missed > 0 && `${counted(runs.missed, 'scheduled run was', 'scheduled runs were')} missed.`,

@@ -22,7 +22,7 @@ const ALWAYS_COUNTED: Condition[] = ['critical', 'high', 'unchecked', 'medium', 
 
 type Keyed = ReportedCluster & { key: number };
 
-export function headline({ asOf, clusters, unreached, problems }: Report): string {
+export function headline({ asOf, clusters, unreached, problems, complete }: Report): string {
   if (!asOf) return 'No evidence could be used';
   const current = clusters.filter(({ status }) => status !== 'retired');
   const needy = current.filter(({ condition }) => NEED_ATTENTION.includes(condition)).length;
@@ -31,6 +31,7 @@ export function headline({ asOf, clusters, unreached, problems }: Report): strin
   if (unreached.some(({ lastSeen }) => lastSeen === asOf.startedAt))
     return 'Part of the fleet could not be reached';
   if (problems.length > 0) return 'Part of the evidence could not be used';
+  if (!complete) return 'Part of the period has no evidence';
   return current.length === 0 ? 'No cluster was found' : `${fleet} checked, and none needs attention`;
 }
 

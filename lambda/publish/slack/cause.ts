@@ -1,14 +1,19 @@
 import { chunk, groupBy, unique, type NonEmpty } from '../../lists.ts';
-import { clusterLabel, type Sighting } from '../../render/cause-group.ts';
+import { clusterLabel, fixesOf, type Sighting } from '../../render/cause-group.ts';
+import type { Steps } from '../../render/fix-blocks.ts';
+import { counted, inWords } from '../../text.ts';
+import { TOOL_NAME } from '../../version.ts';
 import { codeBlocks, escape, prose } from './markup.ts';
 
 const MOST_VARIANTS = 2;
 const CLUSTERS_PER_LINE = 10;
+/** Half a message, which leaves room to name every cluster that has the fault. */
+const MAX_BYTES_OF_FIXES = 6_000;
+const SEE_THE_PAGE = `See the page that \`${TOOL_NAME} report\` writes.`;
 
-/** One cause as lines of markup. Evidence and the lasting fix are left to the full report. */
+/** One cause as lines of markup. Evidence is left to the full report. */
 export function causeLines(group: NonEmpty<Sighting>): string[] {
   const [{ finding: worst }] = group;
-  const fix = fixLines(group);
   return [
     `*${worst.severity.toUpperCase()}*  ${prose(worst.cause)}`,
     ...whereLines(group),
@@ -16,11 +21,7 @@ export function causeLines(group: NonEmpty<Sighting>): string[] {
       group.map(({ finding }) => finding.impact),
       (impact) => [`*Impact*  ${prose(impact)}`],
     ),
-    ...fix,
-    ...variants(
-      group.flatMap(({ finding }) => finding.fix.advice ?? []),
-      (advice) => adviceLines(fix.length > 0 ? '*Note*' : '*Fix*', advice),
-    ),
+    ...fixLines(group),
     `*Rule*  ${prose(unique(group.map(({ finding }) => finding.rule)).join(', '))}`,
   ];
 }
@@ -32,16 +33,6 @@ function variants(texts: string[], linesOf: (text: string) => string[]): string[
     ...distinct.slice(0, MOST_VARIANTS).flatMap(linesOf),
     ...(more > 0 ? [`(and ${more} more like this)`] : []),
   ];
-}
-
-/** Advice may hold a command, so it is set as code if prose would change it. */
-function adviceLines(label: string, advice: string): string[] {
-  const markup = prose(advice);
-  return markup === escape(advice) ? [`${label}  ${markup}`] : [label, ...exactly([advice])];
-}
-
-function exactly(commands: string[]): string[] {
-  return codeBlocks(commands) ?? ['It cannot be shown here exactly. See the full report.'];
 }
 
 /** Clusters with the same broken resources are listed together, which is what lets a whole fleet fit. */
@@ -59,14 +50,39 @@ function whereLines(group: NonEmpty<Sighting>): string[] {
   ]);
 }
 
-/** All of the commands or none, since they are meant to be run in order. */
 function fixLines(group: Sighting[]): string[] {
-  const scripts = alike(group, (sightings) => sightings.flatMap(({ finding }) => finding.fix.commands));
-  return scripts.flatMap(({ clusters, lines }) => {
-    if (lines.length === 0) return [];
-    const heading = scripts.length === 1 ? ['*Fix*'] : clusters.map((some) => `*Fix* in ${prose(some)}`);
-    return [...heading, ...exactly(lines)];
-  });
+  const fixes = fixesOf(group);
+  const lines: string[] = [];
+  for (const [index, { clusters, steps }] of fixes.entries()) {
+    const heading = fixes.length > 1 ? `*Fix* in ${prose(inWords(clusters, CLUSTERS_PER_LINE))}` : '*Fix*';
+    const block = [heading, ...(stepLines(steps) ?? [`It cannot be shown here exactly. ${SEE_THE_PAGE}`])];
+    if (index > 0 && Buffer.byteLength([...lines, ...block].join('\n')) > MAX_BYTES_OF_FIXES)
+      return [
+        ...lines,
+        `${counted(fixes.length - index, 'more fix', 'more fixes')} did not fit. ${SEE_THE_PAGE}`,
+      ];
+    lines.push(...block);
+  }
+  return lines;
+}
+
+/** All or nothing: the commands are meant to be run in order, and not without their warnings. */
+function stepLines({ commands, advice, verify, lasting }: Steps): string[] | undefined {
+  const parts = [
+    codeBlocks(commands),
+    exactly(commands.length > 0 ? ['*Note*'] : [], advice),
+    exactly(['*Verify*'], verify),
+    exactly(['*Lasting*'], lasting),
+  ];
+  return parts.every((part) => part !== undefined) ? parts.flat() : undefined;
+}
+
+/** A text may hold a command, so it is set as code if prose would change it. */
+function exactly(label: string[], texts: string[]): string[] | undefined {
+  if (texts.every((text) => prose(text) === escape(text)))
+    return texts.map((text) => [...label, prose(text)].join('  '));
+  const code = codeBlocks(texts);
+  return code && [...label, ...code];
 }
 
 /** Groups the clusters for which `linesOf` gives the same. Each item of `clusters` names several. */

@@ -42,6 +42,42 @@ test("a stack's configuration, which names no store, points to --stack", async (
   });
 });
 
+test.each([
+  ['html', /<li>There is no evidence from 2024-10-01 00:00 to 2025-01-10 08:00 UTC/],
+  ['csv', /"report","incomplete".*\n"no-evidence",.*"2024-10-01T00:00:00.000Z","2025-01-10T08:00:00.000Z"/],
+  [
+    'json',
+    /"complete": false,\s+"noEvidence": {\s+"from": "2024-10-01T00:00:00.000Z",\s+"to": "2025-01-10T08:00/,
+  ],
+])('a range that starts before the first run says so in %s', async (format, stretch) => {
+  expect(await report('--from', '2024-10-01', '--format', format)).toEqual({
+    code: 3,
+    stdout: expect.stringMatching(stretch),
+    stderr: expect.stringContaining('no evidence from 2024-10-01 00:00 to 2025-01-10 08:00 UTC'),
+  });
+});
+
+test('a range is complete only if a run was made whenever one was due', async () => {
+  const daily = storedFleet(join(scratch.path, 'daily'));
+  for (const day of ['01', '02', '04'])
+    await daily.run(`2025-01-${day}T08:00Z`, [cluster('a')], { config: { scheduleMinutes: 1440 } });
+  const until = async (day: string) => {
+    const range = ['--from', '2025-01-01', '--to', day];
+    return JSON.parse(
+      (await runCli(['report', '--store', daily.folder, '--format', 'json', ...range])).stdout,
+    );
+  };
+  expect(await until('2025-01-02')).toMatchObject({ complete: true, noEvidence: null });
+  expect(await until('2025-01-04')).toMatchObject({ complete: false, missedRuns: [{ count: 1 }] });
+});
+
+test("CSV names the cluster in a fix, and JSON keeps the rule's commands", async () => {
+  expect((await report('--format', 'csv')).stdout).toMatch(
+    /cluster\/a scale .*\n# Verify: kubectl --context .*\n# Lasting: /,
+  );
+  expect((await report('--format', 'json')).stdout).not.toContain('--context');
+});
+
 test('JSON is versioned, and keeps text exact without driving a terminal', async () => {
   const { stdout } = await report('--format', 'json');
   expect(JSON.parse(stdout).schemaVersion).toBe(1);

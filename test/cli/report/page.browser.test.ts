@@ -103,7 +103,9 @@ describe('a small fleet', () => {
   test('copies a fix', async () => {
     await page.getByRole('button', { name: 'Copy' }).first().press('Enter');
     await page.getByRole('button', { name: 'Copied' }).waitFor();
-    expect(await page.evaluate('navigator.clipboard.readText()')).toBe(SCALE_UP);
+    expect(await page.evaluate('navigator.clipboard.readText()')).toBe(
+      SCALE_UP.replace('kubectl', `kubectl --context ${cluster('a').id}`),
+    );
   });
 
   test('follows a dark scheme, prints light, and fits a phone', async () => {
@@ -120,6 +122,35 @@ describe('a small fleet', () => {
   test('asks for nothing but itself, and breaks no rule of its own policy', () => {
     expect(opened).toMatchObject({ requests: [opened.url], errors: [] });
   });
+});
+
+test('Copy takes the commands of one cluster, without those of suppressed or filtered-out findings', async () => {
+  const faults = ['first', 'second', 'accepted'].map((name) => ({
+    resource: { kind: 'Hook', name },
+    fix: { commands: [`kubectl delete ${name}`], verify: `kubectl get ${name}`, lasting: `Keep ${name}.` },
+  }));
+  const config = { suppressions: [{ resource: 'accepted', reason: 'planned', expires: '2027-02-01' }] };
+  const { page } = await open(({ run }) =>
+    run('2027-01-10T08:15Z', [cluster('a', faults), cluster('b', faults)], { config }),
+  );
+  const kubectl = `kubectl --context ${cluster('b').id}`;
+  const block = page.locator('.fix', { hasText: kubectl }).first();
+  const copied = async () => {
+    await page.evaluate(`navigator.clipboard.writeText('')`);
+    await block.locator('.copy').click();
+    return (await page.evaluate<string>('navigator.clipboard.readText()')).split('\n').sort();
+  };
+  expect(await copied()).toEqual([`${kubectl} delete first`, `${kubectl} delete second`]);
+
+  await page.getByLabel('Search').fill('second');
+  expect(await copied()).toEqual([`${kubectl} delete second`]);
+  expect(await block.innerText()).toMatch(/delete second.*get second.*Keep second/s);
+  expect(await block.innerText()).not.toContain('first');
+
+  await page.getByLabel('Search').fill('accepted');
+  expect(await page.locator('.fix:visible').count()).toBe(2);
+  expect(await page.locator('.copy:visible').count()).toBe(0);
+  expect(await page.getByText('aws eks update-kubeconfig').count()).toBe(1);
 });
 
 test('text from a cluster stays text, and the policy stops a script that got in anyway', async () => {

@@ -116,7 +116,7 @@ describe('a fleet with every kind of obstacle', () => {
     ['a wrong ExternalId', `Account ${ACCOUNTS.otherExternalId}`, 'role cannot be assumed', 'ExternalId'],
     ['a denied region', `Region ${ACCOUNTS.troubled}/eu-west-1`, 'may not list', 'eks:ListClusters'],
     ['an unmapped role', 'unmapped (', 'not mapped in the cluster (401)', 'aws eks create-access-entry'],
-    ['missing RBAC', 'no-rbac (', 'RBAC is missing (403)', 'rbac | kubectl apply'],
+    ['missing RBAC', 'no-rbac (', 'RBAC is missing (403)', 'rbac | kubectl --context arn:'],
     ['a private endpoint', 'internal (', 'endpoint is private', 'security group'],
     ['a CIDR-limited endpoint', 'fenced (', 'limited to certain CIDR ranges', '192.0.2.0/24'],
     ['a wrong cluster CA', 'wrong-ca (', 'could not be verified', 'intercepts TLS'],

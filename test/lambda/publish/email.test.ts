@@ -66,9 +66,9 @@ describe('the subject', () => {
 describe('the body', () => {
   test('tells one cause on 40 clusters once, and names every cluster', () => {
     const { body } = mail({ raised: times(40, (i) => raised(`c${i}`, fixedBy('kubectl mend'))) });
-    for (const once of [/no such Service/g, /Writes fail/g, /kubectl mend/g])
+    for (const once of [/no such Service/g, /Writes fail/g, /update-kubeconfig/g])
       expect(body.match(once)).toHaveLength(1);
-    expect(body.match(/c\d+ \(111111111111, us-east-1\)/g)).toHaveLength(40);
+    expect(new Set(body.match(/kubectl --context \S+ mend/g)).size).toBe(40);
   });
 
   test('lists what is still open, then what has ended', () => {
@@ -116,7 +116,7 @@ describe('the body', () => {
     const command = `kubectl patch ${'x'.repeat(5000)} --end`;
     const evidence = [{ field: 'error', value: '検'.repeat(100_000) }];
     const { body } = mail({ raised: [raised('prod', { evidence, ...fixedBy(command) })] });
-    expect(body).toContain(command);
+    expect(body).toContain(command.replace('kubectl', ''));
     expect(body).not.toContain('did not fit');
   });
 

@@ -26,10 +26,10 @@ test('tells one cause on 40 clusters once, worst first, then the reminder and wh
   });
   const markup = markupOf(payload);
   expect(markup).toMatch(
-    /CRITICAL.*Writes fail.*kubectl mend.*MEDIUM.*STILL OPEN.*old \(.*RESOLVED.*mended \(/s,
+    /CRITICAL.*Writes fail.*c0 mend.*more fixes did not fit.*MEDIUM.*STILL OPEN.*old \(.*RESOLVED.*mended \(/s,
   );
-  expect(markup.match(/no such Service|kubectl mend/g)).toHaveLength(2);
-  expect(markup.match(/c\d+ \(111111111111, us-east-1\)/g)).toHaveLength(40);
+  expect(markup.match(/no such Service|update-kubeconfig/g)).toHaveLength(2);
+  expect(new Set(markup.match(/c\d+ \(111111111111, us-east-1\)/g)).size).toBe(40);
   expect(payload.text).toMatch(/^\[fleet\] 40 critical, .*: c0 and 39 more\. Full report: s3:/);
 });
 
@@ -53,13 +53,15 @@ test('commands come out as they went in, across sections, each under its cluster
   const payload = render({
     raised: [raised('a', fixedBy(...commands)), raised('b', fixedBy('kubectl other'))],
   });
-  expect(codeOf(payload)).toBe([...commands, 'kubectl other'].join('\n'));
-  expect(markupOf(payload)).toMatch(/\*Fix\* in a \(.*kubectl get a.*\*Fix\* in b \(.*kubectl other/s);
+  expect(codeOf(payload).replace(/ --context \S+/g, '')).toBe([...commands, 'kubectl other'].join('\n'));
+  expect(markupOf(payload)).toMatch(/\*Fix\* in a \(.*cluster\/a get a.*\*Fix\* in b \(.*cluster\/b other/s);
 });
 
 test('a command inside advice is not changed either', () => {
   const advice = `If it works: kubectl patch x -p '{"resources":["*/*"],"a":"${'b'.repeat(900)}"}'`;
-  expect(codeOf(render({ raised: [raised('a', { fix: { ...fixedBy().fix, advice } })] }))).toBe(advice);
+  expect(codeOf(render({ raised: [raised('a', { fix: { ...fixedBy().fix, advice } })] }))).toBe(
+    advice.replace('kubectl', 'kubectl --context arn:aws:eks:us-east-1:111111111111:cluster/a'),
+  );
 });
 
 test.each(['echo ``` <!channel>', 'x'.repeat(3000)])(
@@ -67,7 +69,7 @@ test.each(['echo ``` <!channel>', 'x'.repeat(3000)])(
   (command) => {
     const markup = markupOf(render({ raised: [raised('a', fixedBy(command, 'kubectl second'))] }));
     expect(markup).toContain('cannot be shown here');
-    expect(markup).not.toContain('kubectl second');
+    expect(markup).not.toContain('second');
   },
 );
 

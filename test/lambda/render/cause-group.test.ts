@@ -17,14 +17,18 @@ test('groups findings by cause across clusters, worst first', () => {
   expect(groups.map((group) => group.map(({ cluster }) => cluster.name))).toEqual([['b', 'c'], ['a']]);
 });
 
-test('gives a command once when every cluster needs the same', () => {
-  const text = renderGroup([seenIn('a', fixedBy('kubectl one')), seenIn('b', fixedBy('kubectl one'))]);
-  expect(text.match(/kubectl one/g)).toHaveLength(1);
+const named = (name: string) => `kubectl --context arn:aws:eks:us-east-1:111111111111:cluster/${name}`;
+
+test('gives each cluster a block of its own, even for the same command', () => {
+  const text = renderGroup(['a', 'b'].map((name) => seenIn(name, fixedBy('kubectl one'))));
+  const block = (name: string) =>
+    ` +Fix +# in ${name} \\(.*\n +${named(name)} one\n +Verify +Write again.\n +Lasting +Mend the chart.\n`;
+  expect(text).toMatch(new RegExp(block('a') + block('b')));
 });
 
-test('says which cluster each command is for when they differ', () => {
-  const text = renderGroup([seenIn('a', fixedBy('kubectl one')), seenIn('b', fixedBy('kubectl two'))]);
-  expect(text).toMatch(/# in a \(.*\n +kubectl one\n +# in b \(.*\n +kubectl two/);
+test('gives a fix that holds no command once', () => {
+  const fix = { ...finding().fix, advice: 'Open a path.' };
+  expect(renderGroup([seenIn('a', { fix }), seenIn('b', { fix })]).match(/Open a path/g)).toHaveLength(1);
 });
 
 test('spells out control and direction characters from a cluster in every field', () => {
@@ -50,6 +54,6 @@ test("keeps a cluster's error on one line, so that it cannot pass for a section 
 test('gives the way to verify each resource, not only the first', () => {
   const verifiedBy = (verify: string) => seenIn('a', { fix: { ...finding().fix, verify } });
   expect(renderGroup([verifiedBy('kubectl get one'), verifiedBy('kubectl get two')])).toMatch(
-    /Verify +kubectl get one\n +kubectl get two/,
+    new RegExp(`Verify +${named('a')} get one\n +${named('a')} get two`),
   );
 });

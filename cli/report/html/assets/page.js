@@ -29,6 +29,7 @@ const causes = all('.cause').map((element) => {
     whereAtFirst: where.textContent,
     isOpenAtFirst: element.open,
     fixes: all('.fix', element),
+    fixParts: all('[data-for]', element),
     rows: all('tbody tr', element).map((row) => ({
       row,
       text: `${heading} ${row.textContent}`.toLowerCase(),
@@ -46,17 +47,17 @@ function applyFilters() {
     words.every((word) => rowText.includes(word));
 
   let [shown, total] = [0, 0];
-  for (const { element, where, whereAtFirst, rows, fixes } of causes) {
+  for (const { element, where, whereAtFirst, rows, fixes, fixParts } of causes) {
     for (const each of rows) each.row.hidden = !matches(each);
     const matching = rows.map(({ row }) => row).filter((row) => !row.hidden);
     shorten(matching, element.querySelector('.more'), ROWS_AT_FIRST);
     const byId = new Map(matching.map((row) => [row.dataset.id, row]));
+    const rowsFor = (part) => part.dataset.for.split(' ').flatMap((id) => byId.get(id) ?? []);
+    for (const part of fixParts) part.hidden = rowsFor(part).length === 0;
     for (const fix of fixes) {
-      const own = fix.dataset.for.split(' ').flatMap((id) => byId.get(id) ?? []);
-      fix.hidden = own.length === 0;
       fix.classList.toggle(
         'beyond',
-        own.every((row) => row.classList.contains('beyond')),
+        rowsFor(fix).every((row) => row.classList.contains('beyond')),
       );
     }
     element.hidden = matching.length === 0;
@@ -85,8 +86,10 @@ function refilter() {
 
 async function copy(button) {
   const commands = button.closest('.fix').querySelector('pre');
+  const shown = all('span:not([hidden])', commands).map((line) => line.textContent);
   try {
-    await navigator.clipboard.writeText(commands.textContent);
+    // A newline at the end would run the last command as it is pasted.
+    await navigator.clipboard.writeText(shown.join('').trimEnd());
     button.textContent = 'Copied';
   } catch {
     window.getSelection().selectAllChildren(commands);
@@ -131,7 +134,7 @@ function clearFilters() {
 }
 
 if (filters) {
-  for (const control of [filters, ...all('.copy')]) control.hidden = false;
+  filters.hidden = false;
   filters.addEventListener('input', refilter);
   filters.addEventListener('submit', (event) => event.preventDefault());
   filters.addEventListener('reset', () => {
