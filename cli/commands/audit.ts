@@ -1,4 +1,5 @@
 import { collect } from '../../lambda/cluster/collect.ts';
+import type { KubeTarget } from '../../lambda/render/context.ts';
 import { evaluate } from '../../lambda/rules/evaluate.ts';
 import type { Severity } from '../../lambda/rules/finding.ts';
 import type { Snapshot } from '../../lambda/snapshot/snapshot.ts';
@@ -19,24 +20,26 @@ export interface AuditOptions extends ClusterOptions {
 }
 
 export async function audit(options: AuditOptions): Promise<void> {
-  const snapshot = options.snapshot === undefined ? await observe(options) : readSnapshot(options.snapshot);
+  const { snapshot, target } =
+    options.snapshot === undefined ? await observe(options) : { snapshot: readSnapshot(options.snapshot) };
   const result = evaluate(snapshot);
   if (options.format === 'json') printJson({ schemaVersion: 1, clusters: [result] });
-  else print(renderCluster(result));
+  else print(renderCluster(result, target));
   process.exitCode = exitCodeFor([result], options.failOn);
   // After the report, so that a wrong path does not lose it.
   if (options.saveSnapshot !== undefined) writeSnapshot(options.saveSnapshot, snapshot);
 }
 
-function observe(options: AuditOptions): Promise<Snapshot> {
+function observe(options: AuditOptions): Promise<{ snapshot: Snapshot; target?: KubeTarget }> {
   const deadline = Date.now() + options.timeout * 1000;
-  return withCluster(options, async (client, cluster) => {
+  return withCluster(options, async (client, cluster, target) => {
     const snapshot = await collect(client, cluster);
-    if (!options.probeAdmission) return snapshot;
+    if (!options.probeAdmission) return { snapshot, target };
     const { probeAdmission } = await import('../probe-admission/probe.ts');
     const report = (line: string): void => {
       process.stderr.write(`${printable(line)}\n`);
     };
-    return { ...snapshot, admissionProbes: await probeAdmission(client, snapshot, { deadline, report }) };
+    const admissionProbes = await probeAdmission(client, snapshot, { deadline, report });
+    return { snapshot: { ...snapshot, admissionProbes }, target };
   });
 }

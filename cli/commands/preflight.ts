@@ -1,6 +1,7 @@
 import { calledServices } from '../../lambda/cluster/called-services.ts';
 import { collect } from '../../lambda/cluster/collect.ts';
 import { InputError } from '../../lambda/errors.ts';
+import type { KubeTarget } from '../../lambda/render/context.ts';
 import type { Severity } from '../../lambda/rules/finding.ts';
 import { read } from '../../lambda/snapshot/source.ts';
 import { EXIT, exitCodeFor } from '../exit-codes.ts';
@@ -27,6 +28,13 @@ export interface PreflightOptions extends ClusterOptions, StoreOptions {
   failOn: Severity;
 }
 
+interface Answer {
+  results: Prediction[];
+  notes: string[];
+  /** Only for a live cluster. */
+  target?: KubeTarget;
+}
+
 /** Unless told otherwise, a snapshot may have missed this many runs. */
 const RUNS_UNTIL_STALE = 4;
 const NO_CRDS =
@@ -43,9 +51,9 @@ export async function preflight(options: PreflightOptions): Promise<void> {
   if (!isFleet && isGiven(options.cluster, options.maxAge))
     throw new InputError('--cluster and --max-age need stored runs: add --config, --store or --stack');
   const manifests = parseManifests(await readSources(options.filename), options.namespace);
-  const { results, notes } = isFleet
+  const { results, notes, target } = isFleet
     ? await forFleet(manifests, options)
-    : { results: [await forCluster(manifests, options)], notes: [] };
+    : await forCluster(manifests, options);
 
   const ofClusters = exitCodeFor(results, options.failOn);
   const code = ofClusters === EXIT.clean && notes.length > 0 ? EXIT.incomplete : ofClusters;
@@ -59,12 +67,13 @@ export async function preflight(options: PreflightOptions): Promise<void> {
     })),
   };
   if (options.format === 'json') printJson(report);
-  else print((options.format === 'markdown' ? renderMarkdown : renderText)(report));
+  else print((options.format === 'markdown' ? renderMarkdown : renderText)(report, target));
   process.exitCode = code;
 }
 
-async function forCluster(manifests: Manifests, options: PreflightOptions): Promise<Prediction> {
-  if (options.snapshot !== undefined) return predict(readSnapshot(options.snapshot), manifests);
+async function forCluster(manifests: Manifests, options: PreflightOptions): Promise<Answer> {
+  if (options.snapshot !== undefined)
+    return { results: [predict(readSnapshot(options.snapshot), manifests)], notes: [] };
   const { mutating, validating, crds } = manifests;
   const alsoLookUp = calledServices({
     mutating: read(mutating),
@@ -72,16 +81,14 @@ async function forCluster(manifests: Manifests, options: PreflightOptions): Prom
     crds: read(crds),
     apiServices: read([]),
   });
-  return predict(
-    await withCluster(options, (client, cluster) => collect(client, cluster, { alsoLookUp })),
-    manifests,
-  );
+  return withCluster(options, async (client, cluster, target) => ({
+    results: [predict(await collect(client, cluster, { alsoLookUp }), manifests)],
+    notes: [],
+    target,
+  }));
 }
 
-async function forFleet(
-  manifests: Manifests,
-  options: PreflightOptions,
-): Promise<{ results: Prediction[]; notes: string[] }> {
+async function forFleet(manifests: Manifests, options: PreflightOptions): Promise<Answer> {
   const [{ storesFrom }, { judgeStored }] = await Promise.all([
     import('../stores.ts'),
     import('../preflight/stored-snapshots.ts'),

@@ -1,10 +1,12 @@
 import { Agent } from 'node:http';
 import type { RequestOptions } from 'node:https';
+import { resolve } from 'node:path';
 import type { User } from '@kubernetes/client-node';
 // The package's index would also load a client class for every API group.
 import { KubeConfig } from '@kubernetes/client-node/dist/config.js';
 import { createClient, type Client } from '../../lambda/cluster/client.ts';
 import type { Connection, Headers } from '../../lambda/cluster/transport.ts';
+import type { KubeTarget } from '../../lambda/render/context.ts';
 import type { Cluster } from '../../lambda/snapshot/cluster.ts';
 import type { ClusterOptions } from '../options.ts';
 import { runExecPlugin } from './exec-plugin.ts';
@@ -17,13 +19,15 @@ const EKS_ARN = /^arn:[^:]+:eks:(?<region>[^:]+):(?<account>\d{12}):cluster\/(?<
 /** Connects as kubectl would, and closes the connections afterwards. */
 export async function withCluster<Result>(
   options: ClusterOptions,
-  work: (client: Client, cluster: Cluster) => Promise<Result>,
+  work: (client: Client, cluster: Cluster, target: KubeTarget) => Promise<Result>,
 ): Promise<Result> {
   const context = loadContext(options);
   const deadline = Date.now() + options.timeout * 1000;
   const connection = connectionFor(context, deadline);
+  // A file that was given is named too, since the usual kubeconfig may have a context of the same name.
+  const target = { context: context.name, kubeconfig: options.kubeconfig && resolve(options.kubeconfig) };
   try {
-    return await work(createClient(connection, { deadline }), identityOf(context));
+    return await work(createClient(connection, { deadline }), identityOf(context), target);
   } finally {
     connection.agent.destroy();
   }

@@ -6,7 +6,15 @@ import { Spans } from './spans.ts';
 
 type Folded = Omit<
   Report,
-  'schemaVersion' | 'generatedAt' | 'period' | 'headFrom' | 'runs' | 'problems' | 'missedRuns'
+  | 'schemaVersion'
+  | 'generatedAt'
+  | 'period'
+  | 'headFrom'
+  | 'runs'
+  | 'complete'
+  | 'noEvidence'
+  | 'problems'
+  | 'missedRuns'
 >;
 type Scope = RunReport['scope'];
 

@@ -9,7 +9,7 @@ const MOST_VARIANTS = 2;
 const CLUSTERS_PER_LINE = 10;
 /** Half a message, which leaves room to name every cluster that has the fault. */
 const MAX_BYTES_OF_FIXES = 6_000;
-const SEE_THE_PAGE = `See the page that \`${TOOL_NAME} report\` writes.`;
+const SEE_THE_PAGE = `See the page that "${TOOL_NAME} report" writes.`;
 
 /** One cause as lines of markup. Evidence is left to the full report. */
 export function causeLines(group: NonEmpty<Sighting>): string[] {

@@ -1,10 +1,14 @@
 import { readdirSync } from 'node:fs';
+import { fixInContext } from '../../../lambda/render/context.ts';
+import { textsOf } from '../../../lambda/render/fix-blocks.ts';
 import { findingSchema } from '../../../lambda/rules/finding.ts';
 import { skipsStep } from '../../../lambda/rules/operator/skips-step.ts';
 import { RULES } from '../../../lambda/rules/registry.ts';
 import { updateRefused } from '../../../lambda/rules/stored-versions/update-refused.ts';
 import { protectionWeakened } from '../../../lambda/rules/webhook/protection-weakened.ts';
 import type { RuleTable } from './rule-table.ts';
+
+const UNNAMED_CLUSTER = /\b(kubectl|helm|eks-webhook-auditor audit) (?!--(kube-)?context c)/;
 
 const tables: RuleTable<unknown>[] = [];
 for (const file of readdirSync(new URL('.', import.meta.url), { recursive: true, encoding: 'utf8' })) {
@@ -35,6 +39,7 @@ for (const { rule, title, findingsOf, bad, good = [], quiet = [] } of tables) {
         if (advice) expect(fix.advice).toContain(advice);
         expect(evidence).not.toEqual([]);
         expect([impact, fix.verify, fix.lasting, fix.commands[0] ?? fix.advice ?? '']).not.toContain('');
+        expect(textsOf(fixInContext(fix, { context: 'c' })).join('\n')).not.toMatch(UNNAMED_CLUSTER);
       });
     }
     for (const { name, given } of good) test(`passes ${name}`, () => expect(ofThisRule(given)).toEqual([]));
