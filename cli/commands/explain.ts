@@ -46,7 +46,7 @@ async function checkedLive(
     import('../../lambda/rules/evaluate.ts'),
     import('../explain/check-live.ts'),
   ]);
-  const snapshot = await withCluster(options, collect);
+  const snapshot = await withCluster(options, (client, cluster) => collect(client, cluster));
   const result = evaluate(snapshot);
   if (snapshot.unreachable)
     process.stderr.write(`${oneLine(`${result.id} could not be audited: ${snapshot.unreachable.error}`)}\n`);

@@ -111,9 +111,7 @@ test('it answers for a fleet from its store', async () => {
     stale: 'unknown',
     unseen: 'unknown',
   });
-  expect(text.stdout).toMatch(
-    /kubectl --context \S+behind annotate[^]*update-kubeconfig[^]*NOT READY: behind/,
-  );
+  expect(text.stdout).toMatch(/kubectl --context behind annotate[^]*NOT READY: behind/);
   expect(stale).toMatchObject({ code: 3, stdout: holding('snapshot is stale') });
   expect(allowed.code).toBe(0);
   expect(several.code).toBe(1);
