@@ -1,11 +1,11 @@
 import * as z from 'zod';
 import { InputError } from '../../lambda/errors.ts';
 import { validate } from '../../lambda/input/validate.ts';
+import { yamlDocuments, type Located } from '../../lambda/input/yaml.ts';
 import { namespaceSchema, serviceSchema, workloadSchema } from '../../lambda/snapshot/backend.ts';
 import { crdSchema } from '../../lambda/snapshot/crd.ts';
 import type { Metadata } from '../../lambda/snapshot/metadata.ts';
 import { webhookConfigurationSchema } from '../../lambda/snapshot/webhook.ts';
-import { documentsOf, type Located } from './documents.ts';
 import type { Manifests } from './manifests.ts';
 import type { ManifestFile } from './sources.ts';
 
@@ -14,6 +14,14 @@ const objectSchema = z.looseObject({
   kind: z.string(),
   items: z.array(z.unknown()).nullish(),
 });
+
+/** Helm prints this before a chart that it fetched from a registry. */
+const helmNoticeSchema = z.strictObject({ Pulled: z.string(), Digest: z.string().optional() });
+
+interface LocatedObject {
+  where: string;
+  object: z.infer<typeof objectSchema>;
+}
 
 export function parseManifests(files: ManifestFile[], defaultNamespace: string): Manifests {
   const manifests: Manifests = {
@@ -24,7 +32,7 @@ export function parseManifests(files: ManifestFile[], defaultNamespace: string):
     workloads: [],
     namespaces: [],
   };
-  const objects = files.flatMap((file) => [...documentsOf(file)]).flatMap(objectsOf);
+  const objects = files.flatMap((file) => [...objectsIn(file)]);
   if (objects.length === 0)
     throw new InputError(
       `${files.map(({ name }) => name).join(', ')}: expected Kubernetes objects, found none`,
@@ -66,7 +74,12 @@ export function parseManifests(files: ManifestFile[], defaultNamespace: string):
   return manifests;
 }
 
-function objectsOf({ where, data }: Located): { where: string; object: z.infer<typeof objectSchema> }[] {
+function* objectsIn({ name, text }: ManifestFile): Iterable<LocatedObject> {
+  for (const document of yamlDocuments(text, name, { showValues: false, asManifest: true }))
+    if (!helmNoticeSchema.safeParse(document.data).success) yield* objectsOf(document);
+}
+
+function objectsOf({ where, data }: Located): LocatedObject[] {
   if (Array.isArray(data)) return data.flatMap((item: unknown) => objectsOf({ where, data: item }));
   const object = validate(objectSchema, data, where, { showValues: false });
   return object.kind.endsWith('List') && object.items !== undefined

@@ -1,10 +1,10 @@
 import { createReadStream, readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { InputError } from '../../lambda/errors.ts';
-import { decodeText, fileError } from '../../lambda/input/text-file.ts';
+import { decodeText, fileError, MIB, unpack } from '../../lambda/input/text-file.ts';
 
 /** The largest charts render to under 10 MiB. */
-export const MAX_MANIFEST_BYTES = 64 * 1024 * 1024;
+export const MAX_MANIFEST_BYTES = 64 * MIB;
 
 export interface ManifestFile {
   name: string;
@@ -14,22 +14,25 @@ export interface ManifestFile {
 /** Reads files, folders at any depth, and `-` for standard input. */
 export async function readSources(paths: string[]): Promise<ManifestFile[]> {
   const files: ManifestFile[] = [];
-  let bytes = 0;
+  let room = MAX_MANIFEST_BYTES;
   for (const path of new Set(paths.flatMap(filesAt))) {
     const name = path === '-' ? 'standard input' : path;
     const stream: AsyncIterable<Buffer> = path === '-' ? process.stdin : createReadStream(path);
     const chunks: Buffer[] = [];
+    let length = 0;
     try {
       for await (const chunk of stream) {
-        bytes += chunk.length;
-        if (bytes > MAX_MANIFEST_BYTES)
-          throw new Error(`the manifests are over ${MAX_MANIFEST_BYTES / 2 ** 20} MiB in all`);
         chunks.push(chunk);
+        length += chunk.length;
+        if (length > room) break;
       }
+      const bytes = unpack(Buffer.concat(chunks), room);
+      if (!bytes) throw new Error(`the manifests are over ${MAX_MANIFEST_BYTES / MIB} MiB in all`);
+      room -= bytes.length;
+      files.push({ name, text: decodeText(bytes) });
     } catch (error) {
       throw fileError(name, error);
     }
-    files.push({ name, text: decodeText(Buffer.concat(chunks)) });
   }
   return files;
 }

@@ -1,12 +1,14 @@
 import { InputError } from '../errors.ts';
-import { readTextFile } from '../input/text-file.ts';
+import { MIB, readTextFile } from '../input/text-file.ts';
 import { validate } from '../input/validate.ts';
 import { parseYaml } from '../input/yaml.ts';
 import { configSchema, type Config } from './config.ts';
 
+/** Ten thousand accounts take under 200 KB. */
+const MAX_CONFIG_BYTES = 2 * MIB;
+
 export function readConfig(file: string): Config {
-  // YAML counts a lone CR as a line end, but its parser does not.
-  const text = readTextFile(file).replace(/\r(?!\n)/g, '\n');
+  const text = readTextFile(file, MAX_CONFIG_BYTES);
   try {
     return validate(configSchema, parseYaml(text, file), file);
   } catch (error) {

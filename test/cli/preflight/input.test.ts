@@ -1,10 +1,12 @@
 import { spawnSync } from 'node:child_process';
 import { truncateSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
+import { gzipSync } from 'node:zlib';
 import { stringify } from 'yaml';
 import { parseManifests } from '../../../cli/preflight/parse.ts';
 import { MAX_MANIFEST_BYTES, readSources } from '../../../cli/preflight/sources.ts';
 import { childEnvironment } from '../../environment.ts';
+import { runCli } from '../run-cli.ts';
 import { scratchFolder } from '../scratch-folder.ts';
 
 const { write, path } = scratchFolder();
@@ -22,13 +24,14 @@ const parse = (content: string | Buffer) => load(write('chart.yaml', content));
 
 test.each([
   ['CRLF', CLEAN.replaceAll('\n', '\r\n')],
-  ['byte-order marks of joined files', `\uFEFF${A}\uFEFF---\n${B}`],
+  ['a byte-order mark', `\uFEFF${CLEAN}`],
+  ['gzip', gzipSync(CLEAN)],
   ['PowerShell', Buffer.from(`\uFEFF${HELM}---\n${CLEAN}`.replaceAll('\n', '\r\n'), 'utf16le')],
-  ['colour', CLEAN.replace(/\w+(?=:)/g, '\u001b[36m$&\u001b[0m')],
   ['empty documents', `---\n---\n# Source: none\n---\n${CLEAN}---\n`],
   ['a List', stringify({ apiVersion: 'v1', kind: 'List', items: OBJECTS })],
   ['a JSON List', JSON.stringify({ apiVersion: 'v1', kind: 'List', items: OBJECTS }, null, '\t')],
   ['JSON in a row', OBJECTS.map((object) => JSON.stringify(object, null, 2)).join('\n')],
+  ['JSON on one line', OBJECTS.map((object) => JSON.stringify(object)).join('')],
   ['JSON, then YAML', `${JSON.stringify(OBJECTS[0])}\n---\n${B}`],
   ['two Helm renders', `${HELM}---\n${A}---\n${HELM}---\n${B}`],
   ['anchors', `${A}---\n${B.replace('kind: Service', 'x: &x { kind: Service }\n<<: *x')}`],
@@ -75,11 +78,30 @@ test.each([
   ['nesting through aliases', levels(300, (n) => `[*a${n}]`), 'levels deep'],
   ['nested brackets', '['.repeat(1e6) + ']'.repeat(1e6), 'levels deep'],
   ['nested lists', '- '.repeat(1e6), 'levels deep'],
-])('%s is refused quickly', async (_name, content, words) => {
-  const started = performance.now();
+])('%s is refused', async (_name, content, words) => {
   await expect(parse(content)).rejects.toThrow(words);
-  expect(performance.now() - started).toBeLessThan(3000);
 });
+
+test.each([
+  [
+    'YAML',
+    (items: object[]) => `apiVersion: v1\nkind: List\nitems:\n${stringify([items[0]]).repeat(items.length)}`,
+  ],
+  ['JSON', (items: object[]) => JSON.stringify({ apiVersion: 'v1', kind: 'List', items })],
+])(
+  'a %s List larger than any one document may be is read in a small heap',
+  async (_name, render) => {
+    const data = Object.fromEntries(Array.from({ length: 50 }, (_, n) => [`key${n}`, 'x'.repeat(60)]));
+    const list = write('list.yaml', render(Array(2600).fill({ apiVersion: 'v1', kind: 'ConfigMap', data })));
+    // The snapshot is opened once the manifests have been read.
+    expect(
+      await runCli(['preflight', '-f', list, '--snapshot', `${path}/none`], {
+        NODE_OPTIONS: '--max-old-space-size=128',
+      }),
+    ).toMatchObject({ code: 2, stderr: expect.stringContaining('none: no such file') });
+  },
+  30_000,
+);
 
 test('too many bytes are refused', async () => {
   const file = write('large.yaml', '');

@@ -21,7 +21,6 @@ test('an external id of digits is kept as typed, or quotes are asked for', () =>
 
 test.each([
   ['CRLF', SAMPLE.replaceAll('\n', '\r\n')],
-  ['CR alone', SAMPLE.replaceAll('\n', '\r')],
   ['a byte-order mark', `\ufeff${SAMPLE}`],
   ['UTF-16', Buffer.from(`\ufeff${SAMPLE}`, 'utf16le')],
   ['JSON', '{\n\t"accounts": ["012345678901"],\n\t"regions": ["us-east-1"],\n\t"store": "runs"\n}'],
@@ -60,6 +59,10 @@ test.each([
   ['after a colon', SAMPLE.replace('regions: ', 'regions:\u00a0'), 3],
 ])('a no-break space %s is named as the cause', (_, text, line) => {
   expect(() => read(text)).toThrow(`line ${line} has a no-break space`);
+});
+
+test('a huge configuration is refused by its size', () => {
+  expect(() => read(`accounts:\n${'  - 012345678901\n'.repeat(2e5)}`)).toThrow('the file is over 2 MiB');
 });
 
 test('a no-break space in a comment or a value is not blamed', () => {

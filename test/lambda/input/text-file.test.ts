@@ -1,21 +1,27 @@
 import { join } from 'node:path';
-import { decodeText, readTextFile } from '../../../lambda/input/text-file.ts';
+import { gzipSync } from 'node:zlib';
+import { decodeText, MIB, readTextFile } from '../../../lambda/input/text-file.ts';
 import { scratchFolder } from '../../cli/scratch-folder.ts';
 
 const folder = scratchFolder();
 const TEXT = 'name: café\n';
 
-describe.each([
-  ['with', '\ufeff'],
-  ['without', ''],
-])('%s a byte-order mark', (_, mark) => {
-  test.each([
-    ['UTF-8', Buffer.from(mark + TEXT)],
-    ['UTF-16LE', Buffer.from(mark + TEXT, 'utf16le')],
-    ['UTF-16BE', Buffer.from(mark + TEXT, 'utf16le').swap16()],
-  ])('%s is decoded', (_, bytes) => {
-    expect(decodeText(bytes)).toBe(TEXT);
-  });
+test.each([
+  ['UTF-8', Buffer.from(TEXT)],
+  ['UTF-8 with a mark', Buffer.from(`\ufeff${TEXT}`)],
+  ['UTF-16LE', Buffer.from(`\ufeff${TEXT}`, 'utf16le')],
+  ['UTF-16BE', Buffer.from(`\ufeff${TEXT}`, 'utf16le').swap16()],
+])('%s is decoded', (_, bytes) => {
+  expect(decodeText(bytes)).toBe(TEXT);
+});
+
+test.each([
+  ['plain', (text: string) => text],
+  ['gzipped', gzipSync],
+])('a %s file is read up to the limit, and no further', (_, pack) => {
+  const read = (length: number) => readTextFile(folder.write('large', pack('x'.repeat(length))), MIB);
+  expect(read(MIB)).toHaveLength(MIB);
+  expect(() => read(MIB + 1)).toThrow('the file is over 1 MiB');
 });
 
 test.each([
