@@ -5,7 +5,7 @@ import { deployedConfig } from '../../lambda/config/deployed.ts';
 import { completionMetric, runMetrics } from '../../lambda/publish/metrics.ts';
 import { runReport } from '../lambda/publish/build-report.ts';
 import { CONFIGURATIONS } from './configurations.ts';
-import { PINNED_IDS, typesById } from './pinned-ids.ts';
+import { PINNED_FOR_ORGANIZATION, PINNED_IDS, typesById } from './pinned-ids.ts';
 import { resolveIntrinsics } from './resolve-intrinsics.ts';
 import { cdkSynth, synthesise, type Assembly } from './synthesise.ts';
 
@@ -234,6 +234,10 @@ describe('the member role', () => {
     expect(Parameters.map(({ ParameterKey }) => ParameterKey)).toEqual(Object.keys(inner.Parameters));
     expect(typesById(inner)).toMatchObject({ MemberRole635DE2A4: 'AWS::IAM::Role' });
   });
+});
+
+test.each(Object.entries(PINNED_FOR_ORGANIZATION))('%s keeps its released ids and names', (stack, pinned) => {
+  expect(apps.organization.stacks[stack].template.Resources).toMatchObject(pinned);
 });
 
 describe('the alarms', () => {
