@@ -1,10 +1,13 @@
 #!/usr/bin/env node
 import { CommanderError } from 'commander';
+import { allowDistantEndpoints } from '../lambda/connections.ts';
 import { codeOf, InputError, messageOf } from '../lambda/errors.ts';
 import { printable } from '../lambda/text.ts';
 import { TOOL_NAME } from '../lambda/version.ts';
 import { EXIT } from './exit-codes.ts';
 import { createProgram } from './program.ts';
+
+allowDistantEndpoints();
 
 // A reader such as `head` may close the pipe before all is written.
 for (const stream of [process.stdout, process.stderr]) {

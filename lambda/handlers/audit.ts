@@ -1,6 +1,7 @@
 import type { Context } from 'aws-lambda';
 import * as z from 'zod';
 import { DEPLOYED, deployedConfig } from '../config/deployed.ts';
+import { allowDistantEndpoints } from '../connections.ts';
 import { checkBatch } from '../doctor/check-batch.ts';
 import type { Checkup } from '../doctor/checkup.ts';
 import { isTask } from '../doctor/protocol.ts';
@@ -9,6 +10,8 @@ import { eksCollection } from '../fleet/collect-member.ts';
 import { auditBatch } from '../job/audit-batch.ts';
 import { awsStage } from '../job/aws-stage.ts';
 import { deadlineOf } from '../job/deadline.ts';
+
+allowDistantEndpoints();
 
 const eventSchema = z.object({ batchKey: z.string() });
 

@@ -1,7 +1,10 @@
 import { gzipSync } from 'node:zlib';
 import type { Context } from 'aws-lambda';
 import { collectFrom } from '../cluster/collect-from.ts';
+import { allowDistantEndpoints } from '../connections.ts';
 import { collectorRequestSchema, type CollectorAnswer } from '../fleet/collector-protocol.ts';
+
+allowDistantEndpoints();
 
 const TIME_TO_ANSWER_MS = 3_000;
 

@@ -1,6 +1,7 @@
 import type { Context } from 'aws-lambda';
 import * as z from 'zod';
 import { DEPLOYED, deployedConfig } from '../config/deployed.ts';
+import { allowDistantEndpoints } from '../connections.ts';
 import { planCheckups } from '../doctor/plan-checkups.ts';
 import { isTask, type PlanAnswer } from '../doctor/protocol.ts';
 import { fleetAccess } from '../fleet/access.ts';
@@ -8,6 +9,8 @@ import { eksDiscovery } from '../fleet/discover.ts';
 import { awsStage } from '../job/aws-stage.ts';
 import { deadlineOf } from '../job/deadline.ts';
 import { discover, writeBatchList } from '../job/discover.ts';
+
+allowDistantEndpoints();
 
 const time = z.iso.datetime({ offset: true });
 // A run is named by its scheduled time, so that one delivered twice is still one run.

@@ -1,9 +1,12 @@
 import type { SQSEvent } from 'aws-lambda';
+import { allowDistantEndpoints } from '../connections.ts';
 import { messageOf } from '../errors.ts';
 import { validate } from '../input/validate.ts';
 import { createLogger } from '../log.ts';
 import { slackPostSchema } from '../publish/slack/payload.ts';
 import { postToSlack } from '../publish/slack/post.ts';
+
+allowDistantEndpoints();
 
 const log = createLogger();
 
