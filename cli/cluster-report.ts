@@ -26,10 +26,21 @@ export function renderCluster(result: ClusterResult, target?: KubeTarget): strin
       // Without its rules, it would seem to take the finding back.
       ({ resource }) => findings.some((finding) => finding.resource.name === resource?.name),
     ),
+    ...renderApiServers(coverage),
     findings.length > 0
       ? `Findings: ${severityCounts(findings)}.`
       : `No findings${gaps.length > 0 ? ' in what could be checked' : ''}.`,
   ].join('\n\n');
+}
+
+function renderApiServers({ apiServers }: ClusterResult['coverage']): string[] {
+  if (!apiServers) return [];
+  const { read, missed, advertised = 0 } = apiServers;
+  const known = Math.max(advertised, read.length + missed.length);
+  if (known === 1) return [];
+  return [
+    oneLine(`Read the counters of ${read.length} of ${known} API servers, started at ${inWords(read, 6)}.`),
+  ];
 }
 
 function renderGaps(heading: string, gaps: Gap[], needsRules: (gap: Gap) => boolean): string[] {

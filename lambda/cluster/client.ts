@@ -23,6 +23,8 @@ export interface ApiRequest {
   query?: Query;
   accept?: string;
   timeoutMs?: number;
+  /** No later request shares its connection, so the next may reach another API server. */
+  closesConnection?: boolean;
   /** A write, always sent as a dry run. A delete has no body, since with one the API server ignores `dryRun` in the query. */
   dryRun?: { method: 'POST' | 'PATCH'; contentType: string; body: string } | { method: 'DELETE' };
 }
@@ -94,7 +96,7 @@ async function signIn(credentials: () => Promise<Headers>, deadline: number): Pr
 
 async function send(
   connection: Connection,
-  { path, query, accept = 'application/json', dryRun }: ApiRequest,
+  { path, query, accept = 'application/json', closesConnection, dryRun }: ApiRequest,
   credentials: Headers,
   signal: AbortSignal,
 ): Promise<AsyncIterable<Buffer>> {
@@ -102,7 +104,12 @@ async function send(
   const answer = await exchange(connection, {
     method: dryRun?.method ?? 'GET',
     path: path + queryString({ ...query, dryRun: dryRun && 'All' }),
-    headers: { ...credentials, accept, ...(content && { 'content-type': content.contentType }) },
+    headers: {
+      ...credentials,
+      accept,
+      ...(closesConnection && { connection: 'close' }),
+      ...(content && { 'content-type': content.contentType }),
+    },
     body: content?.body,
     signal,
   });

@@ -8,10 +8,11 @@ import { conversionWebhook, crdSchema, needsConversion, wasTrimmed, type Crd } f
 import { SNAPSHOT_VERSION, unreachableSnapshot, type Snapshot } from '../snapshot/snapshot.ts';
 import { ifRead, read } from '../snapshot/source.ts';
 import { webhookConfigurationSchema } from '../snapshot/webhook.ts';
+import { searchProcesses } from './api-servers.ts';
 import { readBackend, readNamespace } from './backends.ts';
 import { calledServices, type WantedService } from './called-services.ts';
 import type { Client } from './client.ts';
-import { followCounters, SECOND_LOOK_MS, takeReading } from './counters.ts';
+import { followCounters, SECOND_LOOK_MS } from './counters.ts';
 import { readFailureEvents } from './events.ts';
 import { probeReads } from './read-probe.ts';
 import { attempt, get, list } from './read.ts';
@@ -72,7 +73,7 @@ export async function collect(
     return Promise.all([Promise.all(names.map(namespaceOf)), Promise.all(services.map(backendOf))]);
   };
 
-  const [crds, [mutating, validating, apiServices], firstReading, events] = await Promise.all([
+  const [crds, [mutating, validating, apiServices], search, events] = await Promise.all([
     attempt('list customresourcedefinitions', listCrds(client)),
     Promise.all([
       listConfigurations(client, 'mutatingwebhookconfigurations'),
@@ -89,7 +90,7 @@ export async function collect(
       if (services.length > 0) await lookUp(services);
       return lists;
     }),
-    takeReading(client),
+    searchProcesses(client, earlierReadings),
     attempt('read events', readFailureEvents(client)),
   ]);
   if (mutating.status === 'forbidden' && validating.status === 'forbidden' && crds.status === 'forbidden') {
@@ -101,16 +102,15 @@ export async function collect(
     lookUp([...calledServices(declared), ...alsoLookUp]),
     attempt('list deployments', findControllers(client, knownOperatorsIn(declared))),
   ]);
+  const readings = ifRead(search)?.found ?? [];
   // After the reads above, because hung webhooks hold requests open and would starve them.
-  const toProbe = (ifRead(crds) ?? []).filter((crd) => isWorthProbing(crd, ifRead(firstReading)));
+  const toProbe = (ifRead(crds) ?? []).filter((crd) => isWorthProbing(crd, readings));
   const readProbes = await Promise.all(
-    toProbe.map((crd) =>
-      probeReads(client, crd, { hasDecodeErrors: hasDecodeErrors(crd, ifRead(firstReading)) }),
-    ),
+    toProbe.map((crd) => probeReads(client, crd, { hasDecodeErrors: hasDecodeErrors(crd, readings) })),
   );
 
   const objects = { ...declared, namespaces, backends, controllers, readProbes };
-  const counters = await followCounters(client, objects, firstReading, { earlierReadings, secondLookMs });
+  const counters = await followCounters(client, objects, search, { earlierReadings, secondLookMs });
   const collectedAt = new Date().toISOString();
   return {
     schemaVersion: SNAPSHOT_VERSION,
@@ -165,17 +165,17 @@ function knownOperatorsIn({
   ).map(({ appName }) => appName);
 }
 
-function hasDecodeErrors({ metadata }: Crd, reading: Reading | undefined): boolean {
-  return seriesOf(reading?.series ?? [], 'decode', metadata.name) !== undefined;
+function hasDecodeErrors({ metadata }: Crd, readings: Reading[]): boolean {
+  return readings.some(({ series }) => seriesOf(series, 'decode', metadata.name));
 }
 
 /** The first read of a version starts a lasting watch cache in the API server, so only suspects are read. */
-function isWorthProbing(crd: Crd, reading: Reading | undefined): boolean {
+function isWorthProbing(crd: Crd, readings: Reading[]): boolean {
   const { name } = crd.metadata;
   return (
     (conversionWebhook(crd) !== undefined && needsConversion(crd)) ||
     wasTrimmed(crd) ||
-    hasDecodeErrors(crd, reading) ||
+    hasDecodeErrors(crd, readings) ||
     OPERATORS.some(({ blockingAnnotations }) =>
       blockingAnnotations.some((annotation) => annotation.crd === name),
     )

@@ -1,8 +1,12 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { addReading, type Reading, type Series } from '../snapshot/counters.ts';
+import { lookupBy } from '../memoize.ts';
+import { addReadings, noteMisses, sameProcessIn } from '../snapshot/counter-history.ts';
+import { freshFailures, isRunning, type Reading, type Series } from '../snapshot/counters.ts';
+import type { ReadProbe } from '../snapshot/probe.ts';
 import type { Snapshot } from '../snapshot/snapshot.ts';
-import { read, type Source } from '../snapshot/source.ts';
-import { clientConfigsOf, wiringOf } from '../snapshot/wiring.ts';
+import { ifRead, read, type Source } from '../snapshot/source.ts';
+import { calleesOf, type Wired } from '../snapshot/wiring.ts';
+import { searchProcesses, type Search } from './api-servers.ts';
 import type { Client } from './client.ts';
 import { readCounters } from './metrics.ts';
 import { attempt } from './read.ts';
@@ -10,8 +14,11 @@ import { attempt } from './read.ts';
 /** A failing cache retries once a second, so this is long enough to see several failures. */
 export const SECOND_LOOK_MS = 3_500;
 
-type Objects = Pick<Snapshot, 'mutating' | 'validating' | 'crds' | 'backends' | 'readProbes'>;
+type Objects = Wired & Pick<Snapshot, 'readProbes'>;
 
+const probesOfCrd = lookupBy(({ crd }: ReadProbe) => crd);
+
+/** Reads whichever process the open connection leads to. */
 export function takeReading(client: Client): Promise<Source<Reading>> {
   return attempt('get /metrics', readCounters(client));
 }
@@ -20,39 +27,36 @@ export function takeReading(client: Client): Promise<Source<Reading>> {
 export async function followCounters(
   client: Client,
   objects: Objects,
-  first: Source<Reading>,
+  first: Source<Search>,
   { earlierReadings, secondLookMs }: { earlierReadings: readonly Reading[]; secondLookMs: number },
 ): Promise<Snapshot['counters']> {
   if (first.status !== 'read') return first;
-  const add = (readings: readonly Reading[], reading: Reading): Reading[] =>
-    addReading(readings, reading, (series) => wiringOf(objects, series));
-  let readings = add(earlierReadings, first.value);
-  if (
-    secondLookMs === 0 ||
-    !readings[0]?.series.some((series) => isSuspect(series, first.value, objects, earlierReadings))
-  ) {
-    return read(readings);
-  }
+  const { found, expected, wasCutShort } = first.value;
+  const earlier = wasCutShort ? earlierReadings : noteMisses(earlierReadings, found, expected);
+  const readings = addReadings(earlier, found, objects);
+  const hasSeveral = readings.filter(isRunning).length > 1;
+  const suspects = readings.slice(0, found.length).filter((reading) => {
+    const isFirstReading = !sameProcessIn(earlier, reading);
+    return reading.series.some(
+      (series) =>
+        (isFirstReading ? series.failed : freshFailures(reading, series)) > 0 &&
+        needsWatching(series, objects, hasSeveral),
+    );
+  });
+  if (secondLookMs === 0 || suspects.length === 0) return read(readings);
 
-  // With no request in between, both go over one connection, and so to one process.
-  for (const waitMs of [0, secondLookMs]) {
-    await sleep(waitMs);
-    const next = await takeReading(client);
-    if (next.status !== 'read') break;
-    readings = add(readings, next.value);
-  }
-  return read(readings);
+  await sleep(secondLookMs);
+  const second = ifRead(await searchProcesses(client, suspects));
+  return read(second ? addReadings(readings, second.found, objects) : readings);
 }
 
-function isSuspect(series: Series, reading: Reading, objects: Objects, earlier: readonly Reading[]): boolean {
-  if (series.failed === 0) return false;
-  const seenBefore = earlier.some(
-    ({ processStartSeconds }) => processStartSeconds === reading.processStartSeconds,
-  );
-  if (seenBefore && (series.recent?.at !== reading.takenAt || series.recent.failed === 0)) return false;
-  const probe = objects.readProbes.find(({ crd }) => crd === series.name);
-  if (series.type === 'conversion' || series.type === 'decode')
-    return probe?.outcome === 'forbidden' || probe?.outcome === 'inconclusive';
+function needsWatching(series: Series, objects: Objects, hasSeveralProcesses: boolean): boolean {
   // A series outlives its webhook.
-  return clientConfigsOf(objects, series).length > 0;
+  if (series.type === 'mutating' || series.type === 'validating')
+    return calleesOf(objects, series).length > 0;
+  const outcome = probesOfCrd(objects.readProbes, series.name)[0]?.outcome;
+  // A probe speaks only for the process that served it.
+  return (
+    outcome === 'forbidden' || outcome === 'inconclusive' || (outcome === 'passed' && hasSeveralProcesses)
+  );
 }

@@ -52,13 +52,10 @@ export async function readFailureEvents(client: Client): Promise<FailureEvent[]>
   const newestFirst = events.sort((a, b) => Date.parse(b.lastSeen) - Date.parse(a.lastSeen));
   const failedCalls = newestFirst.filter(({ webhook }) => webhook !== undefined);
   // An object that has since failed for another reason, such as a quota, no longer speaks of the webhook.
+  const otherFailures = newestFirst.filter(({ webhook }) => webhook === undefined).reverse();
+  const lastOtherFailure = new Map(otherFailures.map(({ attempt, lastSeen }) => [attempt, lastSeen]));
   const isSuperseded = (attempt: string, lastSeen: string): boolean =>
-    events.some(
-      (other) =>
-        other.attempt === attempt &&
-        other.webhook === undefined &&
-        Date.parse(other.lastSeen) > Date.parse(lastSeen),
-    );
+    Date.parse(lastOtherFailure.get(attempt) ?? '') > Date.parse(lastSeen);
   return Promise.all(
     groupBy(failedCalls, ({ webhook = '' }) => webhook)
       .flatMap((same) => same.slice(0, MOST_PER_WEBHOOK))

@@ -1,6 +1,6 @@
 import { StringDecoder } from 'node:string_decoder';
 import type { Reading, Totals } from '../snapshot/counters.ts';
-import type { Client } from './client.ts';
+import type { ApiRequest, Client } from './client.ts';
 import { BadAnswer } from './transport.ts';
 
 const ADMISSION = 'apiserver_admission_webhook_';
@@ -26,8 +26,11 @@ interface Sample {
   value: number;
 }
 
-export async function readCounters(client: Client): Promise<Reading> {
-  const samples = await client({ path: '/metrics', accept: 'text/plain' }, parseSamples);
+export async function readCounters(
+  client: Client,
+  options: Pick<ApiRequest, 'closesConnection'> = {},
+): Promise<Reading> {
+  const samples = await client({ path: '/metrics', accept: 'text/plain', ...options }, parseSamples);
   const processStartSeconds = samples.find(({ name }) => name === NAMES.processStart)?.value;
   if (processStartSeconds === undefined)
     throw new BadAnswer(`the answer to /metrics has no ${NAMES.processStart}`);

@@ -1,5 +1,7 @@
 import { groupBy, unique } from '../lists.ts';
+import { isRunning, startOf } from '../snapshot/counters.ts';
 import { unreadSources, type Snapshot } from '../snapshot/snapshot.ts';
+import { ifRead } from '../snapshot/source.ts';
 import { worstFirst, type Resource } from './finding.ts';
 import type { Judgement } from './judge.ts';
 import { SUITES } from './registry.ts';
@@ -34,8 +36,23 @@ export function* evaluation(
     collectedAt: snapshot.collectedAt,
     kubernetesVersion: snapshot.kubernetesVersion,
     findings: judgements.flatMap((judgement) => judgement.findings).sort(worstFirst),
-    coverage: { checked: Object.fromEntries(checked), gaps },
+    coverage: { checked: Object.fromEntries(checked), gaps, ...apiServersOf(snapshot) },
   };
+}
+
+function apiServersOf({ counters }: Snapshot): Pick<ClusterResult['coverage'], 'apiServers'> {
+  const running = (ifRead(counters) ?? []).filter(isRunning);
+  const [latest] = running;
+  if (!latest) return {};
+  const read = running
+    .filter(({ missed }) => missed === 0)
+    .map(startOf)
+    .sort();
+  const missed = running
+    .filter((reading) => reading.missed !== 0)
+    .map(startOf)
+    .sort();
+  return { apiServers: { read, missed, advertised: latest.advertised } };
 }
 
 function statusOf(snapshot: Snapshot, gaps: Gap[]): ClusterResult['status'] {

@@ -21,6 +21,10 @@ export const clusterResultSchema = clusterSchema.extend({
     /** For each rule, how many resources it gave a verdict on. */
     checked: z.record(z.string(), z.number()),
     gaps: z.array(gapSchema),
+    /** The API server processes, by their start, whose counters were read and those that were looked for in vain. */
+    apiServers: z
+      .object({ read: z.array(z.string()), missed: z.array(z.string()), advertised: z.number().optional() })
+      .optional(),
   }),
 });
 

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { lookupBy } from '../memoize.ts';
 
 const tallySchema = z.object({ failed: z.number(), answered: z.number() });
 
@@ -25,6 +26,10 @@ const seriesSchema = totalsSchema.extend({
     .optional(),
   /** A digest of the target, CA and pods as they were when a failure was last counted. */
   wiringAtFailure: z.string().optional(),
+  /** The last failures may all have come before an install, a rollout or a fix was complete. */
+  mayBeHistory: z.boolean().optional(),
+  /** The calls since a reading first showed a share of them failing, and the answers since one last did. */
+  losses: tallySchema.extend({ answeredSince: z.number() }).optional(),
 });
 
 /** Counters are cumulative and belong to one API server process, of which EKS runs several. */
@@ -32,77 +37,60 @@ export const readingSchema = z.object({
   processStartSeconds: z.number(),
   takenAt: z.string(),
   series: z.array(seriesSchema),
+  /** How many searches in a row have not found the process. Absent from a collector that does not search. */
+  missed: z.number().optional(),
+  ended: z.boolean().optional(),
+  /** How many API servers the `kubernetes` Service listed. */
+  advertised: z.number().optional(),
 });
 
+export type Tally = z.infer<typeof tallySchema>;
 export type Totals = z.infer<typeof totalsSchema>;
 export type Series = z.infer<typeof seriesSchema>;
 export type Reading = z.infer<typeof readingSchema>;
+export type Counted = Pick<Totals, 'type' | 'name'>;
 
-const FORGET_PROCESS_AFTER_MS = 24 * 60 * 60 * 1000;
-const MOST_PROCESSES = 8;
-const NO_CALLS = { failed: 0, answered: 0 };
+/** One failure can be a client's own short timeout, or a race at install. */
+export const SEVERAL = 3;
 
-export function seriesOf<Item extends Totals>(
-  series: readonly Item[],
-  type: Totals['type'],
-  name: string,
-): Item | undefined {
-  return series.find((candidate) => candidate.type === type && candidate.name === name);
+const seriesByKey = lookupBy(({ type, name }: Series) => `${type}/${name}`);
+
+export function seriesOf(series: readonly Series[], type: Totals['type'], name: string): Series | undefined {
+  return seriesByKey(series, `${type}/${name}`)[0];
+}
+
+/** Whether a search found the process, and none has shown it to be gone. */
+export function isRunning({ missed, ended }: Reading): boolean {
+  return missed !== undefined && !ended;
+}
+
+export function startOf({ processStartSeconds }: Reading): string {
+  return new Date(processStartSeconds * 1000).toISOString();
+}
+
+/** Answers clear a failure seen elsewhere only if they surely came later, so they get their earliest possible date. */
+export function dateOf({ recent }: Series): string {
+  return (recent?.failed === 0 ? recent.after : undefined) ?? recent?.at ?? '';
 }
 
 /**
- * Adds a reading to the latest one of each process, newest first. Growth is only ever measured
- * within one process: two readings of different ones cannot be subtracted.
+ * Totals are history. Only growth, or never having been answered, says that a webhook is down.
+ * `isShared`: a healthy webhook of the same name may be adding an answer to every failure.
  */
-export function addReading(
-  earlier: readonly Reading[],
-  reading: Reading,
-  wiringOf: (series: Totals) => string | undefined,
-): Reading[] {
-  const sameProcess = earlier.find(
-    ({ processStartSeconds }) => processStartSeconds === reading.processStartSeconds,
-  );
-  const baseline = sameProcess ?? emptyAtStart(earlier, reading);
-
-  const series = reading.series.map((now): Series => {
-    const before = baseline && (seriesOf(baseline.series, now.type, now.name) ?? { ...now, ...NO_CALLS });
-    // Counters that fell were reset, and cannot be subtracted either.
-    if (!before || now.failed < before.failed || now.answered < before.answered) {
-      // These failures have no date, so they must not undo what another process saw of a later change.
-      const known = earlier.flatMap(
-        (other) => seriesOf(other.series, now.type, now.name)?.wiringAtFailure ?? [],
-      );
-      return { ...now, wiringAtFailure: now.failed > 0 ? (known[0] ?? wiringOf(now)) : undefined };
-    }
-    return {
-      ...now,
-      recent: recentCalls(before, now, { after: baseline.takenAt, at: reading.takenAt }),
-      wiringAtFailure: now.failed > before.failed ? wiringOf(now) : before.wiringAtFailure,
-    };
-  });
-  const others = earlier.filter(
-    (other) =>
-      other !== sameProcess &&
-      Date.parse(reading.takenAt) - Date.parse(other.takenAt) < FORGET_PROCESS_AFTER_MS,
-  );
-  return [{ ...reading, series }, ...others].slice(0, MOST_PROCESSES);
+export function isDown(
+  { failed, answered, recent }: Tally & Pick<Series, 'recent'>,
+  isShared = false,
+): boolean {
+  if (recent && recent.failed >= SEVERAL && recent.failed * (isShared ? 2 : 1) > recent.answered) return true;
+  return failed >= SEVERAL && answered === 0;
 }
 
-/** All that a process started since the last reading has counted is new. */
-function emptyAtStart(earlier: readonly Reading[], { processStartSeconds }: Reading): Reading | undefined {
-  const start = new Date(processStartSeconds * 1000);
-  const isNew = earlier.length > 0 && earlier.every(({ takenAt }) => new Date(takenAt) < start);
-  return isNew ? { processStartSeconds, takenAt: start.toISOString(), series: [] } : undefined;
+/** A share of the calls goes on failing, as with one bad replica. */
+export function keepsLosingCalls({ losses }: Series): boolean {
+  return losses !== undefined && losses.failed >= SEVERAL && losses.answered > 0;
 }
 
-function recentCalls(before: Series, now: Series, between: { after: string; at: string }): Series['recent'] {
-  const failed = now.failed - before.failed;
-  const answered = now.answered - before.answered;
-  if (failed === 0 && answered === 0) return before.recent;
-  // Failures add up over readings, so that a webhook that is seldom called can still be seen to be down.
-  const { recent } = before;
-  const continues = failed >= answered && recent !== undefined && recent.failed >= recent.answered;
-  return continues
-    ? { failed: recent.failed + failed, answered: recent.answered + answered, ...between }
-    : { failed, answered, ...between };
+/** The calls that failed in the interval that this reading closed, with those that led up to them. */
+export function freshFailures({ takenAt }: Reading, series: Series | undefined): number {
+  return series?.recent?.at === takenAt ? series.recent.failed : 0;
 }

@@ -1,9 +1,9 @@
+import { freshFailures, isRunning, seriesOf } from '../../snapshot/counters.ts';
 import { need } from '../../snapshot/source.ts';
 import type { CrdSubject } from '../crd-subject.ts';
 import type { Evidence } from '../finding.ts';
 import type { Problem, Rule } from '../rule.ts';
 import { sh } from '../shell.ts';
-import { callCounts } from '../target/call-counts.ts';
 import { storedVersionsEvidence } from './migration.ts';
 import { unsurveyed } from './unsurveyed.ts';
 
@@ -40,11 +40,12 @@ export const objectsStranded: Rule<CrdSubject> = {
     }
     if (probe?.survey) return undefined;
 
-    const growthOf = (type: 'decode' | 'conversion'): number => {
-      const [latest] = need(snapshot.counters);
-      const recent = callCounts(latest ? [latest] : [], type, crd.metadata.name)?.telling.recent;
-      return recent && recent.at === latest?.takenAt ? recent.failed : 0;
-    };
+    const readings = need(snapshot.counters).filter((reading, index) => index === 0 || isRunning(reading));
+    const growthOf = (type: 'decode' | 'conversion'): number =>
+      Math.max(
+        0,
+        ...readings.map((each) => freshFailures(each, seriesOf(each.series, type, crd.metadata.name))),
+      );
     // A failed conversion is counted as a decode error too.
     if (growthOf('decode') > 1 && growthOf('conversion') === 0 && probe?.outcome !== 'broken') {
       return problem('a removed version', {

@@ -1,43 +1,83 @@
-import { seriesOf, type Reading, type Series, type Totals } from '../../snapshot/counters.ts';
+import {
+  dateOf,
+  isDown,
+  isRunning,
+  keepsLosingCalls,
+  seriesOf,
+  SEVERAL,
+  startOf,
+  type Counted,
+  type Reading,
+  type Series,
+  type Tally,
+} from '../../snapshot/counters.ts';
+import type { Snapshot } from '../../snapshot/snapshot.ts';
+import { ifRead } from '../../snapshot/source.ts';
+import { wiringOf } from '../../snapshot/wiring.ts';
 
-/** One failure can be a client's own short timeout, or a race at install. */
-export const SEVERAL = 3;
-
-export interface CallCounts {
-  /** Summed over the API server processes. */
-  failed: number;
-  answered: number;
-  /** The series with the latest news, or else the one that failed most. */
-  telling: Series;
+/** What one API server process has counted for one webhook. */
+export interface Witness {
+  reading: Reading;
+  series: Series;
 }
 
-export function callCounts(
-  readings: readonly Reading[],
-  type: Totals['type'],
-  name: string,
-): CallCounts | undefined {
-  const all = readings.flatMap(({ series }) => seriesOf(series, type, name) ?? []);
-  const [telling] = all.toSorted((a, b) => dateOf(b).localeCompare(dateOf(a)) || b.failed - a.failed);
-  const sum = (key: 'failed' | 'answered'): number => all.reduce((total, series) => total + series[key], 0);
-  return telling && { failed: sum('failed'), answered: sum('answered'), telling };
+/** The totals are summed over the API server processes. */
+export interface CallCounts extends Tally {
+  state: 'failing' | 'mixed' | 'not-exercised' | 'working' | 'silent';
+  witnesses: Witness[];
+  /** The one that the state rests on. */
+  telling: Witness;
 }
 
-/** Answers clear a failure seen elsewhere only if they surely came later, so they get their earliest possible date. */
-export function dateOf({ recent }: Series): string {
-  return (recent?.failed === 0 ? recent.after : undefined) ?? recent?.at ?? '';
+export function witnessesOf(snapshot: Snapshot, { type, name }: Counted): Witness[] {
+  return (ifRead(snapshot.counters) ?? []).flatMap((reading) => {
+    const series = seriesOf(reading.series, type, name);
+    return series ? [{ reading, series }] : [];
+  });
 }
 
-/**
- * Totals are history. Only growth, or never having been answered, says how a webhook is now.
- * `isShared`: a healthy namesake may be adding an answer to every failure.
- */
-export function stateOf(
-  { failed, answered, telling: { recent } }: CallCounts,
-  isShared: boolean,
-): 'failing' | 'mixed' | 'working' | 'idle' {
-  if (failed === 0) return answered > 0 ? 'working' : 'idle';
-  if (recent?.failed === 0) return 'working';
-  if (recent && recent.failed >= SEVERAL && recent.failed * (isShared ? 2 : 1) > recent.answered)
-    return 'failing';
-  return failed >= SEVERAL && answered === 0 ? 'failing' : 'mixed';
+/** `isShared`: a webhook of the same name adds to these counters. */
+export function callCounts(snapshot: Snapshot, counted: Counted, isShared: boolean): CallCounts | undefined {
+  const witnesses = witnessesOf(snapshot, counted).sort(
+    ({ series: a }, { series: b }) => dateOf(b).localeCompare(dateOf(a)) || b.failed - a.failed,
+  );
+  const [latest] = witnesses;
+  if (!latest) return undefined;
+  const totals = sum(witnesses.map(({ series }) => series));
+  const counts = { ...totals, witnesses, telling: latest };
+  if (totals.failed === 0) return { ...counts, state: totals.answered > 0 ? 'working' : 'silent' };
+
+  const wiring = wiringOf(snapshot, counted);
+  const isRewired = ({ series }: Witness): boolean =>
+    wiring !== undefined && wiring !== (series.wiringAtFailure ?? wiring);
+  const failing = failingProcess(
+    witnesses.filter((witness) => !isRewired(witness)),
+    isShared,
+  );
+  if (failing) return { ...counts, state: 'failing', telling: failing };
+
+  // No running process is failing by itself, so the latest news of any process decides.
+  const { recent, mayBeHistory } = latest.series;
+  if (recent?.failed === 0) return { ...counts, state: 'working' };
+  if (!isDown({ ...totals, recent }, isShared)) return { ...counts, state: 'mixed' };
+  return { ...counts, state: isRewired(latest) ? 'not-exercised' : mayBeHistory ? 'mixed' : 'failing' };
+}
+
+/** The answers that one process gets say nothing of another, which may have no route to the webhook. */
+function failingProcess(witnesses: Witness[], isShared: boolean): Witness | undefined {
+  const isFailing = ({ series }: Witness): boolean =>
+    keepsLosingCalls(series) || (isDown(series, isShared) && !series.mayBeHistory);
+  const running = witnesses.filter(({ reading }) => isRunning(reading));
+  const unanswered = running.filter(({ series }) => series.recent?.answered === 0 && !series.mayBeHistory);
+  const isSpreadOut = sum(unanswered.flatMap(({ series }) => series.recent ?? [])).failed >= SEVERAL;
+  const succeedsAFailingOne = ({ reading }: Witness): boolean =>
+    witnesses.some((old) => old.reading.ended && old.reading.takenAt < startOf(reading) && isFailing(old));
+  return running.find(isFailing) ?? unanswered.find((witness) => isSpreadOut || succeedsAFailingOne(witness));
+}
+
+function sum(tallies: Tally[]): Tally {
+  return {
+    failed: tallies.reduce((total, { failed }) => total + failed, 0),
+    answered: tallies.reduce((total, { answered }) => total + answered, 0),
+  };
 }

@@ -1,9 +1,11 @@
+import { lookupBy } from '../../memoize.ts';
 import type { FailureEvent } from '../../snapshot/event.ts';
+import { lastChangeOf } from '../../snapshot/rollout.ts';
 import type { Snapshot } from '../../snapshot/snapshot.ts';
 import { ifRead } from '../../snapshot/source.ts';
-import { clientConfigsOf } from '../../snapshot/wiring.ts';
+import { calleesOf } from '../../snapshot/wiring.ts';
 import { classifyCallError } from '../call-errors.ts';
-import { callCounts } from './call-counts.ts';
+import { witnessesOf } from './call-counts.ts';
 import { backendOf, type Target } from './target.ts';
 
 /** The objects show these faults directly, so an event about one adds no verdict of its own. */
@@ -14,13 +16,19 @@ const SEEN_IN_OBJECTS = new Set([
   'no-endpoints',
 ]);
 
-export function eventsAbout(target: Target, snapshot: Snapshot): FailureEvent[] {
-  return (ifRead(snapshot.events) ?? []).filter(({ message }) =>
+const eventsBySubject = lookupBy(({ message }: FailureEvent) => {
+  const [, group, kind] = /^conversion webhook for ([^/]+)\/\S* Kind=(\w+) /.exec(message) ?? [];
+  return kind === undefined
+    ? (/^failed calling webhook "([^"]+)"/.exec(message)?.[1] ?? '')
+    : `${group}/${kind}`;
+});
+
+export function eventsAbout(target: Target, snapshot: Snapshot): readonly FailureEvent[] {
+  const subject =
     target.type === 'conversion'
-      ? message.startsWith(`conversion webhook for ${target.crd.spec.group}/`) &&
-        message.includes(`Kind=${target.crd.spec.names.kind} `)
-      : message.startsWith(`failed calling webhook "${target.webhook.name}"`),
-  );
+      ? `${target.crd.spec.group}/${target.crd.spec.names.kind}`
+      : target.webhook.name;
+  return eventsBySubject(ifRead(snapshot.events) ?? [], subject);
 }
 
 /** Whether an event is about the target as it is now, and not about a namesake or an earlier state. */
@@ -41,11 +49,11 @@ function couldBeAbout(target: Target, message: string, snapshot: Snapshot): bool
   if (failurePolicy === 'Ignore') return false;
   // A mutating and a validating webhook often share a name. The error has no type, but the counters do.
   const otherType = target.type === 'mutating' ? 'validating' : 'mutating';
-  const twins = clientConfigsOf(snapshot, { type: otherType, name });
-  const isAmbiguous = twins.some(
-    (clientConfig) => called === undefined || urlOf({ clientConfig }) === urlOf(target),
+  const twins = calleesOf(snapshot, { type: otherType, name });
+  const isAmbiguous = twins.some((twin) => called === undefined || urlOf(twin) === urlOf(target));
+  return (
+    !isAmbiguous || witnessesOf(snapshot, { type: target.type, name }).some(({ series }) => series.failed > 0)
   );
-  return !isAmbiguous || (callCounts(ifRead(snapshot.counters) ?? [], target.type, name)?.failed ?? 0) > 0;
 }
 
 function urlOf({ clientConfig: { service, url = '' } }: Pick<Target, 'clientConfig'>): string {
@@ -56,15 +64,5 @@ function urlOf({ clientConfig: { service, url = '' } }: Pick<Target, 'clientConf
 
 /** When the configuration, its Service or its pods last changed, in milliseconds since the epoch. */
 export function lastChange({ metadata, clientConfig: { service } }: Target, snapshot: Snapshot): number {
-  const backend = service && backendOf(snapshot, service);
-  const written = [...metadata.managedFields, ...(ifRead(backend?.service)?.metadata.managedFields ?? [])];
-  const times = [
-    ...written.filter(({ subresource }) => subresource === undefined).map(({ time }) => time),
-    ...(ifRead(backend?.pods) ?? []).flatMap((pod) => [
-      pod.metadata.creationTimestamp,
-      // A restart keeps the pod, but can load a new certificate.
-      ...pod.status.containerStatuses.map(({ state }) => state.running?.startedAt),
-    ]),
-  ];
-  return Math.max(0, ...times.flatMap((time) => (time ? Date.parse(time) : [])));
+  return lastChangeOf(metadata, service && backendOf(snapshot, service));
 }

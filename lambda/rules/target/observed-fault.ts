@@ -1,3 +1,4 @@
+import { keepsLosingCalls, type Tally } from '../../snapshot/counters.ts';
 import { need } from '../../snapshot/source.ts';
 import { notTested, type Context, type NotTested } from '../rule.ts';
 import { calleeOf } from './ca-bundle.ts';
@@ -13,7 +14,7 @@ export function observedFault(
   { snapshot }: Context,
   whySilent: string,
 ): Fault | NotTested | undefined {
-  const { state, basis, evidence } = testimony;
+  const { state, basis, evidence, series } = testimony;
   const callee = calleeOf(target);
   // Without both sources, only a probe or a proven outage is a verdict.
   if (basis !== 'probe' && state !== 'failing') {
@@ -22,12 +23,14 @@ export function observedFault(
   }
   switch (state) {
     case 'failing':
+      if (basis === 'counters' && series?.losses && keepsLosingCalls(series))
+        return { ...partialOutage(callee, series.losses), evidence };
       return { summary: `Calls to ${callee} fail.`, evidence, ...diagnose(target, testimony, snapshot) };
     case 'mixed':
       return {
         severity: 'low',
         summary: `Some calls to ${callee} have failed.`,
-        cause: `The API server has counted failed calls to ${callee}, but they were not seen to grow and outnumber the answered ones.`,
+        cause: `The API server has counted failed calls to ${callee}, but they were not seen to grow and outnumber the answered ones.${series?.mayBeHistory ? ' They may all date from before an install, a rollout or a fix was complete.' : ''}`,
         impact: 'Nothing is known to fail now. A rollout or a stray timeout leaves the same trace.',
         evidence,
         fix: {
@@ -52,4 +55,15 @@ export function observedFault(
     case 'working':
       return undefined;
   }
+}
+
+function partialOutage(callee: string, { failed, answered }: Tally): Omit<Fault, 'evidence'> {
+  return {
+    summary: `A share of the calls to ${callee} keeps failing.`,
+    cause: `Some calls to ${callee} fail in one reading after another while others are answered, as when one replica is broken or overloaded.`,
+    fix: {
+      advice: `${failed} of the last ${failed + answered} calls failed. Compare the logs, certificates and nodes of its replicas, and replace the one that differs.`,
+      lasting: "Point the readiness probe at the webhook's own port, so that a broken replica gets no calls.",
+    },
+  };
 }

@@ -1,12 +1,13 @@
-import type { Series } from '../../snapshot/counters.ts';
+import { lookupBy } from '../../memoize.ts';
+import { dateOf, freshFailures, isRunning, SEVERAL, startOf, type Series } from '../../snapshot/counters.ts';
 import { servedVersions } from '../../snapshot/crd.ts';
 import type { FailureEvent } from '../../snapshot/event.ts';
+import type { AdmissionProbe } from '../../snapshot/probe.ts';
 import type { Snapshot } from '../../snapshot/snapshot.ts';
 import { ifRead } from '../../snapshot/source.ts';
-import { wiringOf } from '../../snapshot/wiring.ts';
 import type { Evidence } from '../finding.ts';
 import type { Context } from '../rule.ts';
-import { callCounts, dateOf, SEVERAL, stateOf, type CallCounts } from './call-counts.ts';
+import { callCounts, type CallCounts } from './call-counts.ts';
 import { eventsAbout, isCurrent, lastChange } from './failure-events.ts';
 import { namesakesOf } from './siblings.ts';
 import type { AdmissionTarget, Target } from './target.ts';
@@ -18,7 +19,7 @@ const FRESH_EVENT_MS = 5 * 60_000;
 /** What the API server, a webhook's only client, has to say of it. */
 export interface Testimony {
   /** `not-exercised`: it was failing, has changed since, and nothing has called it. */
-  state: 'failing' | 'mixed' | 'not-exercised' | 'working' | 'silent';
+  state: CallCounts['state'];
   basis: 'probe' | 'events' | 'counters';
   /** The webhooks of the same name that this may be about instead. */
   namesakes: AdmissionTarget[];
@@ -29,7 +30,8 @@ export interface Testimony {
 
 export function testimonyOf(target: Target, { snapshot, now }: Context): Testimony {
   const name = target.type === 'conversion' ? target.metadata.name : target.webhook.name;
-  const counts = callCounts(ifRead(snapshot.counters) ?? [], target.type, name);
+  const namesakes = namesakesOf(target, snapshot);
+  const counts = callCounts(snapshot, { type: target.type, name }, namesakes.length > 0);
   const events = eventsAbout(target, snapshot);
   const current = events.filter((event) => isCurrent(event, target, snapshot));
   const probe = probeOf(target, { snapshot, now });
@@ -41,15 +43,14 @@ export function testimonyOf(target: Target, { snapshot, now }: Context): Testimo
         field: `event on ${object} (${count}x, last at ${lastSeen})`,
         value: message,
       })),
-      ...(counts && counts.failed > 0 ? [countsEvidence(name, counts)] : []),
+      ...(counts && counts.failed > 0 ? countsEvidence(name, counts) : []),
     ],
-    series: counts?.telling,
+    series: counts?.telling.series,
   };
-  if (probe) return { ...seen, state: probe.state, basis: 'probe', namesakes: [] };
+  if (probe && (probe.state === 'failing' || !failsOnAnotherProcess(counts, snapshot)))
+    return { ...seen, state: probe.state, basis: 'probe', namesakes: [] };
 
-  const namesakes = namesakesOf(target, snapshot);
-  const counted = counts ? stateOf(counts, namesakes.length > 0) : 'idle';
-  const recoveredAt = counts && counted === 'working' ? Date.parse(dateOf(counts.telling)) : NaN;
+  const recoveredAt = counts?.state === 'working' ? Date.parse(dateOf(counts.telling.series)) : NaN;
   const proof = current.filter(
     (event) => provesOutage(event, now) && !(Date.parse(event.lastSeen) <= recoveredAt),
   );
@@ -58,18 +59,23 @@ export function testimonyOf(target: Target, { snapshot, now }: Context): Testimo
     return { ...seen, state: 'failing', basis: 'events', namesakes: alike };
   }
   const byCounters = { ...seen, basis: 'counters', namesakes } satisfies Partial<Testimony>;
-  if (!counts || counted !== 'failing')
-    return { ...byCounters, state: counted === 'idle' ? 'silent' : counted };
+  if (counts?.state !== 'failing') return { ...byCounters, state: counts?.state ?? 'silent' };
 
-  const { recent, wiringAtFailure } = counts.telling;
-  const wiring = wiringOf(snapshot, counts.telling);
-  const hasChanged = wiring !== undefined && wiring !== (wiringAtFailure ?? wiring);
+  const { recent } = counts.telling.series;
   // Where no two readings date the failures to after the last change, events can date them all to before it.
   const allAreOld =
     !(Date.parse(recent?.after ?? '') >= lastChange(target, snapshot)) &&
     current.length === 0 &&
     events.reduce((sum, { count }) => sum + count, 0) >= counts.failed;
-  return { ...byCounters, state: hasChanged || allAreOld ? 'not-exercised' : 'failing' };
+  return { ...byCounters, state: allAreOld ? 'not-exercised' : 'failing' };
+}
+
+/** A probe that passed went through one process. Another may have just failed, or have had no answer since it did. */
+function failsOnAnotherProcess(counts: CallCounts | undefined, snapshot: Snapshot): boolean {
+  if (counts?.state !== 'failing' || (ifRead(snapshot.counters) ?? []).filter(isRunning).length < 2)
+    return false;
+  const { reading, series } = counts.telling;
+  return isRunning(reading) && (freshFailures(reading, series) > 0 || series.recent?.answered === 0);
 }
 
 /** For a fault that the objects already suggest, one failure with no answer is confirmation enough. */
@@ -85,14 +91,15 @@ export function whyUncalled(target: AdmissionTarget, { snapshot }: Context): str
   return admissionProbeOf(target, snapshot)?.detail ?? 'nothing has called it; try --probe-admission';
 }
 
+const probesByWebhook = lookupBy(
+  ({ type, configuration, webhook }: AdmissionProbe) => `${type}/${configuration}/${webhook}`,
+);
+
 function admissionProbeOf(
-  target: AdmissionTarget,
-  { admissionProbes }: Snapshot,
-): Snapshot['admissionProbes'][number] | undefined {
-  return admissionProbes.find(
-    ({ type, configuration, webhook }) =>
-      type === target.type && configuration === target.metadata.name && webhook === target.webhook.name,
-  );
+  { type, metadata, webhook }: AdmissionTarget,
+  snapshot: Snapshot,
+): AdmissionProbe | undefined {
+  return probesByWebhook(snapshot.admissionProbes, `${type}/${metadata.name}/${webhook.name}`)[0];
 }
 
 function provesOutage({ ongoing, count, lastSeen }: FailureEvent, now: Date): boolean {
@@ -100,12 +107,16 @@ function provesOutage({ ongoing, count, lastSeen }: FailureEvent, now: Date): bo
   return ongoing === undefined ? count >= SEVERAL && age < FRESH_EVENT_MS : ongoing && age < ONGOING_EVENT_MS;
 }
 
-function countsEvidence(name: string, { failed, answered, telling: { recent } }: CallCounts): Evidence {
-  const lately = recent ? `; lately ${recent.failed} failed, ${recent.answered} answered` : '';
-  return {
-    field: `API server counters for ${name}`,
-    value: `${failed} failed, ${answered} answered${lately}`,
-  };
+function countsEvidence(name: string, { witnesses, telling }: CallCounts): Evidence[] {
+  const others = witnesses.filter((witness) => witness !== telling && !witness.reading.ended);
+  return [telling, ...others].map(({ reading, series: { failed, answered, recent } }) => {
+    const lately = recent ? `; lately ${recent.failed} failed, ${recent.answered} answered` : '';
+    const process = `; on the process started at ${startOf(reading)}${reading.ended ? ', which has ended' : ''}`;
+    return {
+      field: `API server counters for ${name}`,
+      value: `${failed} failed, ${answered} answered${lately}${witnesses.length > 1 ? process : ''}`,
+    };
+  });
 }
 
 function probeOf(

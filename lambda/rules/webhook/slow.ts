@@ -1,7 +1,8 @@
+import { isRunning, SEVERAL, type Series } from '../../snapshot/counters.ts';
 import { need } from '../../snapshot/source.ts';
 import { notTested } from '../rule.ts';
 import { calleeOf } from '../target/ca-bundle.ts';
-import { SEVERAL } from '../target/call-counts.ts';
+import { witnessesOf } from '../target/call-counts.ts';
 import { scopeOf } from '../target/consequence.ts';
 import type { TargetRule } from '../target/target-rule.ts';
 import { testimonyOf, whyUncalled } from '../target/testimony.ts';
@@ -19,13 +20,12 @@ export const slow: TargetRule = {
     if (target.type === 'conversion' || target.webhook.rules.length === 0) return undefined;
     need(context.snapshot.counters);
     const { name, timeoutSeconds } = target.webhook;
-    const { state, series } = testimonyOf(target, context);
+    const { state, series: telling } = testimonyOf(target, context);
     if (state === 'silent') return notTested(whyUncalled(target, context));
-    const { meanSeconds = 0, answered = 0, failed = 0 } = series ?? {};
-    if (answered < SEVERAL) return undefined;
-    // Calls that timed out raise the mean too, but they are another rule's business.
-    const secondsToAnswer = (meanSeconds * (answered + failed) - failed * timeoutSeconds) / answered;
-    if (secondsToAnswer < timeoutSeconds * SLOW_SHARE_OF_TIMEOUT) return undefined;
+    const meanSeconds = witnessesOf(context.snapshot, { type: target.type, name }).find(
+      ({ reading, series }) => (isRunning(reading) || series === telling) && isSlow(series, timeoutSeconds),
+    )?.series.meanSeconds;
+    if (meanSeconds === undefined) return undefined;
     return {
       severity: 'low',
       summary: `Webhook ${name} is close to its timeout.`,
@@ -44,3 +44,9 @@ export const slow: TargetRule = {
     };
   },
 };
+
+function isSlow({ meanSeconds = 0, answered, failed }: Series, timeoutSeconds: number): boolean {
+  // Calls that timed out raise the mean too, but they are another rule's business.
+  const secondsToAnswer = (meanSeconds * (answered + failed) - failed * timeoutSeconds) / answered;
+  return answered >= SEVERAL && secondsToAnswer >= timeoutSeconds * SLOW_SHARE_OF_TIMEOUT;
+}

@@ -1,4 +1,4 @@
-import { SEVERAL } from '../../../lambda/rules/target/call-counts.ts';
+import { SEVERAL } from '../../../lambda/snapshot/counters.ts';
 import {
   createLeaf,
   createCa,

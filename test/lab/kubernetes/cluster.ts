@@ -8,6 +8,7 @@ import { programPath, run, startDaemon, type RunOptions } from '../host/programs
 import { withTeardown } from '../host/teardown.ts';
 import { connect } from './api.ts';
 import { startEksAuthenticator } from './eks-authenticator.ts';
+import { startLoadBalancer } from './load-balancer.ts';
 import { createUsers, kubeconfig, type Authentication, type User } from './users.ts';
 
 const AUDIT_POLICY = {
@@ -23,9 +24,12 @@ export interface ClusterOptions {
   /** Runs the Deployment, ReplicaSet and endpoint controllers, for real Pods and events. */
   controllers?: boolean;
   apiServerFlags?: string[];
+  /** More than one share the etcd, behind a TCP round-robin. */
+  apiServers?: number;
 }
 
-export async function startCluster({ controllers = false, apiServerFlags = [] }: ClusterOptions = {}) {
+export async function startCluster(options: ClusterOptions = {}) {
+  const { controllers = false, apiServerFlags = [], apiServers: count = 1 } = options;
   assertInsideLab();
   return withTeardown(async (defer) => {
     const directory = mkdtempSync(join(process.env.LAB_SCRATCH!, 'cluster-'));
@@ -37,8 +41,12 @@ export async function startCluster({ controllers = false, apiServerFlags = [] }:
 
     const address = newLoopbackAddress();
     const url = `https://${address}:6443`;
+    const addresses = count === 1 ? [address] : Array.from({ length: count }, newLoopbackAddress);
     const ca = await createCa({ commonName: 'kubernetes' });
-    const serving = await createLeaf({ issuer: ca, sans: [address, 'kubernetes.default.svc'] });
+    const serving = await createLeaf({
+      issuer: ca,
+      sans: [...new Set([address, ...addresses]), 'kubernetes.default.svc'],
+    });
     const users = createUsers(url, ca);
     const api = connect(url, ca.cert, users.tokens.admin);
     const kubeconfigFor = async (user: User, authentication: Authentication = 'token') =>
@@ -54,7 +62,6 @@ export async function startCluster({ controllers = false, apiServerFlags = [] }:
     const auditFile = writeFile('audit.log', '');
     const flags = [
       `--etcd-servers=${etcd.url}`,
-      `--bind-address=${address}`,
       '--advertise-address=10.0.0.1',
       '--service-cluster-ip-range=172.20.0.0/16',
       '--endpoint-reconciler-type=none',
@@ -74,12 +81,20 @@ export async function startCluster({ controllers = false, apiServerFlags = [] }:
       `--audit-log-path=${auditFile}`,
       ...apiServerFlags,
     ];
-    const apiServer = await startDaemon('kube-apiserver', flags, async () => {
-      await api.get('/readyz');
-      await api.get('/api/v1/namespaces/kube-system');
-      await api.get('/api/v1/namespaces/default');
-    });
-    defer(apiServer.stop);
+    const apiServers: Awaited<ReturnType<typeof startApiServer>>[] = [];
+    // One after the other, since a process is known by the time at which it started.
+    for (const own of addresses) {
+      const apiServer = await startApiServer(
+        own,
+        flags,
+        connect(`https://${own}:6443`, ca.cert, users.tokens.admin),
+      );
+      defer(apiServer.stop);
+      apiServers.push(apiServer);
+    }
+    const loadBalancer = count > 1 ? await startLoadBalancer(address, addresses, 6443) : undefined;
+    defer(() => loadBalancer?.stop());
+    await api.apply(advertisement(count));
     if (controllers) defer((await startControllers(adminKubeconfig, api)).stop);
 
     const asAdmin = (options: RunOptions = {}) => ({
@@ -100,6 +115,8 @@ export async function startCluster({ controllers = false, apiServerFlags = [] }:
       caData: caBundle(ca),
       version: await api.get('/version').then(({ major, minor }) => `${major}.${parseInt(minor)}`),
       controllers,
+      apiServers,
+      loadBalancer,
       tokens: users.tokens,
       eks: { identities: authenticator.identities, refusals: authenticator.refusals },
       defer,
@@ -118,6 +135,34 @@ export async function startCluster({ controllers = false, apiServerFlags = [] }:
     };
   });
 }
+
+/** Its `api` calls it directly, past the load balancer. */
+async function startApiServer(address: string, flags: string[], api: ReturnType<typeof connect>) {
+  const start = () =>
+    startDaemon('kube-apiserver', [`--bind-address=${address}`, ...flags], async () => {
+      await api.get('/readyz');
+      await api.get('/api/v1/namespaces/kube-system');
+      await api.get('/api/v1/namespaces/default');
+    });
+  let daemon = await start();
+  return {
+    api,
+    stop: () => daemon.stop(),
+    async restart() {
+      await daemon.stop();
+      daemon = await start();
+    },
+  };
+}
+
+/** What the API servers' endpoint reconciler would write. */
+const advertisement = (count: number) => ({
+  apiVersion: 'discovery.k8s.io/v1',
+  kind: 'EndpointSlice',
+  metadata: { name: 'kubernetes', labels: { 'kubernetes.io/service-name': 'kubernetes' } },
+  addressType: 'IPv4',
+  endpoints: Array.from({ length: count }, (_, index) => ({ addresses: [`10.0.0.${index + 1}`] })),
+});
 
 async function startEtcd(address: string, dataDirectory: string) {
   const url = `http://${address}:2379`;

@@ -1,7 +1,7 @@
 import { evaluate } from '../../../lambda/rules/evaluate.ts';
-import { addReading, type Reading } from '../../../lambda/snapshot/counters.ts';
+import { addReadings, noteMisses } from '../../../lambda/snapshot/counter-history.ts';
+import type { Reading } from '../../../lambda/snapshot/counters.ts';
 import { read } from '../../../lambda/snapshot/source.ts';
-import { wiringOf } from '../../../lambda/snapshot/wiring.ts';
 import { buildSnapshot, bundleOf, NOW, slice, type Changes } from '../rules/build-snapshot.ts';
 
 const RULE = 'webhook-calls-failing';
@@ -24,7 +24,8 @@ function verdictsOf(steps: Step[]) {
         ? [{ type: 'validating', name: 'check.example.com', failed: totals[0], answered: totals[1] }]
         : [],
     };
-    readings = addReading(readings, reading, (series) => wiringOf(snapshot, series));
+    if (process === 'restarted') readings = noteMisses(readings, [reading], 1);
+    readings = addReadings(readings, [reading], snapshot);
     const { findings, coverage } = evaluate({ ...snapshot, counters: read(readings) });
     const finding = findings.find(({ rule }) => rule === RULE);
     if (finding) return finding.summary.includes('not exercised') ? 'not exercised' : finding.severity;
@@ -72,12 +73,13 @@ const SEQUENCES: Record<string, Step[]> = {
     ['a', [2, 600], 'pass'],
     ['b', [90, 700], 'pass'],
   ],
-  "another process's answers resolve nothing unless they came after the failures": [
+  "another process's answers resolve nothing": [
     ['b', [0, 10], 'pass'],
     ['a', [0, 10], 'pass'],
     ['a', [20, 10], 'critical'],
     ['b', [0, 15], 'critical'],
-    ['b', [0, 16], 'pass'],
+    ['b', [0, 16], 'critical'],
+    ['a', [20, 11], 'pass'],
   ],
   'a restart resolves nothing until there is an answer': [
     ['a', [9, 0], 'critical'],
@@ -91,6 +93,31 @@ const SEQUENCES: Record<string, Step[]> = {
   'counters that were reset are not subtracted': [
     ['a', [1, 9000], 'low'],
     ['a', [4, 100], 'low'],
+  ],
+  "it was fixed, and another process's old failures come to light": [
+    ['a', [5, 0], 'critical'],
+    ['a', [5, 1], 'pass'],
+    ['b', [8, 0], 'pass'],
+    ['b', [9, 0], 'critical'],
+  ],
+  'failures that are spread over the processes add up': [
+    ['a', [0, 50], 'pass'],
+    ['b', [0, 50], 'pass'],
+    ['a', [2, 50], 'low'],
+    ['b', [2, 50], 'critical'],
+  ],
+  'a quarter of the calls keep failing, and a few answers do not end that': [
+    ['a', [87, 264], 'low'],
+    ['a', [95, 286], 'critical'],
+    ['a', [95, 290], 'critical'],
+    ['a', [101, 310], 'critical'],
+    ['a', [101, 340], 'pass'],
+  ],
+  'short outages with good times between them are not a bad replica': [
+    ['a', [0, 100], 'pass'],
+    ['a', [8, 122], 'low'],
+    ['a', [8, 200], 'pass'],
+    ['a', [16, 222], 'low'],
   ],
   'no series': [['a', undefined, 'gap']],
   'the CA changes, and calls fail again': [
@@ -125,8 +152,9 @@ test('a process is forgotten after a day, and only the latest few are kept', () 
   });
   const kept = (hours: number[]) =>
     hours
-      .reduce<Reading[]>((readings, hour) => addReading(readings, at(hour), () => undefined), [])
+      .reduce<Reading[]>((readings, hour) => addReadings(readings, [at(hour)], buildSnapshot()), [])
       .map(({ processStartSeconds }) => processStartSeconds);
   expect(kept([0, 2, 25])).toEqual([25, 2]);
-  expect(kept([0, 1, 2, 3, 4, 5, 6, 7, 8])).toEqual([8, 7, 6, 5, 4, 3, 2, 1]);
+  const hours = Array.from({ length: 17 }, (_, hour) => hour);
+  expect(kept(hours)).toEqual(hours.slice(1).reverse());
 });
