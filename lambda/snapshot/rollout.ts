@@ -35,13 +35,16 @@ export function lastChangeOf(metadata: Metadata, backend: Backend | undefined): 
 
 /** Whether the webhook may have been registered, at some time after `since`, while no pod was ready. */
 function lackedPods({ metadata, backend }: Callee, since: number): boolean {
-  const pods = ifRead(backend?.pods) ?? [];
   const from = Math.max(since, Date.parse(metadata.creationTimestamp ?? ''));
   // A rolling update replaces every pod too, but its Deployment stays Available.
-  const statuses = [...pods, ...(ifRead(backend?.workloads) ?? [])].map(({ status }) => status);
+  const statuses = [...(ifRead(backend?.pods) ?? []), ...(ifRead(backend?.workloads) ?? [])].map(
+    ({ status }) => status,
+  );
   const servingSince = statuses
     .flatMap(({ conditions }) => conditions)
     .filter(({ type, status }) => (type === 'Ready' || type === 'Available') && status === 'True')
     .map(({ lastTransitionTime }) => Date.parse(lastTransitionTime ?? ''));
-  return pods.length > 0 && servingSince.every((time) => time > from);
+  if (servingSince.length > 0) return servingSince.every((time) => time > from);
+  const endpoints = ifRead(backend?.endpointSlices)?.flatMap((slice) => slice.endpoints);
+  return statuses.length > 0 && endpoints?.every(({ conditions }) => conditions.ready === false) === true;
 }

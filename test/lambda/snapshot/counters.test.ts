@@ -144,6 +144,49 @@ test.each(Object.entries(SEQUENCES))('%s', (_name, steps) => {
   expect(verdictsOf(steps)).toEqual(steps.map(([, , verdict]) => verdict));
 });
 
+test('what a released collector resolved on another process stays resolved, also after its upgrade', () => {
+  const snapshot = buildSnapshot();
+  const at = (run: number) => new Date((START_SECONDS + run * RUN_SECONDS) * 1000).toISOString();
+  const reading = (
+    processStartSeconds: number,
+    run: number,
+    failed: number,
+    answered: number,
+    grew = false,
+  ): Reading => ({
+    processStartSeconds,
+    takenAt: at(run),
+    series: [
+      {
+        type: 'validating',
+        name: 'check.example.com',
+        failed,
+        answered,
+        recent: grew ? { failed, answered, after: at(run - 1), at: at(run) } : undefined,
+      },
+    ],
+  });
+  const findings = (readings: Reading[]) => evaluate({ ...snapshot, counters: read(readings) }).findings;
+  const released = [reading(2, 3, 0, 5, true), reading(1, 1, 9, 0, true)];
+  expect(findings(released)).toEqual([]);
+  expect(findings(addReadings(released, [reading(1, 4, 9, 0), reading(2, 4, 0, 5)], snapshot))).toEqual([]);
+  expect(findings(addReadings(released, [reading(1, 4, 12, 0)], snapshot))).toMatchObject([{ rule: RULE }]);
+});
+
+test('a missed process has ended only once a full set has a newer one, or after three misses', () => {
+  const process = (processStartSeconds: number): Reading => ({
+    processStartSeconds,
+    takenAt: NOW.toISOString(),
+    series: [],
+    missed: 0,
+  });
+  const [a, b, restarted] = Object.values(PROCESSES).map(process);
+  const hasEnded = (...searches: Reading[][]) =>
+    searches.reduce((readings, found) => noteMisses(readings, found, 2), [a])[0].ended;
+  expect([hasEnded([restarted]), hasEnded([b], [b])]).toEqual([false, false]);
+  expect([hasEnded([b, restarted]), hasEnded([b], [b], [b])]).toEqual([true, true]);
+});
+
 test('a process is forgotten after a day, and only the latest few are kept', () => {
   const at = (hour: number): Reading => ({
     processStartSeconds: hour,
