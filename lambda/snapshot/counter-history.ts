@@ -4,6 +4,7 @@ import {
   isRunning,
   keepsLosingCalls,
   seriesOf,
+  startedAfter,
   startOf,
   type Reading,
   type Series,
@@ -52,7 +53,7 @@ export function noteMisses(
   return earlier.map((reading) => {
     if (!isRunning(reading) || sameProcessIn(found, reading)) return reading;
     const missed = (reading.missed ?? 0) + 1;
-    const wasReplaced = found.length >= expected && found.some((other) => startOf(other) > reading.takenAt);
+    const wasReplaced = found.length >= expected && found.some((other) => startedAfter(other, reading));
     return { ...reading, missed, ended: wasReplaced || missed >= MISSES_THAT_END_A_PROCESS };
   });
 }

@@ -53,6 +53,8 @@ export type Counted = Pick<Totals, 'type' | 'name'>;
 /** One failure can be a client's own short timeout, or a race at install. */
 export const SEVERAL = 3;
 
+const CLOCK_SKEW_MS = 5_000;
+
 const seriesByKey = lookupBy(({ type, name }: Series) => `${type}/${name}`);
 
 export function seriesOf(series: readonly Series[], type: Totals['type'], name: string): Series | undefined {
@@ -66,6 +68,11 @@ export function isRunning({ missed, ended }: Reading): boolean {
 
 export function startOf({ processStartSeconds }: Reading): string {
   return new Date(processStartSeconds * 1000).toISOString();
+}
+
+/** Whether a process started after the last reading of another. The two times come from different clocks. */
+export function startedAfter({ processStartSeconds }: Reading, { takenAt }: Reading): boolean {
+  return processStartSeconds * 1000 > Date.parse(takenAt) - CLOCK_SKEW_MS;
 }
 
 /** Answers clear a failure seen elsewhere only if they surely came later, so they get their earliest possible date. */

@@ -120,8 +120,14 @@ test('ten runs with a restart midway: no false alert, false resolve, flap or lat
     if (sent.length > 0) events[number] = sent;
   }
   expect(events).toEqual({
-    2: ['bad-replica', 'fixed', 'left-behind', 'one-sided'].map((name) => `trigger new ${name}`),
+    2: [
+      'trigger new fixed',
+      'trigger new left-behind',
+      'trigger new one-sided',
+      'trigger worsened bad-replica',
+    ],
     3: ['resolve resolved fixed', 'trigger new pinned'],
+    // Its failures end with their process, once another has answered since.
     6: ['resolve resolved left-behind'],
     9: ['resolve resolved pinned'],
   });
@@ -166,7 +172,7 @@ test('failures before an install or a rollout was complete are low, and later on
   const { findings } = (await audit(cluster, { secondLookMs: 0 })).result;
   const evidenceOf = (name: string) =>
     findings
-      .filter(({ resource }) => resource.name === name)
+      .filter(({ rule, resource }) => rule === 'webhook-calls-failing' && resource.name === name)
       .map(({ severity, evidence }) => [severity, evidence[0].value]);
   expect(names.map(evidenceOf)).toEqual([
     [['low', '35 failed, 0 answered']],

@@ -5,7 +5,7 @@ import {
   keepsLosingCalls,
   seriesOf,
   SEVERAL,
-  startOf,
+  startedAfter,
   type Counted,
   type Reading,
   type Series,
@@ -68,10 +68,12 @@ function failingProcess(witnesses: Witness[], isShared: boolean): Witness | unde
   const isFailing = ({ series }: Witness): boolean =>
     keepsLosingCalls(series) || (isDown(series, isShared) && !series.mayBeHistory);
   const running = witnesses.filter(({ reading }) => isRunning(reading));
-  const unanswered = running.filter(({ series }) => series.recent?.answered === 0 && !series.mayBeHistory);
+  const unanswered = running.filter(
+    ({ series }) => series.failed > 0 && (series.recent ?? series).answered === 0 && !series.mayBeHistory,
+  );
   const isSpreadOut = sum(unanswered.flatMap(({ series }) => series.recent ?? [])).failed >= SEVERAL;
   const succeedsAFailingOne = ({ reading }: Witness): boolean =>
-    witnesses.some((old) => old.reading.ended && old.reading.takenAt < startOf(reading) && isFailing(old));
+    witnesses.some((old) => old.reading.ended && startedAfter(reading, old.reading) && isFailing(old));
   return running.find(isFailing) ?? unanswered.find((witness) => isSpreadOut || succeedsAFailingOne(witness));
 }
 
