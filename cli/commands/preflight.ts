@@ -8,12 +8,12 @@ import { EXIT, exitCodeFor } from '../exit-codes.ts';
 import { withCluster } from '../kubeconfig/with-cluster.ts';
 import type { ClusterOptions, StoreOptions } from '../options.ts';
 import type { Manifests } from '../preflight/manifests.ts';
-import { parseManifests } from '../preflight/parse.ts';
 import { predict, type Prediction } from '../preflight/predict.ts';
 import { readinessOf, type PreflightReport } from '../preflight/readiness.ts';
 import { renderMarkdown } from '../preflight/render-markdown.ts';
 import { renderText } from '../preflight/render-text.ts';
 import { readSources } from '../preflight/sources.ts';
+import { renderedManifests, unrenderedNotes } from '../preflight/unrendered.ts';
 import { readSnapshot } from '../snapshot-file.ts';
 import { print, printJson } from '../terminal.ts';
 
@@ -39,6 +39,8 @@ interface Answer {
 const RUNS_UNTIL_STALE = 4;
 const NO_CRDS =
   "The manifests hold no CRDs, so no change to one was checked. Helm's template command leaves them out without --include-crds.";
+const NO_CONCERN =
+  'Nothing in the input concerns the audit, so nothing was checked: it holds no webhook configuration, CRD or APIService, and no Service or workload that one of them calls.';
 
 export async function preflight(options: PreflightOptions): Promise<void> {
   const isGiven = (...values: unknown[]): boolean => values.some((value) => value !== undefined);
@@ -50,20 +52,25 @@ export async function preflight(options: PreflightOptions): Promise<void> {
     );
   if (!isFleet && isGiven(options.cluster, options.maxAge))
     throw new InputError('--cluster and --max-age need stored runs: add --config, --store or --stack');
-  const manifests = parseManifests(await readSources(options.filename), options.namespace);
-  const { results, notes, target } = isFleet
-    ? await forFleet(manifests, options)
-    : await forCluster(manifests, options);
+  const manifests = renderedManifests(await readSources(options.filename), options.namespace);
+  const {
+    results,
+    notes: unlisted,
+    target,
+  } = isFleet ? await forFleet(manifests, options) : await forCluster(manifests, options);
+  const unrendered = unrenderedNotes(manifests);
+  const unrenderedCode = unrendered.length > 0 ? EXIT.incomplete : EXIT.clean;
+  const notes = [...unrendered, ...unlisted];
 
   const ofClusters = exitCodeFor(results, options.failOn);
   const code = ofClusters === EXIT.clean && notes.length > 0 ? EXIT.incomplete : ofClusters;
   const report: PreflightReport = {
     schemaVersion: 1,
     readiness: readinessOf(code),
-    notes: [...(manifests.crds.length === 0 ? [NO_CRDS] : []), ...notes],
+    notes: [...scopeNotes(manifests, results), ...notes],
     clusters: results.map((prediction) => ({
       ...prediction,
-      readiness: readinessOf(exitCodeFor([prediction], options.failOn)),
+      readiness: readinessOf(exitCodeFor([prediction], options.failOn) || unrenderedCode),
     })),
   };
   if (options.format === 'json') printJson(report);
@@ -71,15 +78,20 @@ export async function preflight(options: PreflightOptions): Promise<void> {
   process.exitCode = code;
 }
 
+function scopeNotes({ crds }: Manifests, results: Prediction[]): string[] {
+  const isConcerned = results.some((result) => result.isConcerned);
+  return [...(isConcerned ? [] : [NO_CONCERN]), ...(crds.length === 0 ? [NO_CRDS] : [])];
+}
+
 async function forCluster(manifests: Manifests, options: PreflightOptions): Promise<Answer> {
   if (options.snapshot !== undefined)
     return { results: [predict(readSnapshot(options.snapshot), manifests)], notes: [] };
-  const { mutating, validating, crds } = manifests;
+  const { mutating, validating, crds, apiServices } = manifests;
   const alsoLookUp = calledServices({
     mutating: read(mutating),
     validating: read(validating),
     crds: read(crds),
-    apiServices: read([]),
+    apiServices: read(apiServices),
   });
   return withCluster(options, async (client, cluster, target) => ({
     results: [predict(await collect(client, cluster, { alsoLookUp }), manifests)],

@@ -1,3 +1,4 @@
+import { memoize } from '../../lambda/memoize.ts';
 import type { Resource } from '../../lambda/rules/finding.ts';
 import type { Operator } from '../../lambda/rules/operator/operator.ts';
 import { operatorOfConfiguration } from '../../lambda/rules/operator/operators.ts';
@@ -9,6 +10,7 @@ import type { Snapshot } from '../../lambda/snapshot/snapshot.ts';
 import { ifRead } from '../../lambda/snapshot/source.ts';
 import type { WebhookConfiguration } from '../../lambda/snapshot/webhook.ts';
 import { fateOf, trackerOf, type Fate } from './fate.ts';
+import { backendNamed, metadataNamed, serviceNamed } from './lookup.ts';
 import type { Manifests } from './manifests.ts';
 
 const INSTANCE = 'app.kubernetes.io/instance';
@@ -24,7 +26,7 @@ export interface Leftover extends Fate {
 export function leftoversOf(live: Snapshot, manifests: Manifests): Leftover[] {
   return (['mutating', 'validating'] as const).flatMap((type) =>
     (ifRead(live[type]) ?? [])
-      .filter(({ metadata }) => !manifests[type].some((kept) => kept.metadata.name === metadata.name))
+      .filter(({ metadata }) => !metadataNamed(manifests[type], metadata))
       .filter((configuration) => cameWithThisRelease(configuration, live, manifests))
       .map(({ metadata }) => ({ resource: configurationResource(type, metadata.name), ...fateOf(metadata) })),
   );
@@ -42,9 +44,8 @@ function cameWithThisRelease(
   // Not every chart labels its workloads, but the Service that it keeps says whose it is.
   const release = releaseNameOf(metadata);
   return webhooks.some(({ clientConfig: { service } }) => {
-    if (!service || !manifests.services.some((kept) => fullName(kept.metadata) === fullName(service)))
-      return false;
-    const called = ifRead(live.backends.find((each) => fullName(each) === fullName(service))?.service);
+    if (!service || !serviceNamed(manifests.services, service)) return false;
+    const called = ifRead(backendNamed(live, service)?.service);
     return release === undefined || (called ? releaseNameOf(called.metadata) === release : false);
   });
 }
@@ -61,16 +62,22 @@ function wasApplied(metadata: Metadata): boolean {
   );
 }
 
+/** Each release by its name alone, and by namespace and name. */
+const releasesOf = memoize(
+  ({ workloads }: Manifests) =>
+    new Set(
+      workloads.flatMap(({ metadata: { namespace, labels } }) => {
+        const name = labels[INSTANCE];
+        return name === undefined ? [] : [name, fullName({ namespace, name })];
+      }),
+    ),
+);
+
 /** Only manifests with a workload are a whole release: a chart of CRDs alone drops nothing by leaving it out. */
-export function isOfThisRelease(metadata: Metadata, { workloads }: Manifests): boolean {
+export function isOfThisRelease(metadata: Metadata, manifests: Manifests): boolean {
   const release = releaseNameOf(metadata);
   const namespace = metadata.annotations['meta.helm.sh/release-namespace'] ?? metadata.namespace;
-  return workloads.some(
-    ({ metadata: own }) =>
-      release !== undefined &&
-      own.labels[INSTANCE] === release &&
-      (namespace ?? own.namespace) === own.namespace,
-  );
+  return release !== undefined && releasesOf(manifests).has(fullName({ namespace, name: release }));
 }
 
 function releaseNameOf({ labels, annotations }: Metadata): string | undefined {

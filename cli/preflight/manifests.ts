@@ -1,5 +1,9 @@
+import { unique } from '../../lambda/lists.ts';
+import { fullName } from '../../lambda/rules/target/target.ts';
+import type { ApiService } from '../../lambda/snapshot/api-service.ts';
 import type { Namespace, Service, Workload } from '../../lambda/snapshot/backend.ts';
 import type { Crd } from '../../lambda/snapshot/crd.ts';
+import type { Metadata } from '../../lambda/snapshot/metadata.ts';
 import type { WebhookConfiguration } from '../../lambda/snapshot/webhook.ts';
 
 /** The objects of a change that bear on webhooks, trimmed as a snapshot's are. Services and workloads have their namespace. */
@@ -7,7 +11,33 @@ export interface Manifests {
   mutating: WebhookConfiguration[];
   validating: WebhookConfiguration[];
   crds: Crd[];
+  apiServices: ApiService[];
   services: Service[];
   workloads: Workload[];
   namespaces: Namespace[];
+  /** The group and kind of each object that was passed over. */
+  otherKinds: string[];
+}
+
+/** Of two objects with one name the later wins, and the API server ignores a namespace on a cluster-scoped one. */
+export function asApplied(manifests: Manifests): Manifests {
+  const latest = <Item extends { metadata: Metadata; kind?: string }>(items: Item[]): Item[] =>
+    unique(items.toReversed(), ({ kind = '', metadata }) => `${kind} ${fullName(metadata)}`);
+  const clusterScoped = <Item extends { metadata: Metadata }>(items: Item[]): Item[] =>
+    latest(items.map((item) => ({ ...item, metadata: { ...item.metadata, namespace: undefined } })));
+  return {
+    ...manifests,
+    mutating: clusterScoped(manifests.mutating),
+    validating: clusterScoped(manifests.validating),
+    crds: clusterScoped(manifests.crds),
+    apiServices: clusterScoped(manifests.apiServices),
+    namespaces: clusterScoped(manifests.namespaces),
+    services: latest(manifests.services),
+    workloads: latest(manifests.workloads),
+  };
+}
+
+export function objectsRead(manifests: Manifests): { metadata: Metadata }[] {
+  const { mutating, validating, crds, apiServices, services, workloads, namespaces } = manifests;
+  return [...mutating, ...validating, ...crds, ...apiServices, ...services, ...workloads, ...namespaces];
 }

@@ -1,20 +1,17 @@
 import { isDeepStrictEqual } from 'node:util';
 import { unique } from '../../lambda/lists.ts';
+import { memoize } from '../../lambda/memoize.ts';
 import { fullName } from '../../lambda/rules/target/target.ts';
-import {
-  bareBackend,
-  type Backend,
-  type EndpointSlice,
-  type Service,
-  type Workload,
-} from '../../lambda/snapshot/backend.ts';
+import { bareBackend, type Backend, type Service } from '../../lambda/snapshot/backend.ts';
+import { isLive } from '../../lambda/snapshot/live-pod.ts';
 import type { Metadata } from '../../lambda/snapshot/metadata.ts';
-import { hasLabels } from '../../lambda/snapshot/selector.ts';
 import type { Snapshot } from '../../lambda/snapshot/snapshot.ts';
 import { ifRead, read, type Source } from '../../lambda/snapshot/source.ts';
 import { fateOf } from './fate.ts';
 import { isOfThisRelease } from './leftovers.ts';
+import { backendNamed, metadataNamed, serviceNamed, workloadsIn } from './lookup.ts';
 import type { Manifests } from './manifests.ts';
+import { podsAfter, selectedBy, sliceAfter } from './overlay-pods.ts';
 
 export const NOT_RECORDED = 'neither the snapshot nor the manifests have it';
 
@@ -22,18 +19,18 @@ type Name = Pick<Backend, 'namespace' | 'name'>;
 
 /** A Service and what stands behind it, once the manifests are applied and their pods have started. */
 export function backendAfter(wanted: Name, live: Snapshot, manifests: Manifests): Backend {
-  const { namespace } = wanted;
-  const before = live.backends.find((backend) => fullName(backend) === fullName(wanted));
-  const applied = manifests.services.find(({ metadata }) => fullName(metadata) === fullName(wanted));
+  const before = backendNamed(live, wanted);
+  const applied = serviceNamed(manifests.services, wanted);
   const service = applied ? read(applied) : serviceThatStays(wanted, before, manifests);
   const empty = bareBackend(wanted, service);
   if (service.status !== 'read') return empty;
 
-  const neighbours = manifests.workloads.filter(({ metadata }) => metadata.namespace === namespace);
+  const neighbours = workloadsIn(manifests.workloads, wanted.namespace);
   const surviving = (ifRead(before?.workloads) ?? []).filter(
-    ({ metadata }) => !willBePruned(metadata, manifests.workloads, manifests),
+    ({ metadata }) =>
+      !metadataNamed(manifests.workloads, metadata) &&
+      !willBePruned(metadata, manifests.workloads, manifests),
   );
-  const workloads = unique([...neighbours, ...surviving], ({ kind, metadata }) => `${kind}/${metadata.name}`);
   if (service.value === null) {
     const lookalikes = unique(
       [
@@ -44,14 +41,13 @@ export function backendAfter(wanted: Name, live: Snapshot, manifests: Manifests)
       ],
       ({ metadata }) => fullName(metadata),
     );
-    return { ...empty, workloads: read(workloads), lookalikes: read(lookalikes) };
+    return { ...empty, workloads: read([...neighbours, ...surviving]), lookalikes: read(lookalikes) };
   }
 
-  const { selector } = service.value.spec;
+  const { value } = service;
+  const { selector } = value.spec;
   const hasSelector = Object.keys(selector).length > 0;
-  const selected = workloads.filter(
-    ({ spec }) => hasSelector && hasLabels(spec.template.metadata.labels, selector),
-  );
+  const selected = [neighbours, surviving].flatMap((workloads) => selectedBy(selector, workloads));
   const hadWorkloads = (ifRead(before?.workloads) ?? []).length > 0;
   const isUntouched =
     selected.every((workload) => surviving.includes(workload)) && (selected.length > 0 || !hadWorkloads);
@@ -61,13 +57,22 @@ export function backendAfter(wanted: Name, live: Snapshot, manifests: Manifests)
     !hadWorkloads &&
     (ifRead(before?.pods) ?? []).length > 0 &&
     isDeepStrictEqual(ifRead(before?.service)?.spec.selector, selector);
-  const isServedElsewhere = !hasSelector || workloads.length === 0 || hasOtherPods;
+  const isServedElsewhere = !hasSelector || neighbours.length + surviving.length === 0 || hasOtherPods;
+  const today = (ifRead(before?.pods) ?? []).filter(isLive);
+  const pods = podsAfter(selected, today);
+  const serving = isServedElsewhere ? [...pods, undefined] : pods;
   return {
     ...empty,
     workloads: read(selected),
-    endpointSlices: read([endpointsAfter(service.value, selected, isServedElsewhere)]),
+    pods: read(hasOtherPods ? [...pods, ...today] : pods),
+    endpointSlices: read(serving.map((pod) => sliceAfter(value, pod))),
   };
 }
+
+const serviceNamesOf = memoize(
+  ({ services }: Manifests) =>
+    new Set(services.flatMap(({ metadata }) => [metadata.name, metadata.labels['app.kubernetes.io/name']])),
+);
 
 function serviceThatStays(
   wanted: Name,
@@ -78,10 +83,7 @@ function serviceThatStays(
   if (service && willBePruned(service.metadata, manifests.services, manifests)) return read(null);
   if (before) return before.service;
   // A stored snapshot knows only the Services that something called. One that this change puts elsewhere is surely the one meant.
-  const isElsewhere = manifests.services.some(({ metadata }) =>
-    [metadata.name, metadata.labels['app.kubernetes.io/name']].includes(wanted.name),
-  );
-  return isElsewhere
+  return serviceNamesOf(manifests).has(wanted.name)
     ? read(null)
     : {
         status: 'failed',
@@ -95,28 +97,9 @@ export function willBePruned(
   ofItsKind: { metadata: Metadata }[],
   manifests: Manifests,
 ): boolean {
-  const isStillThere = ofItsKind.some((object) => fullName(object.metadata) === fullName(metadata));
-  return !isStillThere && isOfThisRelease(metadata, manifests) && fateOf(metadata).fate === 'pruned';
-}
-
-/** Pods are taken to become ready, on every port that they have. */
-function endpointsAfter({ spec }: Service, workloads: Workload[], isServedElsewhere: boolean): EndpointSlice {
-  const running = workloads.filter((workload) => workload.spec.replicas !== 0);
-  const declared = running
-    .flatMap((workload) => workload.spec.template.spec.containers)
-    .flatMap(({ ports }) => ports);
-  const ports = spec.ports.flatMap(({ name, port, targetPort = port }) => {
-    const number =
-      typeof targetPort === 'number'
-        ? targetPort
-        : declared.find((each) => each.name === targetPort)?.containerPort;
-    return number === undefined && !isServedElsewhere ? [] : { name, port: number };
-  });
-  return {
-    ports,
-    endpoints:
-      running.length > 0 || isServedElsewhere
-        ? [{ addresses: ['after the apply'], conditions: { ready: true } }]
-        : [],
-  };
+  return (
+    !metadataNamed(ofItsKind, metadata) &&
+    isOfThisRelease(metadata, manifests) &&
+    fateOf(metadata).fate === 'pruned'
+  );
 }

@@ -1,6 +1,9 @@
 import { calledServices } from '../../lambda/cluster/called-services.ts';
 import { unique } from '../../lambda/lists.ts';
-import { configurationResource, fullName } from '../../lambda/rules/target/target.ts';
+import { mergeConversion } from '../../lambda/rules/conversion/merge.ts';
+import { invalidManifest } from '../../lambda/rules/conversion/update-refused.ts';
+import { parseBundle } from '../../lambda/rules/target/ca-bundle.ts';
+import { configurationResource, fullName, namespaceOf } from '../../lambda/rules/target/target.ts';
 import { conversionWebhook, storageVersion, type Crd } from '../../lambda/snapshot/crd.ts';
 import type { Metadata } from '../../lambda/snapshot/metadata.ts';
 import type { ReadProbe } from '../../lambda/snapshot/probe.ts';
@@ -9,32 +12,34 @@ import { ifRead, read, type Source } from '../../lambda/snapshot/source.ts';
 import type { ClientConfig, WebhookConfiguration } from '../../lambda/snapshot/webhook.ts';
 import { versionsStillStored } from '../../lambda/rules/stored-versions/update-refused.ts';
 import type { Leftover } from './leftovers.ts';
+import { crdNamed, leftoverOf, metadataNamed } from './lookup.ts';
 import type { Manifests } from './manifests.ts';
+import { apiServiceAfter, withAvailability } from './overlay-api-service.ts';
 import { backendAfter, willBePruned } from './overlay-backend.ts';
 
 /** The snapshot that the cluster would give once the manifests are applied and its controllers have done their part. */
 export function overlay(live: Snapshot, manifests: Manifests, leftovers: Leftover[]): Snapshot {
   const configurationsAfter = (type: 'mutating' | 'validating'): Snapshot['mutating'] => {
     const isPruned = ({ metadata }: WebhookConfiguration): boolean =>
-      leftovers.some(
-        ({ resource, fate }) =>
-          fate === 'pruned' &&
-          resource.name === metadata.name &&
-          resource.kind === configurationResource(type, '').kind,
-      );
+      leftoverOf(leftovers, configurationResource(type, metadata.name))?.fate === 'pruned';
     return laidOver(live[type], manifests[type], configurationAfter, isPruned);
   };
   const declared = {
     mutating: configurationsAfter('mutating'),
     validating: configurationsAfter('validating'),
-    crds: laidOver(live.crds, manifests.crds, crdAfter),
-    apiServices: live.apiServices,
+    crds: laidOver(live.crds, manifests.crds, (applied, before) => crdAfter(applied, before, live)),
+    apiServices: laidOver(
+      live.apiServices,
+      manifests.apiServices.filter(({ spec }) => spec.service),
+      apiServiceAfter,
+      ({ metadata }) => willBePruned(metadata, manifests.apiServices, manifests),
+    ),
   };
-  const created = [
+  const created = new Set([
     ...manifests.namespaces.map(({ metadata }) => metadata.name),
     ...manifests.services.flatMap(({ metadata }) => metadata.namespace ?? []),
-  ];
-  return {
+  ]);
+  const future: Snapshot = {
     ...withoutCalls(live),
     ...declared,
     backends: calledServices(declared).map((wanted) => backendAfter(wanted, live, manifests)),
@@ -45,12 +50,12 @@ export function overlay(live: Snapshot, manifests: Manifests, leftovers: Leftove
       ({ metadata }) => willBePruned(metadata, manifests.workloads, manifests),
     ),
     namespaces: unique([...created, ...live.namespaces.map(({ name }) => name)]).map((name) =>
-      namespaceAfter(name, live, manifests, created.includes(name)),
+      namespaceAfter(name, live, manifests, created.has(name)),
     ),
     readProbes: [
       ...withoutCalls(live).readProbes,
       ...manifests.crds
-        .filter(({ metadata }) => ifRead(live.crds)?.every((crd) => crd.metadata.name !== metadata.name))
+        .filter(({ metadata }) => live.crds.status === 'read' && !crdNamed(live, metadata.name))
         .map(({ metadata }): ReadProbe => ({
           crd: metadata.name,
           outcome: 'no-objects',
@@ -59,6 +64,8 @@ export function overlay(live: Snapshot, manifests: Manifests, leftovers: Leftove
         })),
     ],
   };
+  const apiServices = ifRead(future.apiServices)?.map((each) => withAvailability(each, live, future));
+  return apiServices ? { ...future, apiServices: read(apiServices) } : future;
 }
 
 /** How calls went before a change says nothing of how they will go after it. */
@@ -84,12 +91,8 @@ function laidOver<Item extends { metadata: Metadata }>(
 ): Source<Item[]> {
   if (live.status !== 'read') return live;
   const keyOf = ({ metadata }: Item): string => fullName(metadata);
-  const merged = applied.map((item) =>
-    merge(
-      item,
-      live.value.find((other) => keyOf(other) === keyOf(item)),
-    ),
-  );
+  const before = new Map(live.value.map((item) => [keyOf(item), item]));
+  const merged = applied.map((item) => merge(item, before.get(keyOf(item))));
   return read(unique([...merged, ...live.value.filter((item) => !isPruned(item))], keyOf));
 }
 
@@ -104,29 +107,39 @@ function configurationAfter(
   applied: WebhookConfiguration,
   live: WebhookConfiguration | undefined,
 ): WebhookConfiguration {
+  const metadata = metadataAfter(applied.metadata, live?.metadata);
+  const liveWebhooks = new Map(live?.webhooks.map((webhook) => [webhook.name, webhook]));
   return {
-    metadata: metadataAfter(applied.metadata, live?.metadata),
+    metadata,
     webhooks: applied.webhooks.map((webhook) => {
-      const before = live?.webhooks.find(({ name }) => name === webhook.name);
+      const before = liveWebhooks.get(webhook.name);
       // Some controllers write their own rules too.
       const rules = webhook.rules.length > 0 ? webhook.rules : (before?.rules ?? []);
-      return { ...webhook, rules, clientConfig: withCaToCome(webhook.clientConfig) };
+      return {
+        ...webhook,
+        rules,
+        clientConfig: withCaToCome(webhook.clientConfig, before?.clientConfig, metadata),
+      };
     }),
   };
 }
 
-function crdAfter(applied: Crd, live: Crd | undefined): Crd {
+function crdAfter(applied: Crd, live: Crd | undefined, snapshot: Snapshot): Crd {
   // The API server refuses the update, so the CRD stays as it is.
-  if (live && versionsStillStored(live, applied).length > 0) return live;
+  if (live && (versionsStillStored(live, applied).length > 0 || invalidManifest(snapshot, live, applied)))
+    return live;
+  const metadata = metadataAfter(applied.metadata, live?.metadata);
   const clientConfig = conversionWebhook(applied);
+  const kept = live && mergeConversion(live, applied).outcome === 'kept' ? live : applied;
+  const conversion = clientConfig
+    ? {
+        strategy: 'Webhook',
+        webhook: { clientConfig: withCaToCome(clientConfig, live && conversionWebhook(live), metadata) },
+      }
+    : kept.spec.conversion;
   return {
-    metadata: metadataAfter(applied.metadata, live?.metadata),
-    spec: clientConfig
-      ? {
-          ...applied.spec,
-          conversion: { strategy: 'Webhook', webhook: { clientConfig: withCaToCome(clientConfig) } },
-        }
-      : applied.spec,
+    metadata,
+    spec: { ...applied.spec, conversion },
     status: {
       storedVersions: unique([...(live?.status.storedVersions ?? []), storageVersion(applied)]),
       conditions: [],
@@ -135,12 +148,17 @@ function crdAfter(applied: Crd, live: Crd | undefined): Crd {
 }
 
 /** Charts ship no caBundle, or a blank one, for a controller to fill in. */
-function withCaToCome(clientConfig: ClientConfig): ClientConfig {
-  const isBlank =
-    Buffer.from(clientConfig.caBundle ?? '', 'base64')
-      .toString()
-      .trim() === '';
-  return isBlank ? { ...clientConfig, caBundle: undefined, caToCome: true } : clientConfig;
+function withCaToCome(
+  applied: ClientConfig,
+  live: ClientConfig | undefined,
+  { annotations }: Metadata,
+): ClientConfig {
+  const bundle = applied.caBundle ?? '';
+  if (Buffer.from(bundle, 'base64').toString().trim() !== '') return applied;
+  // A blank one overwrites the CA in use. cert-manager puts it back at once, but others may only do so as they start.
+  const isInjected = Object.keys(annotations).some((key) => key.startsWith('cert-manager.io/'));
+  const destroysCa = bundle !== '' && !isInjected && parseBundle(live?.caBundle).length > 0;
+  return destroysCa ? applied : { ...applied, caBundle: undefined, caToCome: true };
 }
 
 function namespaceAfter(
@@ -149,14 +167,14 @@ function namespaceAfter(
   manifests: Manifests,
   isCreated: boolean,
 ): Snapshot['namespaces'][number] {
-  const applied = manifests.namespaces.find(({ metadata }) => metadata.name === name);
-  const before = live.namespaces.find((entry) => entry.name === name);
-  if (!applied && before && (!isCreated || ifRead(before.namespace) !== null)) return before;
+  const applied = metadataNamed(manifests.namespaces, { name });
+  const before = namespaceOf(live, name);
+  if (!applied && before && (!isCreated || ifRead(before) !== null)) return { name, namespace: before };
   const bare = { name, labels: {}, annotations: {}, ownerReferences: [], managedFields: [] };
-  const metadata = applied?.metadata ?? bare;
+  const metadata = applied ?? bare;
   // Selectors rely on the label that the API server adds, and on those that others have.
   const labels = {
-    ...ifRead(before?.namespace)?.metadata.labels,
+    ...ifRead(before)?.metadata.labels,
     ...metadata.labels,
     'kubernetes.io/metadata.name': name,
   };

@@ -2,12 +2,16 @@ import * as z from 'zod';
 import { InputError } from '../../lambda/errors.ts';
 import { validate } from '../../lambda/input/validate.ts';
 import { yamlDocuments, type Located } from '../../lambda/input/yaml.ts';
+import { apiServiceSchema } from '../../lambda/snapshot/api-service.ts';
 import { namespaceSchema, serviceSchema, workloadSchema } from '../../lambda/snapshot/backend.ts';
 import { crdSchema } from '../../lambda/snapshot/crd.ts';
 import type { Metadata } from '../../lambda/snapshot/metadata.ts';
 import { webhookConfigurationSchema } from '../../lambda/snapshot/webhook.ts';
-import type { Manifests } from './manifests.ts';
+import { asApplied, type Manifests } from './manifests.ts';
 import type { ManifestFile } from './sources.ts';
+
+const REMOVED_VERSION = /^(apps|(admissionregistration|apiextensions|apiregistration)\.k8s\.io)\/v1beta\d$/;
+const REMOVED_KIND = /(WebhookConfiguration|CustomResourceDefinition|APIService|Deployment|Set)$/;
 
 const objectSchema = z.looseObject({
   apiVersion: z.string(),
@@ -28,9 +32,11 @@ export function parseManifests(files: ManifestFile[], defaultNamespace: string):
     mutating: [],
     validating: [],
     crds: [],
+    apiServices: [],
     services: [],
     workloads: [],
     namespaces: [],
+    otherKinds: [],
   };
   const objects = files.flatMap((file) => [...objectsIn(file)]);
   if (objects.length === 0)
@@ -47,6 +53,10 @@ export function parseManifests(files: ManifestFile[], defaultNamespace: string):
       metadata: { ...item.metadata, namespace: item.metadata.namespace ?? defaultNamespace },
     });
     const group = object.apiVersion.includes('/') ? object.apiVersion.split('/')[0] : 'core';
+    if (REMOVED_VERSION.test(object.apiVersion) && REMOVED_KIND.test(object.kind))
+      throw new InputError(
+        `${where}: ${object.kind}: Kubernetes no longer serves ${object.apiVersion}; use v1`,
+      );
     switch (`${group ?? ''}/${object.kind}`) {
       case 'admissionregistration.k8s.io/MutatingWebhookConfiguration':
         manifests.mutating.push(as(webhookConfigurationSchema));
@@ -56,6 +66,9 @@ export function parseManifests(files: ManifestFile[], defaultNamespace: string):
         break;
       case 'apiextensions.k8s.io/CustomResourceDefinition':
         manifests.crds.push(as(crdSchema));
+        break;
+      case 'apiregistration.k8s.io/APIService':
+        manifests.apiServices.push(as(apiServiceSchema));
         break;
       case 'core/Service':
         manifests.services.push(namespaced(as(serviceSchema)));
@@ -67,11 +80,12 @@ export function parseManifests(files: ManifestFile[], defaultNamespace: string):
       case 'apps/StatefulSet':
       case 'apps/DaemonSet':
         manifests.workloads.push(namespaced(as(workloadSchema)));
+        break;
+      default:
+        manifests.otherKinds.push(`${group ?? ''}/${object.kind}`);
     }
   }
-  // Of two with one name, the later is applied last. Lookups take the first that they find.
-  for (const list of Object.values<unknown[]>({ ...manifests })) list.reverse();
-  return manifests;
+  return asApplied(manifests);
 }
 
 function* objectsIn({ name, text }: ManifestFile): Iterable<LocatedObject> {

@@ -1,17 +1,23 @@
 import { unique } from '../../lambda/lists.ts';
+import { lookupBy } from '../../lambda/memoize.ts';
+import { invalidUpdate } from '../../lambda/rules/conversion/update-refused.ts';
 import { evaluate } from '../../lambda/rules/evaluate.ts';
 import { findingId, isAtLeast, worstFirst, type Finding } from '../../lambda/rules/finding.ts';
 import { skippedSteps } from '../../lambda/rules/operator/skips-step.ts';
 import type { ClusterResult } from '../../lambda/rules/result.ts';
-import { refusedUpdates } from '../../lambda/rules/stored-versions/update-refused.ts';
+import { refusedUpdate } from '../../lambda/rules/stored-versions/update-refused.ts';
+import { OPERATORS } from '../../lambda/rules/operator/operators.ts';
+import { parseBundle } from '../../lambda/rules/target/ca-bundle.ts';
 import { deleteCommand } from '../../lambda/rules/target/commands.ts';
+import { listedTargets } from '../../lambda/rules/target/target.ts';
 import { conversionWebhook, staleVersions } from '../../lambda/snapshot/crd.ts';
 import type { Snapshot } from '../../lambda/snapshot/snapshot.ts';
 import { ifRead } from '../../lambda/snapshot/source.ts';
-import { leftoversOf, type Leftover } from './leftovers.ts';
-import type { Manifests } from './manifests.ts';
+import { isControllerOf, leftoversOf, type Leftover } from './leftovers.ts';
+import { backendNamed, crdNamed, resourceKey } from './lookup.ts';
+import { objectsRead, type Manifests } from './manifests.ts';
 import { overlay, withoutCalls } from './overlay.ts';
-import { AFTER_THE_APPLY, asUnrecorded, isSameResource, reworded } from './reword.ts';
+import { AFTER_THE_APPLY, asUnrecorded, reworded } from './reword.ts';
 import { uncalledSkews } from './uncalled-skew.ts';
 
 /** `findings` holds only what the change would introduce or make worse. */
@@ -19,23 +25,29 @@ export interface Prediction extends ClusterResult {
   /** Faults that the cluster has already. They do not fail the check. */
   existing: Finding[];
   leftovers: Leftover[];
+  /** False when the manifests touch nothing that the API server calls. */
+  isConcerned: boolean;
 }
 
 /** Under these rules the same resource can go wrong in a new way, which only the summary tells. */
 const NAMES_ITS_FAULT = /-(service-missing|port-missing|version-skew)$/;
 
+const findingsOn = lookupBy(({ resource }: Finding) => resourceKey(resource));
+
 /** Judges the cluster as it would be with the audit's own rules, and takes away what they find in it as it is. */
 export function predict(live: Snapshot, manifests: Manifests): Prediction {
   const today = evaluate(live);
-  if (live.unreachable) return { ...today, existing: [], leftovers: [] };
+  if (live.unreachable)
+    return { ...today, existing: [], leftovers: [], isConcerned: objectsRead(manifests).length > 0 };
 
   const leftovers = leftoversOf(live, manifests);
   const future = overlay(live, manifests, leftovers);
-  const after = evaluate(future);
+  const now = timeOfApply(future);
+  const after = evaluate(future, now);
   // Some verdicts rest on calls, so the cluster as it is must also be judged without them.
-  const known = [...today.findings, ...evaluate(withoutCalls(live)).findings];
-  const isKnown = ({ id, rule, severity, summary }: Finding): boolean =>
-    known.some(
+  const known = [...today.findings, ...evaluate(withoutCalls(live), now).findings];
+  const isKnown = ({ id, rule, resource, severity, summary }: Finding): boolean =>
+    findingsOn(known, resourceKey(resource)).some(
       (other) =>
         other.id === id &&
         isAtLeast(other.severity, severity) &&
@@ -46,14 +58,15 @@ export function predict(live: Snapshot, manifests: Manifests): Prediction {
     .filter((finding) => isFault(finding) && !isKnown(finding))
     .map((finding) => reworded(weighedAsAChange(finding, live, future), live, manifests, leftovers));
   const isBroken = ({ resource }: Leftover): boolean =>
-    after.findings.some(
+    findingsOn(after.findings, resourceKey(resource)).some(
       (finding) =>
-        isSameResource(finding.resource, resource) &&
-        /-(leaked|service-missing|port-missing)$/.test(finding.rule) &&
-        isAtLeast(finding.severity, 'medium'),
+        /-(leaked|service-missing|port-missing)$/.test(finding.rule) && isAtLeast(finding.severity, 'medium'),
     );
   const findings = [
-    ...refusedUpdates(live, manifests.crds),
+    ...manifests.crds.flatMap((update) => {
+      const crd = crdNamed(live, update.metadata.name);
+      return crd ? [...refusedUpdate(live, crd, update), ...invalidUpdate(live, crd, update)] : [];
+    }),
     ...skippedSteps(live, manifests.workloads),
     ...leftovers
       .filter((leftover) => leftover.fate === 'leaks' && !isBroken(leftover))
@@ -70,7 +83,30 @@ export function predict(live: Snapshot, manifests: Manifests): Prediction {
     findings: unique(findings, ({ id }) => id).sort(worstFirst),
     existing: today.findings.filter(isFault),
     leftovers,
+    isConcerned: findings.length + leftovers.length > 0 || touchesWhatIsCalled(manifests, live, future),
   };
+}
+
+/** A chart can make its CA as it is rendered, which is after a stored snapshot was taken. */
+function timeOfApply(future: Snapshot): Date {
+  const bundles = [
+    ...listedTargets(future).map(({ clientConfig }) => clientConfig.caBundle),
+    ...(ifRead(future.apiServices) ?? []).map(({ spec }) => spec.caBundle),
+  ];
+  return bundles
+    .flatMap(parseBundle)
+    .map(({ notBefore }) => notBefore)
+    .filter((issued) => issued.getTime() <= Date.now())
+    .reduce((latest, issued) => (issued > latest ? issued : latest), new Date(future.collectedAt));
+}
+
+function touchesWhatIsCalled(manifests: Manifests, live: Snapshot, future: Snapshot): boolean {
+  const { mutating, validating, crds, apiServices, namespaces, workloads } = manifests;
+  return (
+    [mutating, validating, crds, apiServices, namespaces].some((objects) => objects.length > 0) ||
+    workloads.some((workload) => OPERATORS.some((operator) => isControllerOf(operator, workload))) ||
+    future.backends.some((backend) => ifRead(backend.service) && backend !== backendNamed(live, backend))
+  );
 }
 
 /** The others say what could not be looked at. */
@@ -85,9 +121,7 @@ function weighedAsAChange(finding: Finding, live: Snapshot, future: Snapshot): F
   if (finding.rule.endsWith('-version-skew') && finding.severity === 'low')
     return { ...finding, severity: 'medium' };
   if (finding.rule !== 'conversion-off') return finding;
-  const [before, after] = [live, future].map(({ crds }) =>
-    ifRead(crds)?.find(({ metadata }) => metadata.name === finding.resource.name),
-  );
+  const [before, after] = [live, future].map((snapshot) => crdNamed(snapshot, finding.resource.name));
   if (!before || !after || !conversionWebhook(before)) return finding;
   const severity = staleVersions(after).length > 0 ? 'high' : 'medium';
   return isAtLeast(finding.severity, severity) ? finding : { ...finding, severity };

@@ -1,21 +1,22 @@
-import type { Finding, Resource } from '../../lambda/rules/finding.ts';
+import type { Finding } from '../../lambda/rules/finding.ts';
 import { saysToKeepTheChange, whyNotPruned } from '../../lambda/rules/installer.ts';
-import { configurationResource, crdResource } from '../../lambda/rules/target/target.ts';
 import type { Metadata } from '../../lambda/snapshot/metadata.ts';
 import type { Snapshot } from '../../lambda/snapshot/snapshot.ts';
 import { ifRead } from '../../lambda/snapshot/source.ts';
 import type { Leftover } from './leftovers.ts';
+import { leftoverOf, metadataNamed } from './lookup.ts';
 import type { Manifests } from './manifests.ts';
 import { NOT_RECORDED } from './overlay-backend.ts';
 
 export const AFTER_THE_APPLY = 'Run this right after the apply, and not before.';
 const CORRECT = 'Correct the manifests before you apply them.';
 const CORRECT_THE_SOURCE = 'Correct the chart or the values that render them, and not only the output.';
-const TYPES = ['mutating', 'validating'] as const;
-
-export function isSameResource(a: Resource, b: Resource): boolean {
-  return a.kind === b.kind && a.name === b.name;
-}
+const LIST_OF_KIND: Partial<Record<string, 'mutating' | 'validating' | 'crds' | 'apiServices'>> = {
+  MutatingWebhookConfiguration: 'mutating',
+  ValidatingWebhookConfiguration: 'validating',
+  CustomResourceDefinition: 'crds',
+  APIService: 'apiServices',
+};
 
 /** An audit's fix mends a live object. Run before the change, it could break one that still works. */
 export function reworded(
@@ -38,12 +39,8 @@ export function reworded(
       },
     };
   }
-  const isDeclared = [
-    ...TYPES.flatMap((type) =>
-      manifests[type].map(({ metadata }) => configurationResource(type, metadata.name)),
-    ),
-    ...manifests.crds.map(crdResource),
-  ].some((declared) => isSameResource(declared, resource));
+  const list = LIST_OF_KIND[resource.kind];
+  const isDeclared = list && metadataNamed(manifests[list], { name: resource.name });
 
   const isAboutStoredObjects =
     audit === 'stored-versions' || audit === 'operator' || rule.endsWith('-not-granted');
@@ -56,8 +53,9 @@ export function reworded(
     return { ...finding, fix: { commands: [], advice: advised(CORRECT, advice), verify, lasting } };
   }
 
-  const why = leftovers.find((leftover) => isSameResource(leftover.resource, resource))?.why;
-  const metadata = liveMetadata(resource, live);
+  const why = leftoverOf(leftovers, resource)?.why;
+  const metadata =
+    list && metadataNamed(ifRead<{ metadata: Metadata }[]>(live[list]), { name: resource.name });
   return {
     ...finding,
     cause:
@@ -66,14 +64,6 @@ export function reworded(
         : finding.cause,
     fix: fix.commands.length > 0 ? { ...fix, advice: advised(AFTER_THE_APPLY) } : fix,
   };
-}
-
-function liveMetadata(resource: Resource, live: Snapshot): Metadata | undefined {
-  return TYPES.flatMap((type) =>
-    (ifRead(live[type]) ?? []).filter(({ metadata }) =>
-      isSameResource(configurationResource(type, metadata.name), resource),
-    ),
-  )[0]?.metadata;
 }
 
 /** No request failed where a snapshot merely never looked for a Service. */

@@ -11,16 +11,11 @@ const RULE = 'webhook-version-skew';
 
 /** The audit's rule starts from a webhook, so it misses a workload that nothing calls, such as Karpenter from 1.1. */
 export function uncalledSkews(live: Snapshot, future: Snapshot, workloads: Workload[]): Finding[] {
-  const running = [...(ifRead(live.controllers) ?? []), ...calledIn(live)];
-  const called = calledIn(future);
+  const knownSkews = new Set([...(ifRead(live.controllers) ?? []), ...calledIn(live)].map(skewInWords));
+  const called = new Set(calledIn(future));
   return workloads.flatMap((workload): Finding[] => {
     const cause = skewInWords(workload);
-    if (
-      cause === undefined ||
-      called.includes(workload) ||
-      running.some((each) => skewInWords(each) === cause)
-    )
-      return [];
+    if (cause === undefined || called.has(workload) || knownSkews.has(cause)) return [];
     const resource: Resource = { kind: workload.kind, name: fullName(workload.metadata) };
     // Charts put their own version on other projects' images too, and a snapshot lacks most workloads to compare with.
     const isKnown = OPERATORS.some((operator) => isControllerOf(operator, workload));

@@ -5,6 +5,7 @@ import { conversionFailing } from './conversion/failing.ts';
 import { conversionNotGranted } from './conversion/not-granted.ts';
 import { conversionNotServed } from './conversion/not-served.ts';
 import { conversionOff } from './conversion/off.ts';
+import { crdUpdateRefused } from './conversion/update-refused.ts';
 import { crdSubjects } from './crd-subject.ts';
 import type { Audit, Resource } from './finding.ts';
 import { judge, type Judgement } from './judge.ts';
@@ -129,6 +130,7 @@ export const RULES: readonly (RuleText & { audit: Audit })[] = unique(
   [
     ...SUITES.flatMap(({ audit, rules }) => rules.map((rule) => ({ ...rule, audit }))),
     { ...updateRefused, audit: 'stored-versions' as const },
+    { ...crdUpdateRefused, audit: 'conversion' as const },
     { ...skipsStep, audit: 'operator' as const },
     { ...protectionWeakened, audit: 'webhook' as const },
     ...[accountUnreachable, regionUnreachable].map((rule) => ({ ...rule, audit: 'reach' as const })),

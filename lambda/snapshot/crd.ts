@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { conversionOwnerSchema, conversionOwnersOf } from './conversion-owners.ts';
 import { conditionSchema, listOf, metadataSchema } from './metadata.ts';
 import { schemaDrift, schemaDriftSchema } from './schema-drift.ts';
 import { clientConfigSchema, type ClientConfig } from './webhook.ts';
@@ -22,8 +23,10 @@ const specSchema = z
       .object({
         strategy: z.string(),
         webhook: z.object({ clientConfig: clientConfigSchema.optional() }).optional(),
+        /** Only in a manifest: it has no conversion block, so an apply leaves that of another manager. */
+        isUnstated: z.boolean().optional(),
       })
-      .default({ strategy: 'None' }),
+      .default({ strategy: 'None', isUnstated: true }),
   })
   // Schemas are nearly all of a CRD's size. Only how they differ is kept, and only where nothing converts.
   .transform((spec) => {
@@ -37,11 +40,18 @@ const specSchema = z
     return { ...spec, versions };
   });
 
-export const crdSchema = z.object({
+const trimmedSchema = z.object({
   metadata: metadataSchema,
   spec: specSchema,
   status: z.object({ storedVersions: listOf(z.string()), conditions: listOf(conditionSchema) }).prefault({}),
+  conversionOwners: z.array(conversionOwnerSchema).optional(),
 });
+
+// Field sets are large, so only who owns the conversion block is kept.
+export const crdSchema = z.preprocess((crd) => {
+  const conversionOwners = conversionOwnersOf(crd);
+  return conversionOwners?.length && typeof crd === 'object' ? { ...crd, conversionOwners } : crd;
+}, trimmedSchema);
 
 export type Crd = z.infer<typeof crdSchema>;
 

@@ -77,11 +77,12 @@ export const karpenter: Operator = {
     {
       from: '<1.0.0',
       to: '<1.1.0',
+      advised: '<1.0.0',
       step: 'Go to the last patch of this minor (0.33.12, 0.34.13, 0.35.12, 0.36.9 or 0.37.8) with webhooks on, which keeps a rollback possible. Then go to 1.0, not past it.',
     },
     {
       from: '<1.0.6',
-      to: '*',
+      to: '<1.1.0',
       step: 'Go to 1.0.6 or a later 1.0 patch with webhooks on, which migrates the stored objects to v1 before 1.1.',
     },
     {

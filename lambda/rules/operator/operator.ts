@@ -27,8 +27,8 @@ export interface Operator {
     impact: string;
     cure: string;
   }[];
-  /** The first entry that matches the running release says where it may go next. */
-  upgradePath: { from: string; to: string; step: string }[];
+  /** The first entry that matches the running release says where it may go next, and where it had better go. */
+  upgradePath: { from: string; to: string; advised?: string; step: string }[];
   /** The first entry that matches gives the Kubernetes minor versions that a release supports. */
   kubernetes: { releases: string; oldest: number; newest: number }[];
 }

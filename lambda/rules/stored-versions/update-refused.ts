@@ -1,6 +1,5 @@
 import { storageVersion, type Crd } from '../../snapshot/crd.ts';
 import type { Snapshot } from '../../snapshot/snapshot.ts';
-import { ifRead } from '../../snapshot/source.ts';
 import { inWords } from '../../text.ts';
 import { findingId, type Finding } from '../finding.ts';
 import type { RuleText } from '../rule.ts';
@@ -21,42 +20,39 @@ export function versionsStillStored(live: Crd, update: Crd): string[] {
   );
 }
 
-export function refusedUpdates({ cluster, crds }: Snapshot, updates: Crd[]): Finding[] {
-  return updates.flatMap((update): Finding[] => {
-    const live = ifRead(crds)?.find(({ metadata }) => metadata.name === update.metadata.name);
-    const dropped = live ? versionsStillStored(live, update) : [];
-    if (!live || dropped.length === 0) return [];
+export function refusedUpdate({ cluster }: Snapshot, live: Crd, update: Crd): Finding[] {
+  const dropped = versionsStillStored(live, update);
+  if (dropped.length === 0) return [];
 
-    const resource = crdResource(live);
-    const versions = inWords(dropped);
-    const storage = storageVersion(live);
-    const migration = migrationFix(live);
-    return [
-      {
-        id: findingId(cluster.id, updateRefused.id, resource),
-        rule: updateRefused.id,
-        audit: 'stored-versions',
-        severity: 'high',
-        resource,
-        summary: `The update drops ${versions}, which storedVersions still lists.`,
-        cause: `The new CRD has no ${versions}, but objects may still be stored that way.`,
-        impact: 'The API server will refuse the CRD, and the upgrade will stop halfway.',
-        evidence: [
-          ...storedVersionsEvidence(live),
-          {
-            field: 'spec.versions in the manifest',
-            value: update.spec.versions.map(({ name }) => name).join(', '),
-          },
-        ],
-        // Rewriting objects cannot move them off the version that they are written in.
-        fix: dropped.includes(storage)
-          ? {
-              ...migration,
-              commands: [],
-              advice: `${storage} is the storage version today. If the manifest is older than the cluster, update it. Otherwise go first to a release that has both ${storage} and ${storageVersion(update)}, and migrate there.`,
-            }
-          : { ...migration, advice: `Migrate before the apply. ${migration.advice ?? ''}` },
-      },
-    ];
-  });
+  const resource = crdResource(live);
+  const versions = inWords(dropped);
+  const storage = storageVersion(live);
+  const migration = migrationFix(live);
+  return [
+    {
+      id: findingId(cluster.id, updateRefused.id, resource),
+      rule: updateRefused.id,
+      audit: 'stored-versions',
+      severity: 'high',
+      resource,
+      summary: `The update drops ${versions}, which storedVersions still lists.`,
+      cause: `The new CRD has no ${versions}, but objects may still be stored that way.`,
+      impact: 'The API server will refuse the CRD, and the upgrade will stop halfway.',
+      evidence: [
+        ...storedVersionsEvidence(live),
+        {
+          field: 'spec.versions in the manifest',
+          value: update.spec.versions.map(({ name }) => name).join(', '),
+        },
+      ],
+      // Rewriting objects cannot move them off the version that they are written in.
+      fix: dropped.includes(storage)
+        ? {
+            ...migration,
+            commands: [],
+            advice: `${storage} is the storage version today. If the manifest is older than the cluster, update it. Otherwise go first to a release that has both ${storage} and ${storageVersion(update)}, and migrate there.`,
+          }
+        : { ...migration, advice: `Migrate before the apply. ${migration.advice ?? ''}` },
+    },
+  ];
 }

@@ -31,13 +31,14 @@ export function reachesKubelet(route: Route, pods: Pod[]): Fault | undefined {
   );
   if (!pod) return undefined;
   const where = isOnFargate(pod) ? 'on Fargate' : 'on the host network';
+  const node = pod.spec.nodeName === undefined ? '' : `, node ${pod.spec.nodeName}`;
   return {
     summary: `Calls to Service ${route.name} reach the kubelet.`,
     cause: `The pods behind Service ${route.name} run ${where}, where port ${KUBELET_PORT} belongs to the kubelet.`,
     evidence: [
       {
         field: `Pod ${pod.metadata.name}`,
-        value: `${where}, node ${pod.spec.nodeName ?? 'none'}, target port ${KUBELET_PORT}`,
+        value: `${where}${node}, target port ${KUBELET_PORT}`,
       },
     ],
     fix: {

@@ -47,6 +47,31 @@ test.each([
   expect(stdout).not.toContain('READY');
 });
 
+test('an Application is never ready', async () => {
+  const application = { apiVersion: 'argoproj.io/v1alpha1', kind: 'Application', metadata: { name: 'a' } };
+  const [alone, beside] = await Promise.all(
+    [[], chart].map((objects) => preflight([application, ...objects], ...on(live))),
+  );
+  expect(alone).toMatchObject({ code: 2, stdout: '', stderr: holding('argocd app manifests') });
+  expect(beside).toMatchObject({
+    code: 3,
+    stdout: expect.stringMatching(/Render it first[^]*\nUNKNOWN: prod/),
+  });
+});
+
+test('it says when nothing in the input concerns the audit', async () => {
+  const { deployment, service } = release({ app: 'storefront' });
+  const inputs = [[{ apiVersion: 'v1', kind: 'ConfigMap' }], [deployment, service], [chart[0]]];
+  const results = await Promise.all(inputs.map((objects) => preflight(objects, ...on(live))));
+  expect(results.map(({ code, stdout }) => [code, stdout.includes('Nothing in the input concerns')])).toEqual(
+    [
+      [0, true],
+      [0, true],
+      [0, false],
+    ],
+  );
+});
+
 test('hostile names stay text', async () => {
   const name = 'a|b <img> @all [x](https://x.test) ```\n# big \u001b[2J';
   const objects = Object.values(release({ calls: { port: 1 } }));

@@ -1,7 +1,11 @@
+import { objectsRead } from '../../../cli/preflight/manifests.ts';
 import { predict } from '../../../cli/preflight/predict.ts';
 import { isAtLeast } from '../../../lambda/rules/finding.ts';
+import { podSchema } from '../../../lambda/snapshot/backend.ts';
 import type { Snapshot } from '../../../lambda/snapshot/snapshot.ts';
+import { read } from '../../../lambda/snapshot/source.ts';
 import { crd, validatingConfiguration } from '../../lab/stage/manifests.ts';
+import { GOOD_BUNDLE } from '../../lambda/rules/build-snapshot.ts';
 import { crds as karpenterCrds } from '../../lambda/rules/operator/karpenter.ts';
 import { release, type ReleaseOptions } from './releases.ts';
 import { HELM, manifestsOf, marked, running } from './snapshots.ts';
@@ -213,6 +217,8 @@ describe('releases', () => {
     ['0.31.4', '0.33.0'],
     ['0.32.10', '1.0.6'],
     ['0.37.8', '1.1.0'],
+    ['1.0.2', '1.2.0'],
+    ['1.0.5', '1.1.0'],
   ])('Karpenter %s to %s skips a step', (from, to) => {
     expect(skips(from, controller(to))).toMatchObject([{ cause: holding(`from ${from} to ${to}`) }]);
   });
@@ -221,11 +227,160 @@ describe('releases', () => {
     ['0.31.4', '0.32.10'],
     ['0.33.0', '0.37.8'],
     ['0.37.8', '1.0.6'],
+    ['1.0.2', '1.0.6'],
     ['1.0.6', '1.5.0'],
     ['1.2.0', '1.2.0'],
   ])('Karpenter %s to %s skips none', (from, to) => {
     expect(skips(from, controller(to))).toEqual([]);
   });
+
+  test('a step that only keeps a rollback possible is noted', () => {
+    expect(outcome(karpenter('0.37.0'), [controller('1.0.6')]).findings).toContainEqual(
+      expect.objectContaining({ rule: 'operator-upgrade-skips-step', severity: 'low' }),
+    );
+  });
+
+  test.each([
+    ['1.0.9', []],
+    ['1.2.0', ['operator-blocking-annotation']],
+    ['1.6.0', ['operator-upgrade-skips-step']],
+  ])('the kubelet annotation on the way to %s gives %j', (to, rules) => {
+    const key = 'compatibility.karpenter.sh/v1beta1-kubelet-conversion';
+    const survey = { removedVersions: [], annotations: [{ key, objects: ['default'] }] };
+    const readProbes = [{ crd: 'nodepools.karpenter.sh', outcome: 'passed', failures: [], survey }];
+    const { alerts } = outcome({ ...karpenter('1.0.6'), readProbes }, [controller(to)]);
+    expect(alerts.map(({ rule }) => rule)).toEqual(rules);
+  });
+});
+
+describe('the pods of the manifests', () => {
+  function onPort(containerPort: number, spec: object) {
+    const objects = release();
+    Object.assign(objects.deployment.spec.template.spec, spec);
+    objects.deployment.spec.template.spec.containers[0].ports[0].containerPort = containerPort;
+    return objects;
+  }
+  const rulesOf = (live: Snapshot, objects: object[]) =>
+    outcome(live, objects).alerts.map(({ rule }) => rule);
+  const KUBELET = ['conversion-kubelet-port', 'webhook-kubelet-port'];
+
+  test.each([
+    [10250, true, KUBELET],
+    [10250, false, []],
+    [10260, true, []],
+  ])('on port %d with hostNetwork %s give %j', (port, hostNetwork, rules) => {
+    for (const live of [[], helmed()])
+      expect(rulesOf(running(live), Object.values(onPort(port, { hostNetwork })))).toEqual(rules);
+  });
+
+  test("go to Fargate when today's are there", () => {
+    const live = running(helmed());
+    const { deployment } = onPort(8443, { nodeName: 'fargate-ip-10-0-0-1' });
+    live.backends[0].pods = read([podSchema.parse({ ...deployment.spec.template, metadata: { name: 'a' } })]);
+    expect(rulesOf(live, Object.values(onPort(10250, {})))).toEqual(KUBELET);
+  });
+
+  test('of another application must not match the selector', () => {
+    const objects = release();
+    objects.service.spec.ports[0].targetPort = 8443;
+    const { deployment: other } = release({ app: 'exporter' });
+    other.spec.template = {
+      metadata: objects.deployment.spec.template.metadata,
+      spec: { containers: [{ name: 'exporter', image: 'mirror.example/exporter:2.0.0', ports: [] }] },
+    };
+    expect(rulesOf(running([]), [...Object.values(objects), other])).toContain('webhook-foreign-pods');
+  });
+
+  describe('behind an APIService', () => {
+    const api = (service: object = {}) => ({
+      apiVersion: 'apiregistration.k8s.io/v1',
+      kind: 'APIService',
+      metadata: { name: 'v1.example.com' },
+      spec: { service: { namespace: 'shop', name: 'billing', ...service }, insecureSkipTLSVerify: false },
+    });
+    const served = ({ deployment, service } = release()) => [deployment, service];
+
+    test('pass without a caBundle', () => {
+      expect(outcome(running([]), [...served(), api()])).toMatchObject(PASSES);
+    });
+
+    test.each([
+      ['belongs to the kubelet', served(onPort(10250, { hostNetwork: true })), {}],
+      ['Port 8443 is not on', served(), { port: 8443 }],
+      ['is in namespace shop', served(), { namespace: 'system' }],
+    ])('fail: %s', (cause, objects, service) => {
+      expect(outcome(running([]), [...objects, api(service)]).alerts).toMatchObject([
+        { rule: 'apiservice-unavailable', cause: holding(cause), fix: { commands: [] } },
+      ]);
+    });
+  });
+});
+
+describe('a placeholder over a valid CA', () => {
+  const { configuration, crd: definition } = release();
+  configuration.webhooks[0].clientConfig.caBundle = 'Cg==';
+  definition.spec.conversion.webhook.clientConfig.caBundle = 'Cg==';
+
+  test.each([
+    ['v1.31.0-eks-1', 'crd-update-refused'],
+    ['v1.30.9-eks-1', 'conversion-ca-unparsable'],
+  ])('of a CRD on %s gives %s', (kubernetesVersion, rule) => {
+    expect(outcome({ ...running(helmed()), kubernetesVersion }, [definition]).alerts).toMatchObject([
+      { rule },
+    ]);
+  });
+
+  test('of a webhook fails, unless cert-manager puts the CA back', () => {
+    expect(outcome(running(helmed()), [configuration]).alerts).toMatchObject([
+      { rule: 'webhook-ca-unparsable' },
+    ]);
+    const injected = marked(configuration, { annotations: { 'cert-manager.io/inject-ca-from': 'shop/ca' } });
+    expect(outcome(running(helmed()), [injected])).toMatchObject(PASSES);
+  });
+
+  test('is no fault in a fresh install', () => {
+    expect(outcome(running([]), [...chart(), configuration, definition])).toMatchObject(PASSES);
+  });
+});
+
+test('a snapshot that does not say who owns the conversion block is no all-clear for dropping it', () => {
+  const managedFields = [{ manager: 'helm' }, { manager: 'billing' }];
+  const live = running(chart().map((object) => marked(object, { managedFields })));
+  expect(outcome(live, [crd({ group: 'example.com', versions: ['v1'] })]).alerts).toMatchObject([
+    { rule: 'crd-update-refused', severity: 'medium' },
+  ]);
+});
+
+test('a CA that was made after the snapshot is valid', () => {
+  const objects = release();
+  objects.configuration.webhooks[0].clientConfig.caBundle = GOOD_BUNDLE;
+  const live = { ...running([]), collectedAt: '2001-01-01T00:00:00.000Z' };
+  expect(outcome(live, Object.values(objects))).toMatchObject(PASSES);
+});
+
+test('a namespace on a cluster-scoped manifest is ignored', () => {
+  const objects = chart().map((object) => marked(object, { namespace: 'shop' }));
+  expect(outcome(running(helmed()), objects)).toMatchObject({ ...PASSES, leftovers: [] });
+});
+
+test('twice the releases take twice the work', () => {
+  const namesRead = (count: number) => {
+    const objects = Array.from({ length: count }, (_, index) => {
+      const { crd: definition, ...rest } = release({ app: `app${index}` });
+      return [marked(definition, { name: `widgets.app${index}.example.com` }), ...Object.values(rest)];
+    }).flat();
+    const [live, manifests] = [running(objects), manifestsOf(objects)];
+    for (const backend of live.backends)
+      backend.workloads = read(manifests.workloads.filter(({ metadata }) => metadata.name === backend.name));
+    let reads = 0;
+    for (const object of [...objectsRead(manifests), ...live.crds.value, ...live.validating.value]) {
+      const { metadata } = object;
+      Object.defineProperty(object, 'metadata', { get: () => (reads++, metadata) });
+    }
+    predict(live, manifests);
+    return reads;
+  };
+  expect(namesRead(80) / namesRead(40)).toBeLessThan(2.1);
 });
 
 describe('a fault that exists already', () => {

@@ -141,6 +141,79 @@ story('C: the CRDs name kube-system, but the release is elsewhere', async (clust
   await answers(get, 'works');
 });
 
+const APPLIES = {
+  'server-side': 'kubectl apply --server-side --force-conflicts --field-manager=helm',
+  'client-side': 'kubectl apply',
+};
+
+story('a CRD update is called refused exactly when a dry run refuses it', async (cluster) => {
+  const service = { namespace: 'default', name: 'converter' };
+  const caBundle = btoa(cluster.ca);
+  const webhook = (clientConfig: object) => ({
+    conversion: { strategy: 'Webhook', webhook: { conversionReviewVersions: ['v1'], clientConfig } },
+  });
+  // What the chart installs, and what a controller then writes.
+  const histories = {
+    injected: [webhook({ service }), webhook({ caBundle, service: { path: '/convert' } })],
+    whole: [webhook({ service, caBundle })],
+    empty: [webhook({ service })],
+    added: [{ conversion: undefined }, webhook({ service, caBundle })],
+  };
+  const updates = {
+    same: webhook({ service }),
+    dropped: { conversion: undefined },
+    none: { conversion: { strategy: 'None' } },
+    placeholder: webhook({ service, caBundle: 'Cg==' }),
+    url: webhook({ url: 'https://converter.example' }),
+    scope: { ...webhook({ service }), scope: 'Namespaced' },
+  };
+  const cases = Object.keys(histories).flatMap((history) =>
+    Object.keys(APPLIES).map((apply) => ({ history, apply, name: `widgets.${history}.${apply}.example` })),
+  );
+  const manifest = ({ name }, changes: object) => {
+    const { spec, ...rest } = crd({ group: name.replace('widgets.', '') });
+    return { ...rest, spec: { ...spec, ...changes } };
+  };
+  const send = (each, changes: object, flags = '') =>
+    cluster.shell(
+      `${APPLIES[each.apply]} ${flags} --validate=false -f ${folder.write(`${files++}.yaml`, toYaml([manifest(each, changes)]))}`,
+    );
+  for (const each of cases) {
+    const [installed, written] = histories[each.history];
+    expect(await send(each, installed)).toMatchObject({ code: 0 });
+    await cluster.shell(`kubectl wait --for=condition=Established crd/${each.name}`);
+    if (written) await cluster.patch(manifest(each, {}), { spec: written });
+  }
+
+  async function compare(update: keyof typeof updates) {
+    const { alerts } = await preflight(
+      cluster,
+      cases.map((each) => manifest(each, updates[update])),
+    );
+    const refusals = alerts.filter(({ rule }) => rule === 'crd-update-refused');
+    const refused: string[] = [];
+    for (const each of cases) {
+      const { code, stderr } = await send(each, updates[update], '--dry-run=server');
+      if (code !== 0) expect(stderr).toContain('is invalid');
+      if (code !== 0) refused.push(each.name);
+    }
+    expect([update, refusals.map(({ resource }) => resource.name).sort()]).toEqual([update, refused.sort()]);
+    return refusals;
+  }
+  expect(await compare('same')).toEqual([]);
+  expect(await compare('placeholder')).toHaveLength(cases.length);
+  for (const update of ['none', 'url', 'scope'] as const) expect(await compare(update)).not.toEqual([]);
+
+  const halves = await compare('dropped');
+  expect(halves).toMatchObject([{ resource: { name: 'widgets.injected.server-side.example' } }]);
+  await runFixes(cluster, halves);
+  expect(await compare('dropped')).toEqual([]);
+  await runFixes(cluster, await compare('url'));
+  expect(await compare('url')).toEqual([]);
+  await runFixes(cluster, await compare('none'));
+  expect(await compare('none')).toEqual([]);
+});
+
 story('a CRD that drops a stored version is refused until the printed migration has run', async (cluster) => {
   const widgets = (...versions: string[]) => crd({ group: 'example.com', versions });
   await cluster.apply(widgets('v1'), customResource(widgets('v1')), widgets('v2', 'v1'));

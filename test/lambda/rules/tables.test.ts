@@ -2,6 +2,7 @@ import { readdirSync } from 'node:fs';
 import { fixInContext } from '../../../lambda/render/context.ts';
 import { textsOf } from '../../../lambda/render/fix-blocks.ts';
 import { findingSchema } from '../../../lambda/rules/finding.ts';
+import { crdUpdateRefused } from '../../../lambda/rules/conversion/update-refused.ts';
 import { skipsStep } from '../../../lambda/rules/operator/skips-step.ts';
 import { RULES } from '../../../lambda/rules/registry.ts';
 import { updateRefused } from '../../../lambda/rules/stored-versions/update-refused.ts';
@@ -20,7 +21,13 @@ test('every rule has a table with bad and good cases, and every table has a rule
     ({ bad, good = [], quiet = [] }) => bad.length > 0 && good.length + quiet.length > 0,
   );
   // These rules compare two states, so they have tests of their own.
-  const tested = [...complete.map(({ rule }) => rule), protectionWeakened.id, updateRefused.id, skipsStep.id];
+  const tested = [
+    ...complete.map(({ rule }) => rule),
+    protectionWeakened.id,
+    updateRefused.id,
+    crdUpdateRefused.id,
+    skipsStep.id,
+  ];
   expect(new Set(tested)).toEqual(new Set(RULES.map(({ id }) => id)));
 });
 

@@ -1,0 +1,49 @@
+import { lookupBy } from '../../lambda/memoize.ts';
+import type { Resource } from '../../lambda/rules/finding.ts';
+import { fullName } from '../../lambda/rules/target/target.ts';
+import type { Backend, Service, Workload } from '../../lambda/snapshot/backend.ts';
+import type { Crd } from '../../lambda/snapshot/crd.ts';
+import type { Metadata } from '../../lambda/snapshot/metadata.ts';
+import type { Snapshot } from '../../lambda/snapshot/snapshot.ts';
+import { ifRead } from '../../lambda/snapshot/source.ts';
+import type { Leftover } from './leftovers.ts';
+
+// Each list is indexed on first use, which keeps laying manifests over a snapshot linear.
+
+type Name = Parameters<typeof fullName>[0];
+
+const objectsByName = lookupBy(({ metadata }: { metadata: Metadata }) => fullName(metadata));
+const servicesByName = lookupBy(({ metadata }: Service) => fullName(metadata));
+const crdsByName = lookupBy(({ metadata }: Crd) => metadata.name);
+const backendsByName = lookupBy<Backend>(fullName);
+const leftoversByResource = lookupBy(({ resource }: Leftover) => resourceKey(resource));
+
+export const workloadsIn = lookupBy(({ metadata }: Workload) => metadata.namespace ?? '');
+
+export function resourceKey({ kind, name }: Resource): string {
+  return `${kind}/${name}`;
+}
+
+export function metadataNamed(
+  objects: { metadata: Metadata }[] | undefined,
+  name: Name,
+): Metadata | undefined {
+  return objects && objectsByName(objects, fullName(name))[0]?.metadata;
+}
+
+export function serviceNamed(services: Service[], name: Name): Service | undefined {
+  return servicesByName(services, fullName(name))[0];
+}
+
+export function crdNamed({ crds }: Snapshot, name: string): Crd | undefined {
+  const listed = ifRead(crds);
+  return listed && crdsByName(listed, name)[0];
+}
+
+export function backendNamed({ backends }: Snapshot, name: Name): Backend | undefined {
+  return backendsByName(backends, fullName(name))[0];
+}
+
+export function leftoverOf(leftovers: Leftover[], resource: Resource): Leftover | undefined {
+  return leftoversByResource(leftovers, resourceKey(resource))[0];
+}

@@ -1,0 +1,35 @@
+import { isDeepStrictEqual } from 'node:util';
+import { reachesKubelet } from '../../lambda/rules/target/kubelet-port.ts';
+import { endpointsOf, routeOf, type Route } from '../../lambda/rules/target/route.ts';
+import type { ApiService } from '../../lambda/snapshot/api-service.ts';
+import type { Snapshot } from '../../lambda/snapshot/snapshot.ts';
+import { ifRead } from '../../lambda/snapshot/source.ts';
+import { backendNamed } from './lookup.ts';
+
+/** The API server's Available condition, as far as the objects decide it. It stands where nothing behind it changes. */
+export function withAvailability(apiService: ApiService, live: Snapshot, future: Snapshot): ApiService {
+  const { service } = apiService.spec;
+  const backend = service && backendNamed(future, service);
+  if (backend?.service.status !== 'read' || backend.endpointSlices.status !== 'read') return apiService;
+  if (apiService.status.conditions.length > 0 && backend === backendNamed(live, backend)) return apiService;
+  const reason = whyUnavailable(routeOf({ clientConfig: { service: service ?? undefined } }, future));
+  const verdict = reason === undefined ? { status: 'True' } : { status: 'False', reason };
+  const conditions = [{ type: 'Available', ...verdict, message: 'predicted from the manifests' }];
+  return { ...apiService, status: { conditions } };
+}
+
+export function apiServiceAfter(applied: ApiService, live: ApiService | undefined): ApiService {
+  const isSameTarget = live && isDeepStrictEqual(live.spec.service, applied.spec.service);
+  const { service, caBundle = '', insecureSkipTLSVerify } = applied.spec;
+  // As for a webhook, a controller is taken to inject a CA that the manifest leaves out.
+  const spec = caBundle === '' && insecureSkipTLSVerify !== true ? { service } : applied.spec;
+  return { ...applied, spec, status: isSameTarget ? live.status : { conditions: [] } };
+}
+
+function whyUnavailable(route: Route | undefined): string | undefined {
+  if (!route) return 'ServiceNotFound';
+  if (route.service.spec.type === 'ExternalName') return undefined;
+  if (!route.port) return 'ServicePortError';
+  if (!endpointsOf(route).some(({ ready }) => ready)) return 'MissingEndpoints';
+  return reachesKubelet(route, ifRead(route.backend.pods) ?? []) && 'FailedDiscoveryCheck';
+}
