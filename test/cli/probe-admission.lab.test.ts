@@ -146,7 +146,8 @@ test('webhooks share requests, and /metrics is read a few times', () => {
     requests.filter(isWrite).filter(({ objectRef }) => objectRef.apiGroup === group);
   expect(writesTo('several.lab.test')).toHaveLength(1);
   expect(writesTo('chain.lab.test')).toHaveLength(1);
-  expect(requests.filter(({ requestURI }) => requestURI === '/metrics').length).toBeLessThanOrEqual(5);
+  // Four of them are the audit's search for a second API server.
+  expect(requests.filter(({ requestURI }) => requestURI === '/metrics').length).toBeLessThanOrEqual(8);
 });
 
 test('the saved snapshot replays with the same findings', async () => {

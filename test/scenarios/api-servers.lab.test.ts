@@ -181,5 +181,5 @@ test('failures before an install or a rollout was complete are low, and later on
   ]);
 
   await Promise.all([installed.fail(A, 3), recreated.fail(A, 3)]);
-  expect(await run()).toEqual(['trigger new installed', 'trigger new recreated']);
+  expect(await run()).toEqual(['trigger worsened installed', 'trigger worsened recreated']);
 });
