@@ -351,6 +351,45 @@ test('a snapshot that does not say who owns the conversion block is no all-clear
   ]);
 });
 
+describe('a manifest with no conversion block', () => {
+  const block = ['strategy', 'webhook.clientConfig.service.name'];
+  function dropping(
+    installs: string,
+    ownFields: string[],
+    otherFields: string[],
+    storedVersions: string[] = [],
+  ) {
+    const live = running(helmed(), { storedVersions });
+    live.crds.value[0].conversionOwners = [
+      { manager: 'helm', installs, fields: ownFields },
+      { manager: 'billing', fields: [...otherFields, 'webhook.clientConfig.caBundle'] },
+    ];
+    const update = release().crd;
+    update.spec.versions[1].schema = {
+      openAPIV3Schema: { type: 'object', properties: { a: { type: 'string' } } },
+    };
+    const { findings } = outcome(live, [{ ...update, spec: { ...update.spec, conversion: undefined } }]);
+    return findings.filter(({ audit }) => audit === 'conversion');
+  }
+
+  test('leaves one that a controller wrote', () => {
+    expect(dropping('server-side', [], block)).toEqual([]);
+  });
+
+  test('is only noted where the CRD is applied client-side', () => {
+    expect(dropping('client-side', block, [])).toContainEqual(
+      expect.objectContaining({ rule: 'crd-update-refused', severity: 'low' }),
+    );
+  });
+
+  test('gets no patch that switches conversion off while objects may be stored the old way', () => {
+    const refusal = dropping('server-side', block, [], ['v2']).find(
+      ({ rule }) => rule === 'crd-update-refused',
+    );
+    expect(refusal).toMatchObject({ severity: 'high', fix: { commands: [], advice: holding('migration') } });
+  });
+});
+
 test('a CA that was made after the snapshot is valid', () => {
   const objects = release();
   objects.configuration.webhooks[0].clientConfig.caBundle = GOOD_BUNDLE;
