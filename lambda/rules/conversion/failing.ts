@@ -1,4 +1,4 @@
-import { needsConversion } from '../../snapshot/crd.ts';
+import { needsConversion, servedVersions } from '../../snapshot/crd.ts';
 import type { ReadProbe } from '../../snapshot/probe.ts';
 import { notTested } from '../rule.ts';
 import { observedFault } from '../target/observed-fault.ts';
@@ -33,11 +33,19 @@ export const conversionFailing: TargetRule = {
     // A warm cache converts nothing, so old successes prove nothing. New ones show a recovery.
     const isOldNews =
       testimony.state === 'working' && testimony.basis !== 'probe' && !testimony.series?.recent;
-    return observedFault(
+    const fault = observedFault(
       target,
       isOldNews ? { ...testimony, state: 'silent' } : testimony,
       context,
       WHY_NOT_PROBED[outcome],
     );
+    const failsElsewhere =
+      outcome === 'passed' && testimony.state === 'failing' && servedVersions(target.crd).length > 1;
+    if (!fault || 'notTested' in fault || !failsElsewhere) return fault;
+    return {
+      ...fault,
+      severity: 'critical',
+      impact: `The auditor's own read worked, but other requests for ${target.crd.spec.names.kind} fail, depending on the API server that takes them.`,
+    };
   },
 };

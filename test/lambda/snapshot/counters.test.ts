@@ -1,7 +1,8 @@
 import { evaluate } from '../../../lambda/rules/evaluate.ts';
 import { addReadings, noteMisses } from '../../../lambda/snapshot/counter-history.ts';
 import type { Reading } from '../../../lambda/snapshot/counters.ts';
-import { read } from '../../../lambda/snapshot/source.ts';
+import type { Snapshot } from '../../../lambda/snapshot/snapshot.ts';
+import { need, read } from '../../../lambda/snapshot/source.ts';
 import { buildSnapshot, bundleOf, NOW, slice, type Changes } from '../rules/build-snapshot.ts';
 
 const RULE = 'webhook-calls-failing';
@@ -185,6 +186,45 @@ test('a missed process has ended only once a full set has a newer one, or after 
     searches.reduce((readings, found) => noteMisses(readings, found, 2), [a])[0].ended;
   expect([hasEnded([restarted]), hasEnded([b], [b])]).toEqual([false, false]);
   expect([hasEnded([b, restarted]), hasEnded([b], [b], [b])]).toEqual([true, true]);
+});
+
+describe('a CRD on two processes', () => {
+  /** The rules that fire after each search. A search gives the failed and answered totals of the first process. */
+  function rulesAfter(type: 'conversion' | 'decode', snapshot: Snapshot, searches: [number, number][]) {
+    const { name } = need(snapshot.crds)[0].metadata;
+    let readings: Reading[] = [];
+    return searches.map(([failed, answered], run) => {
+      const takenAt = new Date((START_SECONDS + run * RUN_SECONDS) * 1000).toISOString();
+      const found = [
+        { processStartSeconds: 1, takenAt, series: [{ type, name, failed, answered }] },
+        { processStartSeconds: 2, takenAt, series: [{ type, name, failed: 0, answered: run }] },
+      ];
+      readings = addReadings(readings, found, snapshot);
+      const { findings } = evaluate({ ...snapshot, counters: read(readings) });
+      return findings.filter(({ severity }) => severity === 'critical').map(({ rule }) => rule);
+    });
+  }
+
+  test('a read probe that passes does not speak for the process whose conversions fail', () => {
+    expect(
+      rulesAfter('conversion', buildSnapshot({ caller: 'conversion' }), [
+        [0, 5],
+        [9, 5],
+        [9, 5],
+        [9, 6],
+      ]),
+    ).toEqual([[], ['conversion-failing'], ['conversion-failing'], []]);
+  });
+
+  test('decode errors count on whichever process has them', () => {
+    const unprobed = { ...buildSnapshot({ caller: 'conversion' }), readProbes: [] };
+    expect(
+      rulesAfter('decode', unprobed, [
+        [0, 0],
+        [9, 0],
+      ]),
+    ).toEqual([[], ['stored-objects-stranded']]);
+  });
 });
 
 test('a process is forgotten after a day, and only the latest few are kept', () => {
