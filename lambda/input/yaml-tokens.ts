@@ -29,10 +29,7 @@ export function* boundedTokens(text: string, { lines, refuse, detach }: Hooks): 
   let item = { count: 0, treeBefore: { ...tree }, standsAlone: true };
 
   for (const lexeme of new Lexer().lex(text)) {
-    // `jq` prints objects in a row, with no separator.
-    const finished =
-      lexeme === '{' && isAfterJson(parser.stack) ? [...parser.end(), ...parser.next(CST.DOCUMENT)] : [];
-    for (const token of [...finished, ...parser.next(lexeme)]) {
+    for (const token of parser.next(lexeme)) {
       if (token.type === 'error') throw refuse(token.offset, 'expected valid YAML (unexpected token)');
       tree = { length: 0, tokens: 0 };
       isListAnchored = false;
@@ -55,11 +52,6 @@ export function* boundedTokens(text: string, { lines, refuse, detach }: Hooks): 
     if (lexeme.startsWith('&') && items.length === 0) isListAnchored = true;
   }
   yield* parser.end();
-}
-
-function isAfterJson([document, open]: CST.Token[]): boolean {
-  const root = open ?? (document?.type === 'document' ? document.value : undefined);
-  return root?.type === 'flow-collection' && root.end.length > 0;
 }
 
 /** The list being read, if it is the document itself or the document's `items`. */

@@ -1,5 +1,6 @@
 import { Composer, isScalar, LineCounter, visit, type CST, type Document, type YAMLMap } from 'yaml';
 import { InputError } from '../errors.ts';
+import { leadingJson } from './json-documents.ts';
 import { aliasChecker } from './yaml-aliases.ts';
 import { boundedTokens, type Refuse } from './yaml-tokens.ts';
 
@@ -36,14 +37,29 @@ export function parseYaml(text: string, file: string, options: Options = {}): un
 }
 
 /** Parses YAML or JSON, a document at a time, and passes over empty ones. An error names the file and the line. */
-export function* yamlDocuments(
+export function* yamlDocuments(text: string, file: string, options: Options = {}): Iterable<Located> {
+  checkCharacters(text, file);
+  let [offset, line] = [0, 1];
+  const advance = (to: number): void => {
+    for (; offset < to; offset++) if (text[offset] === '\n') line++;
+  };
+  // JSON.parse would let a repeated key pass, which only a manifest may have.
+  for (const { start, end, data } of options.asManifest ? leadingJson(text) : []) {
+    advance(start);
+    yield { where: `${file}:${line}`, data };
+    advance(end);
+  }
+  yield* composeDocuments(text.slice(offset), (within) => `${file}:${line + within - 1}`, options);
+}
+
+function* composeDocuments(
   text: string,
-  file: string,
-  { showValues = true, asManifest = false }: Options = {},
+  nameLine: (line: number) => string,
+  { showValues = true, asManifest = false }: Options,
 ): Iterable<Located> {
   const lines = new LineCounter();
   lines.addNewLine(0);
-  const at = (offset: number): string => `${file}:${lines.linePos(offset).line}`;
+  const at = (offset: number): string => nameLine(lines.linePos(offset).line);
   const refuse: Refuse = (offset, why) => new InputError(`${at(offset)}: ${why}`);
   const checkAliases = aliasChecker(refuse);
   /** The items of a List that were read ahead of their document, by offset. */
@@ -80,17 +96,30 @@ export function* yamlDocuments(
 
   function detach(value: CST.Token): void {
     const { offset } = value;
-    for (const document of new Composer(COMPOSING).compose([{ type: 'document', offset, start: [], value }]))
+    for (const document of composer().compose([{ type: 'document', offset, start: [], value }]))
       // A copy, since the parser builds a quoted string as a chain of its characters, 32 bytes each.
       detached.set(offset, structuredClone(dataOf(document)));
   }
 
-  checkCharacters(text, file);
   const tokens = boundedTokens(text, { lines, refuse, detach });
-  for (const document of new Composer(COMPOSING).compose(tokens, true, text.length)) {
+  for (const document of composer().compose(tokens, true, text.length)) {
     const data = dataOf(document);
     if (data !== null) yield { where: at(document.contents?.range[0] ?? 0), data };
   }
+}
+
+/** The library has no option to stop at the first error, and making one for each of a million commas takes minutes. */
+function composer(): Composer {
+  const made = new Composer(COMPOSING);
+  const record: unknown = Reflect.get(made, 'onError');
+  if (typeof record !== 'function') return made;
+  let hasFailed = false;
+  Reflect.set(made, 'onError', (source: unknown, code: string, message: string, isWarning = false) => {
+    if (isWarning || hasFailed) return;
+    hasFailed = true;
+    Reflect.apply(record, made, [source, code, message]);
+  });
+  return made;
 }
 
 function checkCharacters(text: string, file: string): void {

@@ -103,6 +103,15 @@ test.each([
   30_000,
 );
 
+test('a million syntax errors are refused in a heap too small to record each', async () => {
+  const file = write('commas.yaml', `[${','.repeat(1.4e6)}`);
+  expect(
+    await runCli(['preflight', '-f', file, '--snapshot', `${path}/none`], {
+      NODE_OPTIONS: '--max-old-space-size=256',
+    }),
+  ).toMatchObject({ code: 2, stderr: expect.stringContaining('commas.yaml:1: expected valid YAML') });
+}, 30_000);
+
 test('too many bytes are refused', async () => {
   const file = write('large.yaml', '');
   truncateSync(file, MAX_MANIFEST_BYTES + 1);
