@@ -48,6 +48,11 @@ export function routesOf(config: Config): Route[] {
   ];
 }
 
+/** The default route always exists, but a configuration with no `emails` may rely on its other routes alone. */
+export function isSpare({ name }: Route, config: Config): boolean {
+  return name === 'default' && config.emails.length === 0 && routesOf(config).length > 1;
+}
+
 export function hearsOfCluster(
   { accounts, tags }: Route,
   cluster: Pick<KnownCluster, 'account' | 'tags'>,

@@ -1,4 +1,5 @@
 import { requireDestinations } from '../config/config.ts';
+import { isSpare } from '../drift/routes.ts';
 import { kmsSigner } from '../evidence/kms-signer.ts';
 import { awsPublisher } from '../publish/aws-publisher.ts';
 import { whyUnreceived } from '../publish/sns.ts';
@@ -14,5 +15,11 @@ export function awsReportJob(
   const { config, homeRegion } = stage;
   requireDestinations(config, source);
   const signer = config.signingKeyArn === undefined ? undefined : kmsSigner(config.signingKeyArn);
-  return { ...stage, publish: awsPublisher(config, homeRegion), whyUnreceived, signer, emitMetrics };
+  return {
+    ...stage,
+    publish: awsPublisher(config, homeRegion),
+    whyUnreceived: (route) => whyUnreceived(route, isSpare(route, config)),
+    signer,
+    emitMetrics,
+  };
 }

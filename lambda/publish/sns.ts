@@ -18,8 +18,11 @@ function clientFor(topicArn: string): SNSClient {
   return sns;
 }
 
-/** SNS accepts a message that nobody is subscribed to, and discards it. */
-export async function whyUnreceived({ channel, destination: TopicArn }: Route): Promise<string | undefined> {
+/** SNS accepts a message that nobody is subscribed to, and discards it. For a spare route, that is as meant. */
+export async function whyUnreceived(
+  { channel, destination: TopicArn }: Route,
+  isSpare = false,
+): Promise<string | undefined> {
   if (channel === 'slack' || TopicArn === undefined) return undefined;
   let isPending = false;
   try {
@@ -33,9 +36,9 @@ export async function whyUnreceived({ channel, destination: TopicArn }: Route): 
     // A role that may publish but not list must still deliver.
     return undefined;
   }
-  return isPending
-    ? `nobody has confirmed a subscription to ${TopicArn}; follow the link in the mail from AWS Notifications`
-    : `nobody is subscribed to ${TopicArn}`;
+  if (isPending)
+    return `nobody has confirmed a subscription to ${TopicArn}; follow the link in the mail from AWS Notifications`;
+  return isSpare ? undefined : `nobody is subscribed to ${TopicArn}`;
 }
 
 export async function publishToTopic(TopicArn: string, messages: Message[]): Promise<void> {

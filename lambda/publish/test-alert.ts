@@ -1,5 +1,5 @@
 import type { Config } from '../config/config.ts';
-import { routesOf, type Route } from '../drift/routes.ts';
+import { isSpare, routesOf, type Route } from '../drift/routes.ts';
 import { messageOf } from '../errors.ts';
 import { runIdAt } from '../evidence/layout.ts';
 import { inWords, oneLine } from '../text.ts';
@@ -18,8 +18,11 @@ interface RouteResult extends Pick<Route, 'channel' | 'destination'> {
 
 /** Sends one test message over every route, whatever the route filters. It reads and writes no state. */
 export async function tryRoutes(config: Config, publish: Publish, now = new Date()): Promise<RouteResult[]> {
+  const routes = routesOf(config).filter(
+    (route) => route.destination !== undefined || !isSpare(route, config),
+  );
   return Promise.all(
-    routesOf(config).map(async (route): Promise<RouteResult> => {
+    routes.map(async (route): Promise<RouteResult> => {
       const { name, channel, destination } = route;
       const about = { route: name, channel, destination };
       try {

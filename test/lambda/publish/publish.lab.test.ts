@@ -7,10 +7,14 @@ import {
   SNSClient,
 } from '@aws-sdk/client-sns';
 import { CreateQueueCommand, ReceiveMessageCommand, SQSClient } from '@aws-sdk/client-sqs';
+import { configSchema } from '../../../lambda/config/config.ts';
+import { routesOf } from '../../../lambda/drift/routes.ts';
+import { awsReportJob } from '../../../lambda/job/aws-report-job.ts';
 import { awsPublisher } from '../../../lambda/publish/aws-publisher.ts';
 import { compose } from '../../../lambda/publish/compose.ts';
 import { deliver } from '../../../lambda/publish/deliver.ts';
 import { whyUnreceived } from '../../../lambda/publish/sns.ts';
+import { tryRoutes } from '../../../lambda/publish/test-alert.ts';
 import { runNode24, startAws, type Aws } from '../../lab/index.ts';
 import { closed, digest, raised, route, RUN, times } from './build-digest.ts';
 import { slackReply, startSlack, WEBHOOK_TOKEN } from './slack-server.ts';
@@ -109,6 +113,28 @@ describe('a digest', () => {
       held: [`The alerts of route default are held, because nobody is subscribed to ${TopicArn}.`],
       failures: [],
     });
+  });
+
+  test.each([
+    [{ slackSecret: 'slack' }, false],
+    [{ slackSecret: 'slack', emails: ['team@example.com'] }, true],
+    [{}, true],
+  ])('for an empty default topic, with %j, is held: %s', async (keys, isHeld) => {
+    const { TopicArn } = await new SNSClient(aws.clientConfig).send(
+      new CreateTopicCommand({ Name: 'spare' }),
+    );
+    const config = configSchema.parse({ ...keys, topicArn: TopicArn });
+    const job = awsReportJob({ config } as never, 'test', () => undefined);
+    expect((await job.whyUnreceived!(routesOf(config)[0]!)) !== undefined).toBe(isHeld);
+  });
+
+  test.each([
+    [{ slackSecret: 'slack' }, ['slack']],
+    [{ slackSecret: 'slack', emails: ['team@example.com'] }, ['default', 'slack']],
+    [{}, ['default']],
+  ])('of test-alert, with %j and no topic, is tried on %j', async (keys, routes) => {
+    const results = await tryRoutes(configSchema.parse(keys), () => Promise.resolve());
+    expect(results.map(({ route }) => route)).toEqual(routes);
   });
 
   test('is held until a subscription is confirmed', async () => {
