@@ -39,9 +39,9 @@ const OTHER_MATTERS =
 const ABOUT_A_CALL = /(?:conversion|admission|call|calling) webhook|webhookClientConfig/i;
 /** In a pod's name, a source path or a stack trace, the word does not say what the error is about. */
 const MERE_MENTION = /-webhooks?|webhooks?-|\/webhooks?\b|"stack(?:trace)?": ?".*|pod(?:": ?|=)"webhook/gi;
-/** A policy speaks of timeouts that an object sets. Only the phrases left out here report one that happened. */
+/** A policy speaks of timeouts that an object sets: as part of a name, or with a demand. Any other may have happened. */
 const TIMEOUT_SETTING =
-  /(?<!i\/o |handshake |gateway |Client\.)timeout(?! (?:exceeded|expired|while|a?waiting)|: request did not|(?<=: timeout)$)/gi;
+  /(?<=[\w./-])(?<!Client\.)timeout(?!Exception|Error)|timeouts?(?=[_-]\w|\.\w|['"`]? (?:must|should|may|cannot|is (?:required|not|too)|of \S+ (?:is|exceeds))\b)/gi;
 const CRASH = /internal error|(?<![\w./-])panic(?:ked)?(?![\w-])/i;
 const INFO_LEVEL =
   /(?:^|\s)I\d{4} \d|(?:level|severity)(?:": ?|=)"?(?:info|INFO|debug|DEBUG)|^(?:\S+\s+){0,2}\[?(?:INFO|DEBUG|info|debug)\]?\s/;

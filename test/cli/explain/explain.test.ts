@@ -159,6 +159,12 @@ describe('verdicts', () => {
     ['cannot check timeoutSeconds: dial tcp 10.0.0.9:443: i/o timeout', 'unknown'],
     ['net/http: TLS handshake timeout, giving up', 'unknown'],
     ['timeout waiting for the policy cache', 'unknown'],
+    ['upstream request timeout', 'unknown'],
+    ['failed to verify image: connection timeout after 10s', 'unknown'],
+    ['rpc error: timeout calling vault', 'unknown'],
+    ['java.net.SocketTimeoutException', 'unknown'],
+    ['net/http: request canceled (Client.Timeout exceeded while awaiting headers)', 'unknown'],
+    ['a timeout of 90s exceeds the limit, and "timeout" is required', 'denied'],
     ['panic: runtime error', 'unknown'],
   ])('a denial that says "%s" is %s', async (reason, kind) => {
     expect(await read(`admission webhook "a.example" denied the request: ${reason}`)).toMatchObject([
