@@ -21,7 +21,8 @@ export function* evaluation(
   now = new Date(snapshot.collectedAt),
 ): Generator<void, ClusterResult> {
   const judgements: Judgement[] = [];
-  for (const suite of SUITES) judgements.push(yield* suite.judge({ snapshot, now }));
+  const context = { snapshot, now };
+  for (const suite of SUITES) judgements.push(yield* suite.judge(context));
   const gaps = mergeGaps(judgements.flatMap((judgement) => judgement.gaps));
   const checked = groupBy(
     judgements.flatMap((judgement) => judgement.checked),

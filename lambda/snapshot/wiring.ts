@@ -58,8 +58,11 @@ export function calleesOf(objects: Wired, counted: Counted): Callee[] {
 
 /** Changes when the target, its CA, its pods or its matchConditions do. Undefined when that cannot be known. */
 export function wiringOf(objects: Wired, counted: Counted): string | undefined {
+  return digestOf(calleesOf(objects, counted));
+}
+
+const digestOf = memoize((callees: Callee[]): string | undefined => {
   const parts: unknown[] = [];
-  const callees = calleesOf(objects, counted);
   for (const { clientConfig, backend } of callees) {
     const { service, url, caBundle } = clientConfig;
     if (
@@ -78,4 +81,4 @@ export function wiringOf(objects: Wired, counted: Counted): string | undefined {
   // A mended matchCondition may never match again, and then no answer would clear its errors.
   parts.push(...callees.flatMap(({ matchConditions }) => matchConditions));
   return parts.length > 0 ? sha256(JSON.stringify(parts)).slice(0, 16) : undefined;
-}
+});

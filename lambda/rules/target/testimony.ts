@@ -1,4 +1,4 @@
-import { lookupBy } from '../../memoize.ts';
+import { lookupBy, memoize } from '../../memoize.ts';
 import { dateOf, freshFailures, isRunning, SEVERAL, startOf, type Series } from '../../snapshot/counters.ts';
 import { servedVersions } from '../../snapshot/crd.ts';
 import type { FailureEvent } from '../../snapshot/event.ts';
@@ -28,7 +28,13 @@ export interface Testimony {
   series?: Series;
 }
 
-export function testimonyOf(target: Target, { snapshot, now }: Context): Testimony {
+const testimonies = memoize((context: Context) => memoize((target: Target) => weigh(target, context)));
+
+export function testimonyOf(target: Target, context: Context): Testimony {
+  return testimonies(context)(target);
+}
+
+function weigh(target: Target, { snapshot, now }: Context): Testimony {
   const name = target.type === 'conversion' ? target.metadata.name : target.webhook.name;
   const namesakes = namesakesOf(target, snapshot);
   const counts = callCounts(snapshot, { type: target.type, name }, namesakes.length > 0);

@@ -1,3 +1,4 @@
+import { memoize } from '../../memoize.ts';
 import { inWords } from '../../text.ts';
 import { classifyCallError } from '../call-errors.ts';
 import { notTested, type Context } from '../rule.ts';
@@ -10,6 +11,9 @@ import { testimonyOf, whyUncalled, type Testimony } from '../target/testimony.ts
 
 /** `causes` are the rules that find faults in the objects. They decide which of two namesakes the counters mean. */
 export function callsFailing(causes: readonly TargetRule[]): TargetRule {
+  const isBrokenIn = memoize((context: Context) =>
+    memoize((target: AdmissionTarget) => explainsFailures(target, causes, context)),
+  );
   return {
     id: 'calls-failing',
     title: "The API server's calls fail",
@@ -34,7 +38,7 @@ export function callsFailing(causes: readonly TargetRule[]): TargetRule {
       const fault = observedFault(target, testimony, context, whyUncalled(target, context));
       if (!fault || 'notTested' in fault) return fault;
 
-      const isBroken = (other: AdmissionTarget): boolean => explainsFailures(other, causes, context);
+      const isBroken = isBrokenIn(context);
       const namesakes = testimony.namesakes.length > 0 && !isBroken(target) ? testimony.namesakes : [];
       if (namesakes.some(isBroken))
         return notTested('its counters are shared with a broken webhook of the same name');
