@@ -218,11 +218,9 @@ test('intercepts agrees with the API server on every rule and selector', async (
     ...scope,
   }));
   await stage(validatingConfiguration('table', webhooks));
-  const { snapshot } = await audit(cluster, { secondLookMs: 0 });
-  snapshot.namespaces.push({
-    name: 'shop',
-    namespace: read(namespaceSchema.parse(await cluster.get('/api/v1/namespaces/shop'))),
-  });
+  const { snapshot: audited } = await audit(cluster, { secondLookMs: 0 });
+  const stored = read(namespaceSchema.parse(await cluster.get('/api/v1/namespaces/shop')));
+  const snapshot = { ...audited, namespaces: [...audited.namespaces, { name: 'shop', namespace: stored }] };
 
   for (const [write, request] of writes) {
     const predicted = need(snapshot.validating)[0].webhooks.filter((webhook) =>
