@@ -1,5 +1,5 @@
 import type { Finding } from '../../lambda/rules/finding.ts';
-import { saysToKeepTheChange, whyNotPruned } from '../../lambda/rules/installer.ts';
+import { replaceKeepTheChange, whyNotPruned } from '../../lambda/rules/installer.ts';
 import type { Metadata } from '../../lambda/snapshot/metadata.ts';
 import type { Snapshot } from '../../lambda/snapshot/snapshot.ts';
 import { ifRead } from '../../lambda/snapshot/source.ts';
@@ -49,7 +49,7 @@ export function reworded(
       ? "Point it at the Service that will serve it. If they are right, check that --namespace is the release's."
       : fix.advice;
     const verify = 'Run preflight again on the corrected manifests.';
-    const lasting = saysToKeepTheChange(fix.lasting) ? CORRECT_THE_SOURCE : fix.lasting;
+    const lasting = replaceKeepTheChange(fix.lasting, CORRECT_THE_SOURCE);
     return { ...finding, fix: { commands: [], advice: advised(CORRECT, advice), verify, lasting } };
   }
 

@@ -43,9 +43,14 @@ export function keepTheChange(metadata: Metadata): string {
   return `This is managed by ${installer.description}: make the same change in its source, or the next ${undoneBy} undoes it.`;
 }
 
-/** Whether a fix holds the advice of `keepTheChange`. */
-export function saysToKeepTheChange(text: string): boolean {
-  return /make the same change/i.test(text);
+/** Advice of a rule's own must not push out the warning that an installer will undo its edit. */
+export function withUndoWarning(lasting: string, metadata: Metadata): string {
+  return installerOf(metadata) ? `${keepTheChange(metadata)} ${lasting}` : lasting;
+}
+
+/** Puts other words in the place of the advice of `keepTheChange`. */
+export function replaceKeepTheChange(text: string, replacement: string): string {
+  return text.replace(/^.*make the same change[^.]*\./i, replacement);
 }
 
 export const FLUX_PRUNE = 'kustomize.toolkit.fluxcd.io/prune';

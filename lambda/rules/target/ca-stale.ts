@@ -34,6 +34,7 @@ export const caStale: TargetRule = {
         ...bundleEvidence(target, certificatesOf(target)),
         ...bundleEvidence({ ...sibling, field: sibling.resource.name }, certificatesOf(sibling)),
       ],
+      editsTarget: isProven,
       fix: isProven ? { commands: [copy], lasting: reinjectCa(target).lasting } : reinjectCa(target),
     };
   },

@@ -37,6 +37,7 @@ export const noEndpoints: TargetRule = {
         },
         ...evidence,
       ],
+      editsTarget: wayOut !== undefined,
       fix: {
         lasting: 'Run two or more replicas on separate nodes, with a PodDisruptionBudget.',
         ...fix,

@@ -50,6 +50,7 @@ export const serviceMissing: TargetRule = {
       return {
         ...seen,
         cause: `Calls go to ${called}, but that Service ${where}.`,
+        editsTarget: true,
         fix: {
           commands: [
             patchService(target, { namespace, name }),

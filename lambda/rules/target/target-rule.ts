@@ -1,5 +1,5 @@
 import type { Fix, Severity } from '../finding.ts';
-import { keepTheChange } from '../installer.ts';
+import { keepTheChange, withUndoWarning } from '../installer.ts';
 import { notTested, type Context, type NotTested, type Problem, type Rule, type RuleText } from '../rule.ts';
 import { verifyCommand } from './commands.ts';
 import { ADMISSION_SEVERITY, CONVERSION_SEVERITY, consequenceOf } from './consequence.ts';
@@ -10,6 +10,8 @@ export interface Fault extends Pick<Problem, 'summary' | 'cause' | 'evidence'> {
   fix: Partial<Fix>;
   severity?: Severity;
   impact?: string;
+  /** Its commands edit the target, and its `lasting` is about something else. */
+  editsTarget?: boolean;
 }
 
 /** One check that holds for admission and conversion webhooks alike. */
@@ -37,7 +39,9 @@ export function forAudit(audit: 'webhook' | 'conversion', rule: TargetRule): Rul
         verify = verifyCommand(target),
         lasting = keepTheChange(target.metadata),
       } = fault.fix;
-      return { ...consequenceOf(target), ...fault, fix: { commands, advice, verify, lasting } };
+      const { editsTarget, ...problem } = fault;
+      const warned = editsTarget && fault.fix.lasting ? withUndoWarning(lasting, target.metadata) : lasting;
+      return { ...consequenceOf(target), ...problem, fix: { commands, advice, verify, lasting: warned } };
     },
   };
 }

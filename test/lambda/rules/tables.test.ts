@@ -11,6 +11,14 @@ import type { RuleTable } from './rule-table.ts';
 
 const UNNAMED_CLUSTER = /\b(kubectl|helm|eks-webhook-auditor audit) (?!--(kube-)?context c)/;
 
+const editsACaller = (command: string) =>
+  /kubectl patch (\w+webhookconfiguration|crd)\/(?!.*--subresource)/.test(command);
+
+const underArgoCd = (given) => ({
+  ...given,
+  metadata: { ...given.metadata, annotations: { 'argocd.argoproj.io/tracking-id': 'platform:x' } },
+});
+
 const tables: RuleTable<unknown>[] = [];
 for (const file of readdirSync(new URL('.', import.meta.url), { recursive: true, encoding: 'utf8' })) {
   if (file.endsWith('.cases.ts')) tables.push(...(await import(`./${file}`)).default);
@@ -47,6 +55,12 @@ for (const { rule, title, findingsOf, bad, good = [], quiet = [] } of tables) {
         expect(evidence).not.toEqual([]);
         expect([impact, fix.verify, fix.lasting, fix.commands[0] ?? fix.advice ?? '']).not.toContain('');
         expect(textsOf(fixInContext(fix, { context: 'c' })).join('\n')).not.toMatch(UNNAMED_CLUSTER);
+      });
+    }
+    for (const { name, given } of bad.filter(({ commands = [] }) => commands.some(editsACaller))) {
+      test(`warns that Argo CD undoes the fix for ${name}`, () => {
+        const [{ fix }] = ofThisRule(underArgoCd(given));
+        expect(fix.lasting).toMatch(/Argo CD application platform: .* the next sync undoes it/);
       });
     }
     for (const { name, given } of good) test(`passes ${name}`, () => expect(ofThisRule(given)).toEqual([]));
