@@ -9,7 +9,7 @@ import { refusedUpdate } from '../../lambda/rules/stored-versions/update-refused
 import { OPERATORS } from '../../lambda/rules/operator/operators.ts';
 import { parseBundle } from '../../lambda/rules/target/ca-bundle.ts';
 import { deleteCommand } from '../../lambda/rules/target/commands.ts';
-import { listedTargets } from '../../lambda/rules/target/target.ts';
+import { listedTargets, namespaceOf } from '../../lambda/rules/target/target.ts';
 import { conversionWebhook, staleVersions } from '../../lambda/snapshot/crd.ts';
 import type { Snapshot } from '../../lambda/snapshot/snapshot.ts';
 import { ifRead } from '../../lambda/snapshot/source.ts';
@@ -103,7 +103,8 @@ function timeOfApply(future: Snapshot): Date {
 function touchesWhatIsCalled(manifests: Manifests, live: Snapshot, future: Snapshot): boolean {
   const { mutating, validating, crds, apiServices, namespaces, workloads } = manifests;
   return (
-    [mutating, validating, crds, apiServices, namespaces].some((objects) => objects.length > 0) ||
+    [mutating, validating, crds, apiServices].some((objects) => objects.length > 0) ||
+    namespaces.some(({ metadata }) => namespaceOf(live, metadata.name) !== undefined) ||
     workloads.some((workload) => OPERATORS.some((operator) => isControllerOf(operator, workload))) ||
     future.backends.some((backend) => ifRead(backend.service) && backend !== backendNamed(live, backend))
   );

@@ -11,7 +11,20 @@ export interface PreflightReport {
   clusters: (Prediction & { readiness: Readiness })[];
 }
 
-export const READINESS_ORDER = ['not ready', 'unknown', 'ready'] as const;
+export const VERDICT_ORDER = ['not ready', 'unknown', 'ready', 'nothing checked'] as const;
+
+export type Verdict = (typeof VERDICT_ORDER)[number];
+
+/** What people are told. A change that touches nothing passes, but was not found to be ready. */
+export function verdictOf({
+  readiness,
+  isConcerned,
+}: {
+  readiness: Readiness;
+  isConcerned: boolean;
+}): Verdict {
+  return readiness === 'ready' && !isConcerned ? 'nothing checked' : readiness;
+}
 
 export function readinessOf(code: number): Readiness {
   if (code === EXIT.clean) return 'ready';

@@ -4,15 +4,12 @@ import type { KubeTarget } from '../../lambda/render/context.ts';
 import { severityCounts } from '../../lambda/render/summary.ts';
 import { oneLine } from '../../lambda/text.ts';
 import { isFault } from './predict.ts';
-import { READINESS_ORDER, type PreflightReport } from './readiness.ts';
+import { VERDICT_ORDER, verdictOf, type PreflightReport } from './readiness.ts';
 
 /** For a pull request's comment. */
-export function renderMarkdown(
-  { clusters, notes, readiness: verdict }: PreflightReport,
-  target?: KubeTarget,
-): string {
-  const sorted = READINESS_ORDER.flatMap((readiness) =>
-    clusters.filter((cluster) => cluster.readiness === readiness),
+export function renderMarkdown({ clusters, notes, readiness }: PreflightReport, target?: KubeTarget): string {
+  const sorted = VERDICT_ORDER.flatMap((verdict) =>
+    clusters.filter((cluster) => verdictOf(cluster) === verdict),
   );
   const introduced = sorted.flatMap((cluster) =>
     cluster.findings.map((finding) => ({ finding, cluster, target })),
@@ -28,14 +25,14 @@ export function renderMarkdown(
       : [];
 
   return [
-    `## Preflight: ${verdict}`,
+    `## Preflight: ${verdictOf({ readiness, isConcerned: clusters.some((cluster) => cluster.isConcerned) })}`,
     ...notes.map((note) => `> ${plain(note)}`),
     [
       '| Cluster | Verdict | The change would bring |',
       '| --- | --- | --- |',
       ...sorted.map(
         (cluster) =>
-          `| ${plain(clusterLabel(cluster))} | ${cluster.readiness} | ${severityCounts(cluster.findings.filter(isFault)) || (cluster.readiness === 'unknown' ? 'not known' : 'nothing')} |`,
+          `| ${plain(clusterLabel(cluster))} | ${verdictOf(cluster)} | ${severityCounts(cluster.findings.filter(isFault)) || (cluster.readiness === 'unknown' ? 'not known' : 'nothing')} |`,
       ),
     ].join('\n'),
     ...groupByCause(introduced).flatMap((group) => [

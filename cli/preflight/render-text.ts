@@ -4,7 +4,7 @@ import { tally } from '../../lambda/render/summary.ts';
 import { counted, inWords, oneLine } from '../../lambda/text.ts';
 import { severityBadge } from '../terminal.ts';
 import { isFault } from './predict.ts';
-import { READINESS_ORDER, type PreflightReport } from './readiness.ts';
+import { VERDICT_ORDER, verdictOf, type PreflightReport } from './readiness.ts';
 
 export function renderText({ clusters, notes }: PreflightReport, target?: KubeTarget): string {
   const isFleet = clusters.length > 1;
@@ -53,17 +53,12 @@ export function renderText({ clusters, notes }: PreflightReport, target?: KubeTa
       ),
     ),
     [
-      ...READINESS_ORDER.flatMap((readiness) => {
-        const names = clusters.filter((cluster) => cluster.readiness === readiness).map(clusterLabel);
-        return names.length > 0 ? oneLine(`${readiness.toUpperCase()}: ${inWords(names, Infinity)}`) : [];
+      ...VERDICT_ORDER.flatMap((verdict) => {
+        const names = clusters.filter((cluster) => verdictOf(cluster) === verdict).map(clusterLabel);
+        return names.length > 0 ? oneLine(`${verdict.toUpperCase()}: ${inWords(names, Infinity)}`) : [];
       }),
       ...(isFleet
-        ? [
-            `${counted(clusters.length, 'cluster')}: ${tally(
-              READINESS_ORDER,
-              clusters.map(({ readiness }) => readiness),
-            )}.`,
-          ]
+        ? [`${counted(clusters.length, 'cluster')}: ${tally(VERDICT_ORDER, clusters.map(verdictOf))}.`]
         : []),
     ].join('\n'),
   ].join('\n\n');

@@ -13,7 +13,7 @@ const OWN_TOOL = 'its own tool';
 const SOURCE_FILES = [
   { name: /^Chart\.ya?ml$/, what: 'a Helm chart', renderer: HELM },
   { name: /^(kustomization\.ya?ml|Kustomization)$/, what: 'a kustomization', renderer: KUSTOMIZE },
-  { name: /^helmfile\b/, what: 'a helmfile', renderer: 'helmfile template --include-crds' },
+  { name: /^helmfile\.ya?ml(\.gotmpl)?$/, what: 'a helmfile', renderer: 'helmfile template --include-crds' },
 ];
 
 /** Objects from which a tool or a controller makes the real ones, by group and kind. */

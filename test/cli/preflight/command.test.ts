@@ -72,6 +72,26 @@ test('it says when nothing in the input concerns the audit', async () => {
   );
 });
 
+test('input that concerns nothing is headed "nothing checked", and keeps its exit code and JSON', async () => {
+  const { deployment, service } = release({ app: 'storefront' });
+  const objects = [{ apiVersion: 'v1', kind: 'Namespace', metadata: { name: 'blog' } }, deployment, service];
+  const [text, markdown, json] = await Promise.all(
+    ['text', 'markdown', 'json'].map((format) => preflight(objects, ...on(live), '--format', format)),
+  );
+  expect(text).toMatchObject({ code: 0, stdout: holding('\nNOTHING CHECKED: prod') });
+  expect(markdown.stdout).toMatch(/^## Preflight: nothing checked\n/);
+  expect(text.stdout + markdown.stdout).not.toMatch(/\bready\b/i);
+  expect(JSON.parse(json.stdout)).toMatchObject({
+    readiness: 'ready',
+    clusters: [{ readiness: 'ready', isConcerned: false }],
+  });
+});
+
+test("helmfile's output is not taken for a helmfile", async () => {
+  const output = folder.write('helmfile-output.yaml', toYaml(chart));
+  expect(await runCli(['preflight', '-f', output, '-n', 'shop', ...on(live)])).toMatchObject({ code: 0 });
+});
+
 test('hostile names stay text', async () => {
   const name = 'a|b <img> @all [x](https://x.test) ```\n# big \u001b[2J';
   const objects = Object.values(release({ calls: { port: 1 } }));
