@@ -32,7 +32,7 @@ export async function followCounters(
 ): Promise<Snapshot['counters']> {
   if (first.status !== 'read') return first;
   const { found, expected, wasCutShort } = first.value;
-  const earlier = wasCutShort ? earlierReadings : noteMisses(earlierReadings, found, expected);
+  const earlier = wasCutShort ? earlierReadings.map(asUnread) : noteMisses(earlierReadings, found, expected);
   const readings = addReadings(earlier, found, objects);
   const hasSeveral = readings.filter(isRunning).length > 1;
   const suspects = readings.slice(0, found.length).filter((reading) => {
@@ -48,6 +48,11 @@ export async function followCounters(
   await sleep(secondLookMs);
   const second = ifRead(await searchProcesses(client, suspects));
   return read(second ? addReadings(readings, second.found, objects) : readings);
+}
+
+/** A search that was cut short ends no process, but must not name one as read that it did not reach. */
+function asUnread(reading: Reading): Reading {
+  return reading.missed === 0 ? { ...reading, missed: 1 } : reading;
 }
 
 function needsWatching(series: Series, objects: Objects, hasSeveralProcesses: boolean): boolean {

@@ -18,9 +18,13 @@ const MOST_PROCESSES = 16;
 const MISSES_THAT_END_A_PROCESS = 3;
 /** Below this share, failures are stray timeouts. */
 const LOSS_SHARE = 0.05;
+/** A loss that was reported goes on down to this share, so that one near the threshold does not flap. */
+const LASTING_LOSS_SHARE = 0.01;
 /** A loss is over once this many failures were due and none came, which chance does less than once in a hundred times. */
 const FAILURES_DUE = 5;
 const ASSUMED_LOSS_SHARE = 0.25;
+/** Pods that restart or scale all the time must not excuse a loss for ever. */
+const MOST_ROLLOUTS = 2;
 const NO_CALLS = { failed: 0, answered: 0 };
 
 /**
@@ -65,7 +69,13 @@ export function sameProcessIn(readings: readonly Reading[], process: Reading): R
 function withHistory(now: Series, reading: Reading, earlier: readonly Reading[], objects: Wired): Series {
   const last = sameProcessIn(earlier, reading);
   const baseline = last ?? emptyAtStart(earlier, reading);
-  const before = baseline && (seriesOf(baseline.series, now.type, now.name) ?? { ...now, ...NO_CALLS });
+  const before =
+    baseline &&
+    (seriesOf(baseline.series, now.type, now.name) ?? {
+      ...now,
+      ...NO_CALLS,
+      ...inheritedLoss(earlier, now),
+    });
   const elsewhere = earlier.flatMap((other) =>
     other === last ? [] : (seriesOf(other.series, now.type, now.name) ?? []),
   );
@@ -87,6 +97,7 @@ function withHistory(now: Series, reading: Reading, earlier: readonly Reading[],
       wiringAtFailure: before.wiringAtFailure,
       mayBeHistory: wasResolved || before.mayBeHistory,
       losses: lossesAfter(before, grown),
+      rollouts: before.rollouts,
     };
   }
 
@@ -94,12 +105,15 @@ function withHistory(now: Series, reading: Reading, earlier: readonly Reading[],
   // A restart or an edit that brings no answer, or leaves the wiring as it was, does not end an outage.
   const outageGoesOn =
     isDown(before) && !before.mayBeHistory && (grown.answered === 0 || wiring === before.wiringAtFailure);
-  const mayBeHistory = !outageGoesOn && couldBeRollout(objects, { ...now, ...grown }, baseline.takenAt);
+  const isRollout = couldBeRollout(objects, { ...now, ...grown }, baseline.takenAt);
+  const rollouts = (before.losses ? (before.rollouts ?? 0) : 0) + Number(isRollout);
+  const mayBeHistory = !outageGoesOn && isRollout && rollouts <= MOST_ROLLOUTS;
   return {
     ...now,
     recent,
     wiringAtFailure: wiring,
     mayBeHistory,
+    rollouts,
     losses: lossesAfter(mayBeHistory && !keepsLosingCalls(before) ? {} : before, grown),
   };
 }
@@ -115,6 +129,22 @@ function undated(now: Series, reading: Reading, elsewhere: Series[], objects: Wi
     mayBeHistory: hasRecovered || couldBeRollout(objects, now, startOf(reading)),
     losses: lossesAfter({}, now),
   };
+}
+
+/** A bad replica outlasts the process that saw it, so the next one carries on the count unless there is later news. */
+function inheritedLoss(
+  earlier: readonly Reading[],
+  { type, name }: Series,
+): Pick<Series, 'losses' | 'wiringAtFailure'> {
+  const [latest] = earlier
+    .flatMap(({ series, ended }) => {
+      const seen = seriesOf(series, type, name);
+      return seen ? [{ ...seen, ended }] : [];
+    })
+    .sort((a, b) => dateOf(b).localeCompare(dateOf(a)));
+  return latest?.ended && keepsLosingCalls(latest)
+    ? { losses: latest.losses, wiringAtFailure: latest.wiringAtFailure }
+    : {};
 }
 
 /** All that a process started since the last reading has counted is new. */
@@ -139,11 +169,13 @@ function recentCalls(
 
 /** The first interval with losses may hold one short outage, so it only starts the count. */
 function lossesAfter({ losses }: Pick<Series, 'losses'>, grown: Tally): Series['losses'] {
-  const isLossy = shareFailed(grown) >= LOSS_SHARE;
+  const threshold = keepsLosingCalls({ losses }) ? LASTING_LOSS_SHARE : LOSS_SHARE;
+  const isLossy = shareFailed(grown) >= threshold;
   if (!losses) return isLossy && grown.answered > 0 ? { ...NO_CALLS, answeredSince: 0 } : undefined;
   if (isLossy) {
-    const answered = losses.answered + grown.answered;
-    return { failed: losses.failed + grown.failed, answered, answeredSince: 0 };
+    const answered = losses.answered + losses.answeredSince + grown.answered;
+    const sum = { failed: losses.failed + grown.failed, answered, answeredSince: 0 };
+    return shareFailed(sum) >= threshold ? sum : lossesAfter({}, grown);
   }
   const answeredSince = losses.answeredSince + grown.answered;
   const share = losses.failed > 0 ? shareFailed(losses) : ASSUMED_LOSS_SHARE;

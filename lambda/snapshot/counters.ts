@@ -30,6 +30,8 @@ const seriesSchema = totalsSchema.extend({
   mayBeHistory: z.boolean().optional(),
   /** The calls since a reading first showed a share of them failing, and the answers since one last did. */
   losses: tallySchema.extend({ answeredSince: z.number() }).optional(),
+  /** How many intervals of that loss held a rollout. */
+  rollouts: z.number().optional(),
 });
 
 /** Counters are cumulative and belong to one API server process, of which EKS runs several. */
@@ -93,7 +95,7 @@ export function isDown(
 }
 
 /** A share of the calls goes on failing, as with one bad replica. */
-export function keepsLosingCalls({ losses }: Series): boolean {
+export function keepsLosingCalls({ losses }: Pick<Series, 'losses'>): boolean {
   return losses !== undefined && losses.failed >= SEVERAL && losses.answered > 0;
 }
 

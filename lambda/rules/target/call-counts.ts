@@ -59,6 +59,7 @@ export function callCounts(snapshot: Snapshot, counted: Counted, isShared: boole
   // No running process is failing by itself, so the latest news of any process decides.
   const { recent, mayBeHistory } = latest.series;
   if (recent?.failed === 0) return { ...counts, state: 'working' };
+  if (keepsLosingCalls(latest.series) && !isRewired(latest)) return { ...counts, state: 'failing' };
   if (!isDown({ ...totals, recent }, isShared)) return { ...counts, state: 'mixed' };
   return { ...counts, state: isRewired(latest) ? 'not-exercised' : mayBeHistory ? 'mixed' : 'failing' };
 }

@@ -1,3 +1,4 @@
+import { followCounters } from '../../../lambda/cluster/counters.ts';
 import { evaluate } from '../../../lambda/rules/evaluate.ts';
 import { addReadings, noteMisses } from '../../../lambda/snapshot/counter-history.ts';
 import type { Reading } from '../../../lambda/snapshot/counters.ts';
@@ -8,8 +9,8 @@ import { buildSnapshot, bundleOf, NOW, slice, type Changes } from '../rules/buil
 const RULE = 'webhook-calls-failing';
 const RUN_SECONDS = 900;
 const START_SECONDS = NOW.getTime() / 1000;
-/** When each process started. `restarted` did so between the first two readings. */
-const PROCESSES = { a: 1, b: 2, restarted: START_SECONDS + 1 };
+/** When each process started. `restarted` did so between the first two readings, `replacement` after the second. */
+const PROCESSES = { a: 1, b: 2, restarted: START_SECONDS + 1, replacement: START_SECONDS + RUN_SECONDS + 1 };
 
 /** A process, its totals of failed and answered calls, the verdict that must follow, and the cluster by then. */
 type Step = [keyof typeof PROCESSES, [number, number] | undefined, string, Changes?];
@@ -25,7 +26,7 @@ function verdictsOf(steps: Step[]) {
         ? [{ type: 'validating', name: 'check.example.com', failed: totals[0], answered: totals[1] }]
         : [],
     };
-    if (process === 'restarted') readings = noteMisses(readings, [reading], 1);
+    if (PROCESSES[process] > START_SECONDS) readings = noteMisses(readings, [reading], 1);
     readings = addReadings(readings, [reading], snapshot);
     const { findings, coverage } = evaluate({ ...snapshot, counters: read(readings) });
     const finding = findings.find(({ rule }) => rule === RULE);
@@ -114,6 +115,34 @@ const SEQUENCES: Record<string, Step[]> = {
     ['a', [101, 310], 'critical'],
     ['a', [101, 340], 'pass'],
   ],
+  'a share of failures that hovers around the threshold does not flap': [
+    ['a', [60, 940], 'low'],
+    ['a', [120, 1880], 'critical'],
+    ['a', [160, 2840], 'critical'],
+    ['a', [220, 3780], 'critical'],
+    ['a', [221, 4780], 'low'],
+  ],
+  'one stray timeout in 60 calls is no bad replica, however few calls a reading holds': [
+    ['a', [1, 14], 'low'],
+    ['a', [2, 28], 'low'],
+    ['a', [2, 73], 'pass'],
+    ['a', [3, 87], 'low'],
+    ['a', [3, 132], 'pass'],
+    ['a', [4, 146], 'low'],
+  ],
+  'a bad replica outlasts a restart of the API server': [
+    ['a', [87, 264], 'low'],
+    ['a', [95, 286], 'critical'],
+    ['replacement', undefined, 'critical'],
+    ['replacement', [0, 2], 'critical'],
+    ['replacement', [8, 24], 'critical'],
+    ['replacement', [8, 60], 'pass'],
+  ],
+  'a bad replica goes on failing on the process that replaces the last one': [
+    ['a', [87, 264], 'low'],
+    ['a', [95, 286], 'critical'],
+    ['replacement', [8, 22], 'critical'],
+  ],
   'short outages with good times between them are not a bad replica': [
     ['a', [0, 100], 'pass'],
     ['a', [8, 122], 'low'],
@@ -143,6 +172,23 @@ const SEQUENCES: Record<string, Step[]> = {
 
 test.each(Object.entries(SEQUENCES))('%s', (_name, steps) => {
   expect(verdictsOf(steps)).toEqual(steps.map(([, , verdict]) => verdict));
+});
+
+test('pods that change between all readings excuse a lasting loss only twice', () => {
+  const snapshot = buildSnapshot();
+  let readings: Reading[] = [];
+  const severities = [0, 1, 2, 3, 4].map((run) => {
+    const takenAt = new Date((START_SECONDS + run * RUN_SECONDS) * 1000).toISOString();
+    for (const pod of need(snapshot.backends[0].pods))
+      pod.metadata.creationTimestamp = new Date(Date.parse(takenAt) - 60_000).toISOString();
+    const series = [
+      { type: 'validating', name: 'check.example.com', failed: 8 * run, answered: 100 + 22 * run },
+    ];
+    readings = addReadings(readings, [{ processStartSeconds: 1, takenAt, series }], snapshot);
+    return evaluate({ ...snapshot, counters: read(readings) }).findings.find(({ rule }) => rule === RULE)
+      ?.severity;
+  });
+  expect(severities).toEqual([undefined, 'low', 'low', 'critical', 'critical']);
 });
 
 test('what a released collector resolved on another process stays resolved, also after its upgrade', () => {
@@ -240,4 +286,26 @@ test('a process is forgotten after a day, and only the latest few are kept', () 
   expect(kept([0, 2, 25])).toEqual([25, 2]);
   const hours = Array.from({ length: 17 }, (_, hour) => hour);
   expect(kept(hours)).toEqual(hours.slice(1).reverse());
+});
+
+test('a search that was cut short names as read only the processes that it reached', async () => {
+  const snapshot = buildSnapshot();
+  const [a, b] = [1, 2].map((processStartSeconds) => ({
+    processStartSeconds,
+    takenAt: NOW.toISOString(),
+    series: [],
+  }));
+  const counters = await followCounters(
+    undefined,
+    snapshot,
+    read({ found: [a], expected: 2, wasCutShort: true }),
+    {
+      earlierReadings: addReadings([], [a, b], snapshot),
+      secondLookMs: 0,
+    },
+  );
+  expect(evaluate({ ...snapshot, counters }).coverage.apiServers).toMatchObject({
+    read: ['1970-01-01T00:00:01.000Z'],
+    missed: ['1970-01-01T00:00:02.000Z'],
+  });
 });
