@@ -36,7 +36,7 @@ export default defineConfig(
   },
   { files: ['lambda/**'], rules: { 'no-restricted-imports': ['error', { patterns: [outsideLambda] }] } },
   {
-    files: ['lambda/rules/**', 'lambda/snapshot/**'],
+    files: ['lambda/evaluate/rules/**', 'lambda/model/snapshot/**'],
     rules: { 'no-restricted-imports': ['error', { patterns: [outsideLambda, inputOutput] }] },
   },
   {

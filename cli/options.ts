@@ -1,6 +1,6 @@
 import { InvalidArgumentError, Option, type Command } from 'commander';
 import { InputError } from '../lambda/errors.ts';
-import { SEVERITIES } from '../lambda/rules/finding.ts';
+import { SEVERITIES } from '../lambda/model/finding.ts';
 import { oneLine } from '../lambda/text.ts';
 import { TOOL_NAME } from '../lambda/version.ts';
 

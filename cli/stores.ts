@@ -1,10 +1,10 @@
 import { configSchema, type Config } from '../lambda/config/config.ts';
 import { homeRegionOf } from '../lambda/config/home-region.ts';
 import { readConfig } from '../lambda/config/read-config.ts';
-import type { Stores } from '../lambda/drift/state.ts';
 import { InputError } from '../lambda/errors.ts';
-import { openStores } from '../lambda/evidence/open-stores.ts';
 import { validate } from '../lambda/input/validate.ts';
+import type { Stores } from '../lambda/job/state.ts';
+import { openStores } from '../lambda/store/open-stores.ts';
 import { stackOutputs } from './deployed-stack.ts';
 import type { StoreOptions } from './options.ts';
 

@@ -5,8 +5,8 @@ import type * as sns from 'aws-cdk-lib/aws-sns';
 import type * as sfn from 'aws-cdk-lib/aws-stepfunctions';
 import { Construct } from 'constructs';
 import type { Config } from '../lambda/config/config.ts';
-import { METRIC_NAMESPACE, type MetricName } from '../lambda/publish/metric-names.ts';
-import { AUDITS, SEVERITIES } from '../lambda/rules/finding.ts';
+import { AUDITS, SEVERITIES } from '../lambda/model/finding.ts';
+import { METRIC_NAMESPACE, type MetricName } from '../lambda/model/metric-names.ts';
 
 interface MonitoringProps extends Pick<Config, 'name' | 'scheduleMinutes' | 'perClusterMetrics'> {
   stateMachine: sfn.IStateMachine;

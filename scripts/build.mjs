@@ -88,9 +88,9 @@ function replaceDist(outputs) {
 
 /** The HTML report reads its style and script from beside its own code. */
 function reportAssets() {
-  return readdirSync('cli/report/html/assets').map((file) => ({
+  return readdirSync('lambda/evidence/report/html/assets').map((file) => ({
     path: resolve('dist/cli/assets', file),
-    contents: readFileSync(join('cli/report/html/assets', file)),
+    contents: readFileSync(join('lambda/evidence/report/html/assets', file)),
   }));
 }
 

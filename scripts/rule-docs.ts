@@ -1,9 +1,9 @@
+import { RULES } from '../lambda/evaluate/registry.ts';
 import { groupBy } from '../lambda/lists.ts';
-import { RULES } from '../lambda/rules/registry.ts';
 
 const INTRODUCTION = `# Rules
 
-<!-- Generated from lambda/rules by \`npm run docs\`. -->
+<!-- Generated from lambda/evaluate/rules by \`npm run docs\`. -->
 
 | Severity | Means | Alerts by default |
 | --- | --- | --- |

@@ -2,7 +2,7 @@ import { spawnSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { relative } from 'node:path';
-import { findChromium, NO_CHROMIUM } from '../test/cli/report/chromium.mjs';
+import { findChromium, NO_CHROMIUM } from '../test/lambda/evidence/report/chromium.mjs';
 import { kubernetesRelease, provision } from '../test/lab/host/provision.mjs';
 import { findNamespace, runSandboxed } from '../test/lab/host/sandbox.mjs';
 

@@ -1,6 +1,6 @@
 import { writeFileSync } from 'node:fs';
 import { format, resolveConfig } from 'prettier';
-import { eventJsonSchema } from '../lambda/publish/events.ts';
+import { eventJsonSchema } from '../lambda/publish/channels/events/events.ts';
 import { ruleDocs } from './rule-docs.ts';
 
 const EVENT_SCHEMA = 'docs/event.schema.json';

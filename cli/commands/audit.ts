@@ -1,15 +1,15 @@
-import { collect } from '../../lambda/cluster/collect.ts';
+import { collect } from '../../lambda/collect/kubernetes/collect.ts';
+import { evaluate } from '../../lambda/evaluate/evaluate.ts';
+import type { Severity } from '../../lambda/model/finding.ts';
+import type { Snapshot } from '../../lambda/model/snapshot/snapshot.ts';
 import type { KubeTarget } from '../../lambda/render/context.ts';
-import { evaluate } from '../../lambda/rules/evaluate.ts';
-import type { Severity } from '../../lambda/rules/finding.ts';
-import type { Snapshot } from '../../lambda/snapshot/snapshot.ts';
 import { printable } from '../../lambda/text.ts';
-import { renderCluster } from '../cluster-report.ts';
 import { exitCodeFor } from '../exit-codes.ts';
 import { withCluster } from '../kubeconfig/with-cluster.ts';
 import type { ClusterOptions } from '../options.ts';
+import { renderCluster } from '../render/cluster.ts';
+import { print, printJson } from '../render/terminal.ts';
 import { readSnapshot, writeSnapshot } from '../snapshot-file.ts';
-import { print, printJson } from '../terminal.ts';
 
 export interface AuditOptions extends ClusterOptions {
   snapshot?: string;
@@ -35,7 +35,7 @@ function observe(options: AuditOptions): Promise<{ snapshot: Snapshot; target?: 
   return withCluster(options, async (client, cluster, target) => {
     const snapshot = await collect(client, cluster);
     if (!options.probeAdmission) return { snapshot, target };
-    const { probeAdmission } = await import('../probe-admission/probe.ts');
+    const { probeAdmission } = await import('../probe/probe.ts');
     const report = (line: string): void => {
       process.stderr.write(`${printable(line)}\n`);
     };

@@ -3,16 +3,16 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { configSchema } from '../../lambda/config/config.ts';
 import { runIdAt } from '../../lambda/evidence/layout.ts';
+import { buildReport } from '../../lambda/evidence/report/build.ts';
+import { renderHtml } from '../../lambda/evidence/report/html/page.ts';
 import { runJob } from '../../lambda/job/run.ts';
 import { createLogger } from '../../lambda/log.ts';
-import type { Message } from '../../lambda/publish/message.ts';
+import type { Message } from '../../lambda/model/message.ts';
 import { TOOL_NAME } from '../../lambda/version.ts';
-import { renderDrift } from '../demo/drift.ts';
 import { freshStore } from '../demo/fresh-store.ts';
 import { MINUTES_APART, sampleRuns } from '../demo/sample-fleet.ts';
-import { buildReport } from '../report/build.ts';
-import { renderHtml } from '../report/html/page.ts';
-import { print } from '../terminal.ts';
+import { renderDrift } from '../render/drift.ts';
+import { print } from '../render/terminal.ts';
 
 export async function demo(options: { store?: string }): Promise<void> {
   const [first, second] = sampleRuns();

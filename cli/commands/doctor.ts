@@ -1,9 +1,9 @@
 import { examineFromHere, examineThroughStack } from '../doctor/examine.ts';
 import { showProgress } from '../doctor/progress.ts';
-import { renderExamination } from '../doctor/render.ts';
 import { EXIT } from '../exit-codes.ts';
 import { configOrStack, type TargetOptions } from '../options.ts';
-import { print, printJson } from '../terminal.ts';
+import { renderExamination } from '../render/examination.ts';
+import { print, printJson } from '../render/terminal.ts';
 
 export interface DoctorOptions extends TargetOptions {
   format: 'text' | 'json';

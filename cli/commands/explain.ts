@@ -4,10 +4,10 @@ import { fileError } from '../../lambda/input/text-file.ts';
 import { oneLine } from '../../lambda/text.ts';
 import { EXIT } from '../exit-codes.ts';
 import { linesOf } from '../explain/lines.ts';
-import { renderExplanation, type CheckedEntry } from '../explain/render.ts';
 import { explainLines, type Entry } from '../explain/tally.ts';
 import type { ClusterOptions } from '../options.ts';
-import { print, printJson } from '../terminal.ts';
+import { renderExplanation, type CheckedEntry } from '../render/explanation.ts';
+import { print, printJson } from '../render/terminal.ts';
 
 export interface ExplainOptions extends ClusterOptions {
   format: 'text' | 'json';
@@ -42,8 +42,8 @@ async function checkedLive(
 ): Promise<{ entries: CheckedEntry[]; isComplete: boolean }> {
   const [{ withCluster }, { collect }, { evaluate }, { checkLive }] = await Promise.all([
     import('../kubeconfig/with-cluster.ts'),
-    import('../../lambda/cluster/collect.ts'),
-    import('../../lambda/rules/evaluate.ts'),
+    import('../../lambda/collect/kubernetes/collect.ts'),
+    import('../../lambda/evaluate/evaluate.ts'),
     import('../explain/check-live.ts'),
   ]);
   const snapshot = await withCluster(options, (client, cluster) => collect(client, cluster));

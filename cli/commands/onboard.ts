@@ -1,12 +1,12 @@
 import { configSchema, type Config } from '../../lambda/config/config.ts';
 import { homeRegionOf } from '../../lambda/config/home-region.ts';
 import { readConfig } from '../../lambda/config/read-config.ts';
+import { fleetAccess } from '../../lambda/discover/access.ts';
+import { discoverClusters } from '../../lambda/discover/discover.ts';
 import { InputError } from '../../lambda/errors.ts';
-import { fleetAccess } from '../../lambda/fleet/access.ts';
-import { discoverClusters } from '../../lambda/fleet/discover.ts';
+import { scopeFinding } from '../../lambda/evaluate/rules/reach/scope-unreachable.ts';
 import { unique } from '../../lambda/lists.ts';
-import { standardRbac, toManifest } from '../../lambda/rules/rbac.ts';
-import { scopeFinding } from '../../lambda/rules/reach/scope-unreachable.ts';
+import { standardRbac, toManifest } from '../../lambda/products/rbac.ts';
 import { oneLine } from '../../lambda/text.ts';
 import { TOOL_NAME } from '../../lambda/version.ts';
 import { EXIT } from '../exit-codes.ts';

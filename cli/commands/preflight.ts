@@ -1,21 +1,21 @@
-import { calledServices } from '../../lambda/cluster/called-services.ts';
-import { collect } from '../../lambda/cluster/collect.ts';
+import { calledServices } from '../../lambda/collect/kubernetes/called-services.ts';
+import { collect } from '../../lambda/collect/kubernetes/collect.ts';
 import { InputError } from '../../lambda/errors.ts';
+import type { Severity } from '../../lambda/model/finding.ts';
+import { read } from '../../lambda/model/snapshot/source.ts';
 import type { KubeTarget } from '../../lambda/render/context.ts';
-import type { Severity } from '../../lambda/rules/finding.ts';
-import { read } from '../../lambda/snapshot/source.ts';
 import { EXIT, exitCodeFor } from '../exit-codes.ts';
 import { withCluster } from '../kubeconfig/with-cluster.ts';
 import type { ClusterOptions, StoreOptions } from '../options.ts';
 import type { Manifests } from '../preflight/manifests.ts';
 import { predict, type Prediction } from '../preflight/predict.ts';
 import { readinessOf, type PreflightReport } from '../preflight/readiness.ts';
-import { renderMarkdown } from '../preflight/render-markdown.ts';
-import { renderText } from '../preflight/render-text.ts';
 import { readSources } from '../preflight/sources.ts';
 import { renderedManifests, unrenderedNotes } from '../preflight/unrendered.ts';
+import { renderMarkdown } from '../render/preflight-markdown.ts';
+import { renderText } from '../render/preflight-text.ts';
+import { print, printJson } from '../render/terminal.ts';
 import { readSnapshot } from '../snapshot-file.ts';
-import { print, printJson } from '../terminal.ts';
 
 export interface PreflightOptions extends ClusterOptions, StoreOptions {
   filename: string[];

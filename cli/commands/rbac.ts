@@ -1,7 +1,12 @@
-import { listCrds } from '../../lambda/cluster/collect.ts';
+import { listCrds } from '../../lambda/collect/kubernetes/collect.ts';
 import { messageOf } from '../../lambda/errors.ts';
-import { customResourceRole, standardRbac, standardRoleCovers, toManifest } from '../../lambda/rules/rbac.ts';
-import { conversionWebhook, type Crd } from '../../lambda/snapshot/crd.ts';
+import { conversionWebhook, type Crd } from '../../lambda/model/snapshot/crd.ts';
+import {
+  customResourceRole,
+  standardRbac,
+  standardRoleCovers,
+  toManifest,
+} from '../../lambda/products/rbac.ts';
 import { withCluster } from '../kubeconfig/with-cluster.ts';
 import type { ClusterOptions } from '../options.ts';
 

@@ -1,15 +1,15 @@
 import { writeFile } from 'node:fs/promises';
 import { InputError, messageOf } from '../../lambda/errors.ts';
+import { buildReport } from '../../lambda/evidence/report/build.ts';
+import { renderCsv } from '../../lambda/evidence/report/csv.ts';
+import { renderHtml } from '../../lambda/evidence/report/html/page.ts';
+import { renderJson } from '../../lambda/evidence/report/json.ts';
+import { selectionOf, type SelectionOptions } from '../../lambda/evidence/report/selection.ts';
+import { noEvidenceInWords } from '../../lambda/evidence/report/words.ts';
 import { counted, oneLine } from '../../lambda/text.ts';
 import { TOOL_NAME } from '../../lambda/version.ts';
 import { EXIT } from '../exit-codes.ts';
 import type { StoreOptions } from '../options.ts';
-import { buildReport } from '../report/build.ts';
-import { renderCsv } from '../report/csv.ts';
-import { renderHtml } from '../report/html/page.ts';
-import { renderJson } from '../report/json.ts';
-import { selectionOf, type SelectionOptions } from '../report/selection.ts';
-import { noEvidenceInWords } from '../report/words.ts';
 import { storesFrom } from '../stores.ts';
 
 const RENDERERS = { html: renderHtml, csv: renderCsv, json: renderJson };

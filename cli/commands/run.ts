@@ -1,13 +1,13 @@
 import { readConfig } from '../../lambda/config/read-config.ts';
-import { findingsOf } from '../../lambda/evidence/run-report.ts';
-import { eksFleet } from '../../lambda/fleet/eks-fleet.ts';
 import { awsReportJob } from '../../lambda/job/aws-report-job.ts';
 import { awsStage } from '../../lambda/job/aws-stage.ts';
 import { suppressionNotes } from '../../lambda/job/commit.ts';
+import { eksFleet } from '../../lambda/job/eks-fleet.ts';
 import { runJob } from '../../lambda/job/run.ts';
+import { findingsOf } from '../../lambda/model/run-report.ts';
 import { fleetSummary, severityCounts, tally } from '../../lambda/render/summary.ts';
 import { oneLine } from '../../lambda/text.ts';
-import { print, printJson } from '../terminal.ts';
+import { print, printJson } from '../render/terminal.ts';
 
 export interface RunOptions {
   config: string;

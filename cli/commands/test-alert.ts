@@ -1,13 +1,13 @@
 import { homeRegionOf } from '../../lambda/config/home-region.ts';
 import { readConfig } from '../../lambda/config/read-config.ts';
-import { testAlertAnswerSchema, type TestAlertAnswer } from '../../lambda/doctor/protocol.ts';
+import { testAlertAnswerSchema, type TestAlertAnswer } from '../../lambda/job/doctor/protocol.ts';
+import { tryRoutes } from '../../lambda/job/test-alert.ts';
 import { awsPublisher } from '../../lambda/publish/aws-publisher.ts';
-import { tryRoutes } from '../../lambda/publish/test-alert.ts';
 import { oneLine } from '../../lambda/text.ts';
 import { invokeTask, stackOutputs } from '../deployed-stack.ts';
 import { EXIT } from '../exit-codes.ts';
 import { configOrStack, type TargetOptions } from '../options.ts';
-import { print } from '../terminal.ts';
+import { print } from '../render/terminal.ts';
 
 export type TestAlertOptions = TargetOptions;
 

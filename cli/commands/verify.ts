@@ -1,13 +1,13 @@
 import * as z from 'zod';
 import type { Config } from '../../lambda/config/config.ts';
+import { keyFromFile, keyFromKms, type TrustedKey } from '../../lambda/evidence/verify/trusted-key.ts';
+import { verifyStore } from '../../lambda/evidence/verify/verify-store.ts';
 import { validate } from '../../lambda/input/validate.ts';
 import { EXIT } from '../exit-codes.ts';
 import type { StoreOptions } from '../options.ts';
+import { print, printJson } from '../render/terminal.ts';
+import { renderVerification } from '../render/verification.ts';
 import { storesFrom } from '../stores.ts';
-import { print, printJson } from '../terminal.ts';
-import { renderVerification } from '../verify/render.ts';
-import { keyFromFile, keyFromKms, type TrustedKey } from '../verify/trusted-key.ts';
-import { verifyStore } from '../verify/verify-store.ts';
 
 export interface VerifyOptions extends StoreOptions {
   publicKey?: string;

@@ -1,11 +1,11 @@
 import { rm } from 'node:fs/promises';
 import * as z from 'zod';
-import { STATE_KEY } from '../../lambda/drift/state.ts';
 import { InputError } from '../../lambda/errors.ts';
-import { folderStore } from '../../lambda/evidence/folder-store.ts';
 import { runFolder } from '../../lambda/evidence/layout.ts';
 import { listRunIds } from '../../lambda/evidence/runs.ts';
-import { getJson, type Store } from '../../lambda/evidence/store.ts';
+import { STATE_KEY } from '../../lambda/job/state.ts';
+import { folderStore } from '../../lambda/store/folder-store.ts';
+import { getJson, type Store } from '../../lambda/store/store.ts';
 
 const MARKER_KEY = 'demo.json';
 const markerSchema = z.object({ schemaVersion: z.literal(1), runIds: z.array(z.string()) });

@@ -1,7 +1,7 @@
 import * as z from 'zod';
-import type { Fleet } from '../../lambda/fleet/fleet.ts';
 import { unique } from '../../lambda/lists.ts';
-import { snapshotSchema, type Snapshot } from '../../lambda/snapshot/snapshot.ts';
+import type { Fleet } from '../../lambda/model/fleet.ts';
+import { snapshotSchema, type Snapshot } from '../../lambda/model/snapshot/snapshot.ts';
 import recorded from './fleet/runs.json' with { type: 'json' };
 
 export const MINUTES_APART = 15;

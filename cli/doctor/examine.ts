@@ -1,13 +1,13 @@
 import pMap from 'p-map';
 import { homeRegionOf } from '../../lambda/config/home-region.ts';
 import { readConfig } from '../../lambda/config/read-config.ts';
-import { checkCluster } from '../../lambda/doctor/check-cluster.ts';
-import type { Checkup } from '../../lambda/doctor/checkup.ts';
-import { explainScope } from '../../lambda/doctor/explain.ts';
-import { batchAnswerSchema, planAnswerSchema } from '../../lambda/doctor/protocol.ts';
+import { fleetAccess } from '../../lambda/discover/access.ts';
+import { discoverClusters } from '../../lambda/discover/discover.ts';
 import { messageOf } from '../../lambda/errors.ts';
-import { fleetAccess } from '../../lambda/fleet/access.ts';
-import { discoverClusters } from '../../lambda/fleet/discover.ts';
+import { checkCluster } from '../../lambda/job/doctor/check-cluster.ts';
+import type { Checkup } from '../../lambda/job/doctor/checkup.ts';
+import { explainScope } from '../../lambda/job/doctor/explain.ts';
+import { batchAnswerSchema, planAnswerSchema } from '../../lambda/job/doctor/protocol.ts';
 import { invokeTask, stackOutputs } from '../deployed-stack.ts';
 import type { Progress } from './progress.ts';
 

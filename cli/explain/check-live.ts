@@ -1,8 +1,8 @@
-import { isAtLeast, type Finding, type Resource } from '../../lambda/rules/finding.ts';
-import type { ClusterResult } from '../../lambda/rules/result.ts';
-import { configurationResource, crdResource } from '../../lambda/rules/target/target.ts';
-import type { Snapshot } from '../../lambda/snapshot/snapshot.ts';
-import { ifRead } from '../../lambda/snapshot/source.ts';
+import { configurationResource, crdResource } from '../../lambda/evaluate/analysis/target.ts';
+import { isAtLeast, type Finding, type Resource } from '../../lambda/model/finding.ts';
+import type { ClusterResult } from '../../lambda/model/result.ts';
+import type { Snapshot } from '../../lambda/model/snapshot/snapshot.ts';
+import { ifRead } from '../../lambda/model/snapshot/source.ts';
 import type { Reading } from './classify.ts';
 
 export interface LiveCheck {

@@ -1,4 +1,4 @@
-import { classifyCallError } from '../../lambda/rules/call-errors.ts';
+import { classifyCallError } from '../../lambda/evaluate/analysis/call-errors.ts';
 
 export type Verdict = 'harmless' | 'fault' | 'unknown';
 

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { listOf } from '../../lambda/snapshot/metadata.ts';
+import { listOf } from '../../lambda/model/snapshot/metadata.ts';
 
 // kubectl writes "" or null for what is not set.
 const text = z

@@ -4,10 +4,10 @@ import { resolve } from 'node:path';
 import type { User } from '@kubernetes/client-node';
 // The package's index would also load a client class for every API group.
 import { KubeConfig } from '@kubernetes/client-node/dist/config.js';
-import { createClient, type Client } from '../../lambda/cluster/client.ts';
-import type { Connection, Headers } from '../../lambda/cluster/transport.ts';
+import { createClient, type Client } from '../../lambda/collect/kubernetes/client.ts';
+import type { Connection, Headers } from '../../lambda/collect/kubernetes/transport.ts';
+import type { Cluster } from '../../lambda/model/snapshot/cluster.ts';
 import type { KubeTarget } from '../../lambda/render/context.ts';
-import type { Cluster } from '../../lambda/snapshot/cluster.ts';
 import type { ClusterOptions } from '../options.ts';
 import { runExecPlugin } from './exec-plugin.ts';
 import { loadContext, type KubeContext } from './load.ts';

@@ -1,6 +1,6 @@
 import { stringify } from 'yaml';
-import { AUDITOR_GROUP } from '../../lambda/rules/rbac.ts';
-import { withoutPath } from '../../lambda/rules/reach/onboarding.ts';
+import { withoutPath } from '../../lambda/evaluate/analysis/onboarding.ts';
+import { AUDITOR_GROUP } from '../../lambda/products/rbac.ts';
 import { TOOL_NAME } from '../../lambda/version.ts';
 import type { Target } from './target.ts';
 

@@ -1,5 +1,5 @@
-import { createAccessEntry } from '../../lambda/rules/reach/onboarding.ts';
-import { sh } from '../../lambda/rules/shell.ts';
+import { createAccessEntry } from '../../lambda/evaluate/analysis/onboarding.ts';
+import { sh } from '../../lambda/model/shell.ts';
 import { awsAuthComment } from './aws-auth.ts';
 import type { Target } from './target.ts';
 

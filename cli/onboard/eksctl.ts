@@ -1,5 +1,5 @@
 import { stringify } from 'yaml';
-import { AUDITOR_GROUP } from '../../lambda/rules/rbac.ts';
+import { AUDITOR_GROUP } from '../../lambda/products/rbac.ts';
 import { awsAuthRow } from './aws-auth.ts';
 import type { Target } from './target.ts';
 

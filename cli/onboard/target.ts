@@ -1,5 +1,5 @@
+import { memberRoleArn } from '../../lambda/discover/roles.ts';
 import { InputError } from '../../lambda/errors.ts';
-import { memberRoleArn } from '../../lambda/fleet/roles.ts';
 
 export interface Target {
   id: string;

@@ -1,5 +1,5 @@
 import { unique } from '../../lambda/lists.ts';
-import { AUDITOR_GROUP } from '../../lambda/rules/rbac.ts';
+import { AUDITOR_GROUP } from '../../lambda/products/rbac.ts';
 import { awsAuthComment } from './aws-auth.ts';
 import type { Target } from './target.ts';
 

@@ -1,5 +1,10 @@
-import { FLUX_PRUNE, installerOf, keepMarksOf, type Installer } from '../../lambda/rules/installer.ts';
-import type { Metadata } from '../../lambda/snapshot/metadata.ts';
+import {
+  FLUX_PRUNE,
+  installerOf,
+  keepMarksOf,
+  type Installer,
+} from '../../lambda/evaluate/analysis/installer.ts';
+import type { Metadata } from '../../lambda/model/snapshot/metadata.ts';
 
 export interface Fate {
   fate: 'pruned' | 'leaks';

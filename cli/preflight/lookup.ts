@@ -1,11 +1,11 @@
+import { fullName } from '../../lambda/evaluate/analysis/target.ts';
 import { lookupBy } from '../../lambda/memoize.ts';
-import type { Resource } from '../../lambda/rules/finding.ts';
-import { fullName } from '../../lambda/rules/target/target.ts';
-import type { Backend, Service, Workload } from '../../lambda/snapshot/backend.ts';
-import type { Crd } from '../../lambda/snapshot/crd.ts';
-import type { Metadata } from '../../lambda/snapshot/metadata.ts';
-import type { Snapshot } from '../../lambda/snapshot/snapshot.ts';
-import { ifRead } from '../../lambda/snapshot/source.ts';
+import type { Resource } from '../../lambda/model/finding.ts';
+import type { Backend, Service, Workload } from '../../lambda/model/snapshot/backend.ts';
+import type { Crd } from '../../lambda/model/snapshot/crd.ts';
+import type { Metadata } from '../../lambda/model/snapshot/metadata.ts';
+import type { Snapshot } from '../../lambda/model/snapshot/snapshot.ts';
+import { ifRead } from '../../lambda/model/snapshot/source.ts';
 import type { Leftover } from './leftovers.ts';
 
 // Each list is indexed on first use, which keeps laying manifests over a snapshot linear.

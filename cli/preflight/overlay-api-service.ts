@@ -1,9 +1,9 @@
 import { isDeepStrictEqual } from 'node:util';
-import { reachesKubelet } from '../../lambda/rules/target/kubelet-port.ts';
-import { endpointsOf, routeOf, type Route } from '../../lambda/rules/target/route.ts';
-import type { ApiService } from '../../lambda/snapshot/api-service.ts';
-import type { Snapshot } from '../../lambda/snapshot/snapshot.ts';
-import { ifRead } from '../../lambda/snapshot/source.ts';
+import { endpointsOf, routeOf, type Route } from '../../lambda/evaluate/analysis/call-path.ts';
+import { reachesKubelet } from '../../lambda/evaluate/rules/target/kubelet-port.ts';
+import type { ApiService } from '../../lambda/model/snapshot/api-service.ts';
+import type { Snapshot } from '../../lambda/model/snapshot/snapshot.ts';
+import { ifRead } from '../../lambda/model/snapshot/source.ts';
 import { backendNamed } from './lookup.ts';
 
 /** The API server's Available condition, as far as the objects decide it. It stands where nothing behind it changes. */

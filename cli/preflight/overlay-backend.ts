@@ -1,12 +1,12 @@
 import { isDeepStrictEqual } from 'node:util';
+import { fullName } from '../../lambda/evaluate/analysis/target.ts';
 import { unique } from '../../lambda/lists.ts';
 import { memoize } from '../../lambda/memoize.ts';
-import { fullName } from '../../lambda/rules/target/target.ts';
-import { bareBackend, type Backend, type Service } from '../../lambda/snapshot/backend.ts';
-import { isLive } from '../../lambda/snapshot/live-pod.ts';
-import type { Metadata } from '../../lambda/snapshot/metadata.ts';
-import type { Snapshot } from '../../lambda/snapshot/snapshot.ts';
-import { ifRead, read, type Source } from '../../lambda/snapshot/source.ts';
+import { bareBackend, type Backend, type Service } from '../../lambda/model/snapshot/backend.ts';
+import { isLive } from '../../lambda/model/snapshot/live-pod.ts';
+import type { Metadata } from '../../lambda/model/snapshot/metadata.ts';
+import type { Snapshot } from '../../lambda/model/snapshot/snapshot.ts';
+import { ifRead, read, type Source } from '../../lambda/model/snapshot/source.ts';
 import { fateOf } from './fate.ts';
 import { isOfThisRelease } from './leftovers.ts';
 import { backendNamed, metadataNamed, serviceNamed, workloadsIn } from './lookup.ts';

@@ -1,8 +1,8 @@
+import { isOnFargate } from '../../lambda/evaluate/rules/target/kubelet-port.ts';
 import { memoize } from '../../lambda/memoize.ts';
-import { isOnFargate } from '../../lambda/rules/target/kubelet-port.ts';
-import type { EndpointSlice, Pod, Service, Workload } from '../../lambda/snapshot/backend.ts';
-import type { Labels } from '../../lambda/snapshot/metadata.ts';
-import { hasLabels } from '../../lambda/snapshot/selector.ts';
+import type { EndpointSlice, Pod, Service, Workload } from '../../lambda/model/snapshot/backend.ts';
+import type { Labels } from '../../lambda/model/snapshot/metadata.ts';
+import { hasLabels } from '../../lambda/model/snapshot/selector.ts';
 
 const byPodLabel = memoize((workloads: readonly Workload[]) => {
   const index = new Map<string, Workload[]>();

@@ -2,11 +2,11 @@ import * as z from 'zod';
 import { InputError } from '../../lambda/errors.ts';
 import { validate } from '../../lambda/input/validate.ts';
 import { yamlDocuments, type Located } from '../../lambda/input/yaml.ts';
-import { apiServiceSchema } from '../../lambda/snapshot/api-service.ts';
-import { namespaceSchema, serviceSchema, workloadSchema } from '../../lambda/snapshot/backend.ts';
-import { crdSchema } from '../../lambda/snapshot/crd.ts';
-import type { Metadata } from '../../lambda/snapshot/metadata.ts';
-import { webhookConfigurationSchema } from '../../lambda/snapshot/webhook.ts';
+import { apiServiceSchema } from '../../lambda/model/snapshot/api-service.ts';
+import { namespaceSchema, serviceSchema, workloadSchema } from '../../lambda/model/snapshot/backend.ts';
+import { crdSchema } from '../../lambda/model/snapshot/crd.ts';
+import type { Metadata } from '../../lambda/model/snapshot/metadata.ts';
+import { webhookConfigurationSchema } from '../../lambda/model/snapshot/webhook.ts';
 import { asApplied, type Manifests } from './manifests.ts';
 import type { ManifestFile } from './sources.ts';
 

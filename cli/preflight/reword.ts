@@ -1,8 +1,8 @@
-import type { Finding } from '../../lambda/rules/finding.ts';
-import { replaceKeepTheChange, whyNotPruned } from '../../lambda/rules/installer.ts';
-import type { Metadata } from '../../lambda/snapshot/metadata.ts';
-import type { Snapshot } from '../../lambda/snapshot/snapshot.ts';
-import { ifRead } from '../../lambda/snapshot/source.ts';
+import { replaceKeepTheChange, whyNotPruned } from '../../lambda/evaluate/analysis/installer.ts';
+import type { Finding } from '../../lambda/model/finding.ts';
+import type { Metadata } from '../../lambda/model/snapshot/metadata.ts';
+import type { Snapshot } from '../../lambda/model/snapshot/snapshot.ts';
+import { ifRead } from '../../lambda/model/snapshot/source.ts';
 import type { Leftover } from './leftovers.ts';
 import { leftoverOf, metadataNamed } from './lookup.ts';
 import type { Manifests } from './manifests.ts';

@@ -1,11 +1,11 @@
 import pMap from 'p-map';
-import type { KnownCluster } from '../../lambda/drift/ledger.ts';
-import { STATE_KEY, stateSchema, type Stores } from '../../lambda/drift/state.ts';
 import { InputError } from '../../lambda/errors.ts';
-import { getJson } from '../../lambda/evidence/store.ts';
 import { matchesGlob } from '../../lambda/glob.ts';
+import { STATE_KEY, stateSchema, type Stores } from '../../lambda/job/state.ts';
+import type { KnownCluster } from '../../lambda/model/ledger.ts';
+import { snapshotSchema, unreachableSnapshot, type Snapshot } from '../../lambda/model/snapshot/snapshot.ts';
 import { durationInWords } from '../../lambda/render/duration.ts';
-import { snapshotSchema, unreachableSnapshot, type Snapshot } from '../../lambda/snapshot/snapshot.ts';
+import { getJson } from '../../lambda/store/store.ts';
 
 const READS_IN_FLIGHT = 16;
 

@@ -1,10 +1,15 @@
-import { findingId, type Finding, type Resource } from '../../lambda/rules/finding.ts';
-import { OPERATORS } from '../../lambda/rules/operator/operators.ts';
-import { areComparable, containersOf, imageRelease, labelledRelease } from '../../lambda/rules/release.ts';
-import { fullName } from '../../lambda/rules/target/target.ts';
-import type { Workload } from '../../lambda/snapshot/backend.ts';
-import type { Snapshot } from '../../lambda/snapshot/snapshot.ts';
-import { ifRead } from '../../lambda/snapshot/source.ts';
+import {
+  areComparable,
+  containersOf,
+  imageRelease,
+  labelledRelease,
+} from '../../lambda/evaluate/analysis/release.ts';
+import { fullName } from '../../lambda/evaluate/analysis/target.ts';
+import { findingId, type Finding, type Resource } from '../../lambda/model/finding.ts';
+import type { Workload } from '../../lambda/model/snapshot/backend.ts';
+import type { Snapshot } from '../../lambda/model/snapshot/snapshot.ts';
+import { ifRead } from '../../lambda/model/snapshot/source.ts';
+import { OPERATORS } from '../../lambda/products/operators.ts';
 import { isControllerOf } from './leftovers.ts';
 
 const RULE = 'webhook-version-skew';

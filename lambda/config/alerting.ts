@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { strictObject } from '../input/validate.ts';
-import { severitySchema } from '../rules/finding.ts';
+import { severitySchema } from '../model/finding.ts';
 import * as values from './values.ts';
 
 /** Routes that the top-level keys make. */

@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { InputError } from '../errors.ts';
 import { strictObject } from '../input/validate.ts';
-import { severitySchema } from '../rules/finding.ts';
+import { severitySchema } from '../model/finding.ts';
 import { afterRunsSchema, reminderHoursSchema, routeSchema, suppressionSchema } from './alerting.ts';
 import {
   clusterFilterSchema,

@@ -1,6 +1,6 @@
 import { KMSClient, SignCommand } from '@aws-sdk/client-kms';
 import { AWS_CLIENT_OPTIONS, regionOfArn } from '../aws.ts';
-import type { Signer } from './manifest.ts';
+import type { Signer } from '../model/manifest.ts';
 
 export function kmsSigner(keyArn: string): Signer {
   const kms = new KMSClient({ ...AWS_CLIENT_OPTIONS, region: regionOfArn(keyArn) });

@@ -1,4 +1,4 @@
-import type { Cluster } from '../snapshot/cluster.ts';
+import type { Cluster } from '../model/snapshot/cluster.ts';
 import { sha256 } from '../sha256.ts';
 
 export const RUNS_FOLDER = 'runs/';

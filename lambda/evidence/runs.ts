@@ -1,6 +1,6 @@
+import { fileEntry, manifestSchema, type Link, type Manifest } from '../model/manifest.ts';
+import { parseStored, type Store } from '../store/store.ts';
 import { manifestAttempt, runFolder, RUNS_FOLDER } from './layout.ts';
-import { fileEntry, manifestSchema, type Link, type Manifest } from './manifest.ts';
-import { parseStored, type Store } from './store.ts';
 
 export interface StoredManifest {
   link: Link;

@@ -1,7 +1,7 @@
+import { fileEntry, type FileEntry, type Link, type Manifest, type Signer } from '../model/manifest.ts';
+import type { RunReport } from '../model/run-report.ts';
+import { putOnce, type Store } from '../store/store.ts';
 import { numberedKey, signatureKey } from './layout.ts';
-import { fileEntry, type FileEntry, type Link, type Manifest, type Signer } from './manifest.ts';
-import type { RunReport } from './run-report.ts';
-import { putOnce, type Store } from './store.ts';
 
 interface RunEvidence {
   report: RunReport;

@@ -2,14 +2,14 @@ import type { Context } from 'aws-lambda';
 import * as z from 'zod';
 import { DEPLOYED, deployedConfig } from '../config/deployed.ts';
 import { allowDistantEndpoints } from '../connections.ts';
-import { checkBatch } from '../doctor/check-batch.ts';
-import type { Checkup } from '../doctor/checkup.ts';
-import { isTask } from '../doctor/protocol.ts';
-import { fleetAccess } from '../fleet/access.ts';
-import { eksCollection } from '../fleet/collect-member.ts';
+import { fleetAccess } from '../discover/access.ts';
 import { auditBatch } from '../job/audit-batch.ts';
 import { awsStage } from '../job/aws-stage.ts';
+import { eksCollection } from '../job/collect-member.ts';
 import { deadlineOf } from '../job/deadline.ts';
+import { checkBatch } from '../job/doctor/check-batch.ts';
+import type { Checkup } from '../job/doctor/checkup.ts';
+import { isTask } from '../job/doctor/protocol.ts';
 
 allowDistantEndpoints();
 

@@ -1,8 +1,8 @@
 import { gzipSync } from 'node:zlib';
 import type { Context } from 'aws-lambda';
-import { collectFrom } from '../cluster/collect-from.ts';
+import { collectFrom } from '../collect/kubernetes/collect-from.ts';
 import { allowDistantEndpoints } from '../connections.ts';
-import { collectorRequestSchema, type CollectorAnswer } from '../fleet/collector-protocol.ts';
+import { collectorRequestSchema, type CollectorAnswer } from '../model/collector-protocol.ts';
 
 allowDistantEndpoints();
 

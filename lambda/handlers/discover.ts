@@ -2,13 +2,13 @@ import type { Context } from 'aws-lambda';
 import * as z from 'zod';
 import { DEPLOYED, deployedConfig } from '../config/deployed.ts';
 import { allowDistantEndpoints } from '../connections.ts';
-import { planCheckups } from '../doctor/plan-checkups.ts';
-import { isTask, type PlanAnswer } from '../doctor/protocol.ts';
-import { fleetAccess } from '../fleet/access.ts';
-import { eksDiscovery } from '../fleet/discover.ts';
+import { fleetAccess } from '../discover/access.ts';
+import { eksDiscovery } from '../discover/discover.ts';
 import { awsStage } from '../job/aws-stage.ts';
 import { deadlineOf } from '../job/deadline.ts';
 import { discover, writeBatchList } from '../job/discover.ts';
+import { planCheckups } from '../job/doctor/plan-checkups.ts';
+import { isTask, type PlanAnswer } from '../job/doctor/protocol.ts';
 
 allowDistantEndpoints();
 

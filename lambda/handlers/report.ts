@@ -1,11 +1,11 @@
 import * as z from 'zod';
 import { DEPLOYED, deployedConfig } from '../config/deployed.ts';
 import { allowDistantEndpoints } from '../connections.ts';
-import { testAlertTaskSchema, type TestAlertAnswer } from '../doctor/protocol.ts';
 import { awsReportJob } from '../job/aws-report-job.ts';
 import { awsStage } from '../job/aws-stage.ts';
+import { testAlertTaskSchema, type TestAlertAnswer } from '../job/doctor/protocol.ts';
 import { report } from '../job/report.ts';
-import { tryRoutes } from '../publish/test-alert.ts';
+import { tryRoutes } from '../job/test-alert.ts';
 
 allowDistantEndpoints();
 

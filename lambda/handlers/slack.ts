@@ -3,8 +3,8 @@ import { allowDistantEndpoints } from '../connections.ts';
 import { messageOf } from '../errors.ts';
 import { validate } from '../input/validate.ts';
 import { createLogger } from '../log.ts';
-import { slackPostSchema } from '../publish/slack/payload.ts';
-import { postToSlack } from '../publish/slack/post.ts';
+import { slackPostSchema } from '../model/slack-payload.ts';
+import { postToSlack } from '../publish/channels/slack/post.ts';
 
 allowDistantEndpoints();
 

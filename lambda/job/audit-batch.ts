@@ -1,10 +1,10 @@
 import { gzipSync } from 'node:zlib';
 import pLimit from 'p-limit';
-import { configurationChanges } from '../drift/configuration.ts';
+import { configurationChanges } from '../compare/configuration.ts';
 import { snapshotKey } from '../evidence/layout.ts';
-import { fileEntry } from '../evidence/manifest.ts';
-import { parseStored, putOnce, requireJson } from '../evidence/store.ts';
-import { snapshotSchema } from '../snapshot/snapshot.ts';
+import { fileEntry } from '../model/manifest.ts';
+import { snapshotSchema } from '../model/snapshot/snapshot.ts';
+import { parseStored, putOnce, requireJson } from '../store/store.ts';
 import type { AuditJob } from './job.ts';
 import { lastReadOf, lastSnapshot } from './last-snapshot.ts';
 import { observationOf, observe, type Turn } from './observe.ts';

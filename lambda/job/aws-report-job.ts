@@ -1,5 +1,5 @@
+import { isSpare } from '../compare/routes.ts';
 import { requireDestinations } from '../config/config.ts';
-import { isSpare } from '../drift/routes.ts';
 import { kmsSigner } from '../evidence/kms-signer.ts';
 import { awsPublisher } from '../publish/aws-publisher.ts';
 import { whyUnreceived } from '../publish/sns.ts';

@@ -1,7 +1,7 @@
 import type { Config } from '../config/config.ts';
 import { homeRegionOf } from '../config/home-region.ts';
-import { openStores } from '../evidence/open-stores.ts';
 import { createLogger } from '../log.ts';
+import { openStores } from '../store/open-stores.ts';
 import type { Stage } from './job.ts';
 
 export interface AwsStage extends Stage {

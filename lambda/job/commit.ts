@@ -1,16 +1,16 @@
-import { advance } from '../drift/advance.ts';
-import { supersededIn, type Timing } from '../drift/overlap.ts';
-import { saveState, type LoadedState, type State } from '../drift/state.ts';
-import { describeSuppression } from '../drift/suppressions.ts';
-import { findingsOf, type RunReport } from '../evidence/run-report.ts';
+import { advance } from '../compare/advance.ts';
+import { supersededIn, type Timing } from '../compare/overlap.ts';
+import { describeSuppression } from '../compare/suppressions.ts';
+import { scopeFinding } from '../evaluate/rules/reach/scope-unreachable.ts';
 import { writeRun } from '../evidence/write-run.ts';
-import type { RunInfo } from '../publish/digest.ts';
+import type { RunInfo } from '../model/digest.ts';
+import { findingsOf, type RunReport } from '../model/run-report.ts';
 import { nextOutbox, trimEvents } from '../publish/outbox.ts';
-import { scopeFinding } from '../rules/reach/scope-unreachable.ts';
 import { TOOL_VERSION } from '../version.ts';
 import type { ReportJob } from './job.ts';
 import { rebaseAudits } from './rebase.ts';
 import type { ClusterAudit, Plan } from './records.ts';
+import { saveState, type LoadedState, type State } from './state.ts';
 
 export interface Committed extends LoadedState {
   report: RunReport;

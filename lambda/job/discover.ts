@@ -1,12 +1,12 @@
 import { randomBytes } from 'node:crypto';
 import pMap from 'p-map';
-import { loadState } from '../drift/state.ts';
 import { runIdAt } from '../evidence/layout.ts';
-import { sha256 } from '../sha256.ts';
-import { parseStored, putOnce, type Store } from '../evidence/store.ts';
 import { chunk } from '../lists.ts';
+import { sha256 } from '../sha256.ts';
+import { parseStored, putOnce, type Store } from '../store/store.ts';
 import type { DiscoverJob } from './job.ts';
 import { planSchema, workKeys, type Batch, type Plan } from './records.ts';
+import { loadState } from './state.ts';
 
 const BATCH_SIZE = 20;
 const WRITES_IN_FLIGHT = 16;

@@ -1,6 +1,6 @@
 import pMap from 'p-map';
-import { getJson, requireJson, type Store } from '../evidence/store.ts';
-import { unreachableSnapshot } from '../snapshot/snapshot.ts';
+import { unreachableSnapshot } from '../model/snapshot/snapshot.ts';
+import { getJson, requireJson, type Store } from '../store/store.ts';
 import { batchResultSchema, batchSchema, workKeys, type ClusterAudit, type Plan } from './records.ts';
 
 const READS_IN_FLIGHT = 16;
@@ -14,7 +14,7 @@ export async function gatherAudits(stateStore: Store, plan: Plan): Promise<Clust
       if (result) return result.audits;
       const { members } = await requireJson(stateStore, batchKey, batchSchema);
       // The report function has no other use for the rules, so they are not part of its start-up.
-      const { evaluate } = await import('../rules/evaluate.ts');
+      const { evaluate } = await import('../evaluate/evaluate.ts');
       const unreachable = { reason: 'not-audited', error: 'its batch crashed or timed out' } as const;
       return members.map(({ cluster }) => ({
         result: evaluate(unreachableSnapshot(cluster, unreachable, new Date(plan.startedAt))),

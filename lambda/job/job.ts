@@ -1,9 +1,9 @@
 import type { Config } from '../config/config.ts';
-import type { Stores } from '../drift/state.ts';
-import type { Signer } from '../evidence/manifest.ts';
-import type { Fleet } from '../fleet/fleet.ts';
 import type { Logger } from '../log.ts';
-import type { Publish, WhyUnreceived } from '../publish/message.ts';
+import type { Fleet } from '../model/fleet.ts';
+import type { Signer } from '../model/manifest.ts';
+import type { Publish, WhyUnreceived } from '../model/message.ts';
+import type { Stores } from './state.ts';
 
 export interface Stage extends Stores {
   config: Config;

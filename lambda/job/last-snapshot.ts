@@ -1,8 +1,8 @@
-import type { LastRead } from '../drift/ledger.ts';
 import { InputError } from '../errors.ts';
-import { getJson, type Store } from '../evidence/store.ts';
 import { unique } from '../lists.ts';
-import { snapshotSchema, type Snapshot } from '../snapshot/snapshot.ts';
+import type { LastRead } from '../model/ledger.ts';
+import { snapshotSchema, type Snapshot } from '../model/snapshot/snapshot.ts';
+import { getJson, type Store } from '../store/store.ts';
 
 const SOURCES = ['mutating', 'validating', 'crds', 'counters'] as const;
 

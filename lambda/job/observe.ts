@@ -1,13 +1,13 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { LimitFunction } from 'p-limit';
-import type { Span } from '../drift/overlap.ts';
+import type { Span } from '../compare/overlap.ts';
 import { messageOf } from '../errors.ts';
-import type { Member } from '../fleet/fleet.ts';
-import { evaluation } from '../rules/evaluate.ts';
-import { isAtLeast, type Audit, type Finding } from '../rules/finding.ts';
-import type { ClusterResult } from '../rules/result.ts';
-import { weakenedProtections } from '../rules/webhook/protection-weakened.ts';
-import { unreachableSnapshot, type Snapshot } from '../snapshot/snapshot.ts';
+import { evaluation } from '../evaluate/evaluate.ts';
+import { weakenedProtections } from '../evaluate/rules/webhook/protection-weakened.ts';
+import { isAtLeast, type Audit, type Finding } from '../model/finding.ts';
+import type { Member } from '../model/fleet.ts';
+import type { ClusterResult } from '../model/result.ts';
+import { unreachableSnapshot, type Snapshot } from '../model/snapshot/snapshot.ts';
 import { inSlices } from './in-slices.ts';
 import type { AuditJob } from './job.ts';
 

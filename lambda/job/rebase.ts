@@ -1,9 +1,9 @@
 import { isDeepStrictEqual } from 'node:util';
 import pMap from 'p-map';
-import { configurationChanges } from '../drift/configuration.ts';
-import type { Ledger } from '../drift/ledger.ts';
-import type { Superseded } from '../drift/overlap.ts';
-import type { Store } from '../evidence/store.ts';
+import { configurationChanges } from '../compare/configuration.ts';
+import type { Superseded } from '../compare/overlap.ts';
+import type { Ledger } from '../model/ledger.ts';
+import type { Store } from '../store/store.ts';
 import { lastSnapshot } from './last-snapshot.ts';
 import type { ClusterAudit } from './records.ts';
 

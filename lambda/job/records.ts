@@ -1,11 +1,11 @@
 import * as z from 'zod';
-import { configurationChangeSchema } from '../drift/configuration.ts';
-import { lastReadSchema } from '../drift/ledger.ts';
-import { spanSchema } from '../drift/overlap.ts';
-import { fileEntrySchema } from '../evidence/manifest.ts';
-import { memberSchema, scopeSchema } from '../fleet/fleet.ts';
-import { findingSchema } from '../rules/finding.ts';
-import { clusterResultSchema } from '../rules/result.ts';
+import { configurationChangeSchema } from '../compare/configuration.ts';
+import { spanSchema } from '../compare/overlap.ts';
+import { findingSchema } from '../model/finding.ts';
+import { memberSchema, scopeSchema } from '../model/fleet.ts';
+import { lastReadSchema } from '../model/ledger.ts';
+import { fileEntrySchema } from '../model/manifest.ts';
+import { clusterResultSchema } from '../model/result.ts';
 
 // What the stages hand to one another. It all goes through the state store, so only keys travel between them.
 

@@ -1,14 +1,14 @@
-import { routesOf } from '../drift/routes.ts';
-import { loadState, saveState, type LoadedState } from '../drift/state.ts';
-import { manifestSchema } from '../evidence/manifest.ts';
-import { runReportSchema, type RunReport } from '../evidence/run-report.ts';
-import { requireJson } from '../evidence/store.ts';
+import { routesOf } from '../compare/routes.ts';
+import { manifestSchema } from '../model/manifest.ts';
+import { runReportSchema, type RunReport } from '../model/run-report.ts';
 import { deliver } from '../publish/deliver.ts';
 import { clusterMetrics, completionMetric, runMetrics } from '../publish/metrics.ts';
+import { requireJson } from '../store/store.ts';
 import { commit, suppressionNotes, type Committed } from './commit.ts';
 import { gatherAudits } from './gather.ts';
 import type { ReportJob } from './job.ts';
 import { planSchema, workKeys } from './records.ts';
+import { loadState, saveState, type LoadedState } from './state.ts';
 
 /** Only overlapping runs compete for the state, so a few tries are plenty. */
 const MAX_WRITE_ATTEMPTS = 5;

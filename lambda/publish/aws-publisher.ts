@@ -1,7 +1,7 @@
 import type { Config } from '../config/config.ts';
-import type { Publish } from './message.ts';
-import { escape } from './slack/markup.ts';
-import type { SlackPost } from './slack/payload.ts';
+import type { Publish } from '../model/message.ts';
+import type { SlackPost } from '../model/slack-payload.ts';
+import { escape } from './channels/slack/markup.ts';
 import { publishToTopic } from './sns.ts';
 
 /** `homeRegion` is where a secret given by name is looked for. The default is the SDK's region. */
@@ -15,8 +15,9 @@ export function awsPublisher({ slackQueueUrl }: Pick<Config, 'slackQueueUrl'>, h
     for (const { id, subject, slack } of messages) {
       const payload = slack ?? { text: escape(subject ?? id) };
       const post: SlackPost = { schemaVersion: 1, id, secret: destination, payload };
-      if (slackQueueUrl === undefined) await (await import('./slack/post.ts')).postToSlack(post, homeRegion);
-      else await (await import('./slack/queue.ts')).enqueue(slackQueueUrl, post, homeRegion);
+      if (slackQueueUrl === undefined)
+        await (await import('./channels/slack/post.ts')).postToSlack(post, homeRegion);
+      else await (await import('./channels/slack/queue.ts')).enqueue(slackQueueUrl, post, homeRegion);
     }
   };
 }

@@ -1,10 +1,10 @@
 import * as z from 'zod';
-import { closedSchema, knownClusterSchema, placeSchema } from '../drift/ledger.ts';
-import { NEWS } from '../drift/notify.ts';
+import { NEWS } from '../compare/notify.ts';
 import { unique } from '../lists.ts';
-import { findingSchema, worstFirst, type Finding } from '../rules/finding.ts';
+import type { Digest, Raised, RunInfo } from '../model/digest.ts';
+import { findingSchema, worstFirst, type Finding } from '../model/finding.ts';
+import { closedSchema, knownClusterSchema, placeSchema } from '../model/ledger.ts';
 import { counted } from '../text.ts';
-import type { Digest, Raised, RunInfo } from './digest.ts';
 
 const MOST_CLOSED = 1_000;
 const MOST_WEAKENED = 100;

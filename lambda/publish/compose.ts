@@ -1,10 +1,10 @@
-import type { Finding } from '../rules/finding.ts';
+import { hasNews, type Digest, type RunInfo } from '../model/digest.ts';
+import type { Finding } from '../model/finding.ts';
+import type { Message } from '../model/message.ts';
 import { backlogOf, catchUp, delayNotice, type Backlog } from './backlog.ts';
-import { hasNews, type Digest, type RunInfo } from './digest.ts';
-import { renderEmail } from './email.ts';
-import { eventMessages } from './events.ts';
-import type { Message } from './message.ts';
-import { renderSlack } from './slack/render.ts';
+import { renderEmail } from './channels/email/email.ts';
+import { eventMessages } from './channels/events/events.ts';
+import { renderSlack } from './channels/slack/render.ts';
 
 /** Puts a digest, and any backlog of its route, in the route's form. A route with no news gets nothing. */
 export function compose(

@@ -1,8 +1,8 @@
 import { Metrics, MetricUnit } from '@aws-lambda-powertools/metrics';
-import type { RunReport } from '../evidence/run-report.ts';
 import { groupBy } from '../lists.ts';
-import { AUDITS, isAtLeast, SEVERITIES, type Severity } from '../rules/finding.ts';
-import { METRIC_NAMESPACE, type MetricName } from './metric-names.ts';
+import { AUDITS, isAtLeast, SEVERITIES, type Severity } from '../model/finding.ts';
+import { METRIC_NAMESPACE, type MetricName } from '../model/metric-names.ts';
+import type { RunReport } from '../model/run-report.ts';
 
 /**
  * A run in CloudWatch's embedded metric format. Findings are those that are open, so a cluster that

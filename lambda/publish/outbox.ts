@@ -1,10 +1,10 @@
 import { groupBy, unique } from '../lists.ts';
-import type { Finding } from '../rules/finding.ts';
+import type { Digest, RunInfo } from '../model/digest.ts';
+import type { Finding } from '../model/finding.ts';
+import type { Message } from '../model/message.ts';
 import { counted } from '../text.ts';
+import { actionOf, keyOf } from './channels/events/events.ts';
 import { compose } from './compose.ts';
-import type { Digest, RunInfo } from './digest.ts';
-import { actionOf, keyOf } from './events.ts';
-import type { Message } from './message.ts';
 
 const MOST_ENDED_KEYS = 5_000;
 

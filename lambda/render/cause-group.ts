@@ -1,6 +1,6 @@
 import { groupBy, unique, type NonEmpty } from '../lists.ts';
-import { worstFirst, type Finding, type Fix, type Severity } from '../rules/finding.ts';
-import type { Cluster } from '../snapshot/cluster.ts';
+import { worstFirst, type Finding, type Fix, type Severity } from '../model/finding.ts';
+import type { Cluster } from '../model/snapshot/cluster.ts';
 import { inWords, oneLine, printable } from '../text.ts';
 import { contextNote, fixInContext, type KubeTarget } from './context.ts';
 import { fixBlocks, textsOf, type Steps } from './fix-blocks.ts';

@@ -1,5 +1,5 @@
-import type { Fix } from '../rules/finding.ts';
-import { sh } from '../rules/shell.ts';
+import type { Fix } from '../model/finding.ts';
+import { sh } from '../model/shell.ts';
 import { TOOL_NAME } from '../version.ts';
 
 /** The cluster that a command is for. In a fleet the context is the cluster's ARN. */

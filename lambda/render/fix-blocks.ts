@@ -1,5 +1,5 @@
 import { groupBy, unique, type NonEmpty } from '../lists.ts';
-import type { Fix } from '../rules/finding.ts';
+import type { Fix } from '../model/finding.ts';
 
 /** Shown whole or not at all: the advice and the lasting fix hold the warnings that go with the commands. */
 export type Steps = Record<keyof Fix, string[]>;

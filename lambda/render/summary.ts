@@ -1,5 +1,5 @@
-import { SEVERITIES, type Severity } from '../rules/finding.ts';
-import type { ClusterResult } from '../rules/result.ts';
+import { SEVERITIES, type Severity } from '../model/finding.ts';
+import type { ClusterResult } from '../model/result.ts';
 import { counted } from '../text.ts';
 
 /** As in "3 critical, 1 high". */

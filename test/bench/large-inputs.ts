@@ -1,6 +1,6 @@
 import { appendFileSync, mkdtempSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { largeFleet, storedFleet } from '../cli/report/stored-fleet.ts';
+import { largeFleet, storedFleet } from '../lambda/evidence/report/stored-fleet.ts';
 import { cost, dist, show, timedNode } from './measure.ts';
 
 const RUN_INTERVAL_MS = 15 * 60_000;

@@ -1,15 +1,15 @@
 import { mkdtempSync } from 'node:fs';
 import { join } from 'node:path';
 import { STAGE_LIMITS } from '../../infra/stage-limits.ts';
-import { folderStore } from '../../lambda/evidence/folder-store.ts';
+import { evaluate } from '../../lambda/evaluate/evaluate.ts';
 import { runIdAt } from '../../lambda/evidence/layout.ts';
 import { workKeys } from '../../lambda/job/records.ts';
 import { chunk } from '../../lambda/lists.ts';
-import { evaluate } from '../../lambda/rules/evaluate.ts';
-import { findingId } from '../../lambda/rules/finding.ts';
+import { findingId } from '../../lambda/model/finding.ts';
+import { folderStore } from '../../lambda/store/folder-store.ts';
 import { programPath } from '../lab/host/programs.ts';
 import { startAws } from '../lab/index.ts';
-import { buildSnapshot } from '../lambda/rules/build-snapshot.ts';
+import { buildSnapshot } from '../lambda/evaluate/build-snapshot.ts';
 import { cost, dist, show, timedNode } from './measure.ts';
 
 const CLUSTERS = 5_000;

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { parse, stringify } from 'yaml';
-import { renderEmail } from '../../lambda/publish/email.ts';
+import { renderEmail } from '../../lambda/publish/channels/email/email.ts';
 import { startCluster, validatingConfiguration, type Cluster } from '../lab/index.ts';
 import { digest, raised, RUN } from '../lambda/publish/build-digest.ts';
 import { auditAsJson, runCli } from './run-cli.ts';

@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { buildSnapshot, unread, type Changes } from '../lambda/rules/build-snapshot.ts';
+import { buildSnapshot, unread, type Changes } from '../lambda/evaluate/build-snapshot.ts';
 import { auditAsJson, runCli } from './run-cli.ts';
 import { scratchFolder } from './scratch-folder.ts';
 

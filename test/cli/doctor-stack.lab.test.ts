@@ -1,5 +1,5 @@
 import { HUB_STACK } from '../../lambda/config/deployed.ts';
-import { AUDITOR_GROUP } from '../../lambda/rules/rbac.ts';
+import { AUDITOR_GROUP } from '../../lambda/products/rbac.ts';
 import { deployInLab, type Deployment } from '../infra/deploy-in-lab.ts';
 import { synthesiseApp } from '../infra/synthesise-app.ts';
 import { HOME_ACCOUNT, startAwsAndCluster, type Aws, type Cluster } from '../lab/index.ts';

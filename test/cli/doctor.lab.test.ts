@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { gzipSync } from 'node:zlib';
-import { collectFrom } from '../../lambda/cluster/collect-from.ts';
-import { COLLECTOR_FUNCTION_PREFIX } from '../../lambda/fleet/collector-protocol.ts';
+import { collectFrom } from '../../lambda/collect/kubernetes/collect-from.ts';
+import { COLLECTOR_FUNCTION_PREFIX } from '../../lambda/model/collector-protocol.ts';
 import { caBundle, createCa, eventually, startAwsAndCluster, type Aws, type Cluster } from '../lab/index.ts';
 import { runCli } from './run-cli.ts';
 import { scratchFolder } from './scratch-folder.ts';

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { createProgram } from '../../cli/program.ts';
-import { severityBadge } from '../../cli/terminal.ts';
+import { severityBadge } from '../../cli/render/terminal.ts';
 
 const program = createProgram();
 

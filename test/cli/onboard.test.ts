@@ -1,6 +1,6 @@
 import { parse, parseAllDocuments } from 'yaml';
 import { asTerraform } from '../../cli/onboard/terraform.ts';
-import { standardRbac } from '../../lambda/rules/rbac.ts';
+import { standardRbac } from '../../lambda/products/rbac.ts';
 import { runCli } from './run-cli.ts';
 import { scratchFolder } from './scratch-folder.ts';
 

@@ -1,11 +1,11 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { TEMPLATES } from '../../cli/probe-admission/templates.ts';
 import { withCluster } from '../../cli/kubeconfig/with-cluster.ts';
-import { probeAdmission } from '../../cli/probe-admission/probe.ts';
-import { ApiError, Timeout } from '../../lambda/cluster/api-error.ts';
-import type { Client } from '../../lambda/cluster/client.ts';
-import { webhookConfigurationSchema } from '../../lambda/snapshot/webhook.ts';
+import { probeAdmission } from '../../cli/probe/probe.ts';
+import { TEMPLATES } from '../../cli/probe/templates.ts';
+import { ApiError, Timeout } from '../../lambda/collect/kubernetes/api-error.ts';
+import type { Client } from '../../lambda/collect/kubernetes/client.ts';
+import { webhookConfigurationSchema } from '../../lambda/model/snapshot/webhook.ts';
 import { eventually, startCluster, validatingConfiguration, type Cluster } from '../lab/index.ts';
 import { CASES, PRIVATE, stage } from './probe-admission-stage.ts';
 import { auditAsJson, runCli } from './run-cli.ts';

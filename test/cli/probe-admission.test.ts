@@ -2,7 +2,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
-import { PROBE_NAME } from '../../cli/probe-admission/templates.ts';
+import { PROBE_NAME } from '../../cli/probe/templates.ts';
 import { runCli } from './run-cli.ts';
 
 const ROOT = fileURLToPath(new URL('../..', import.meta.url));
@@ -34,7 +34,7 @@ test('no Lambda handler imports anything of the command line', async () => {
     metafile: true,
   });
   const inputs = Object.keys(metafile.inputs);
-  expect(inputs).toContain('lambda/cluster/collect.ts');
+  expect(inputs).toContain('lambda/collect/kubernetes/collect.ts');
   expect(inputs.filter((input) => input.startsWith('cli/'))).toEqual([]);
 });
 

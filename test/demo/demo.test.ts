@@ -1,9 +1,9 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { jest } from '@jest/globals';
-import { cluster, storedFleet } from '../cli/report/stored-fleet.ts';
 import { runCli } from '../cli/run-cli.ts';
 import { scratchFolder } from '../cli/scratch-folder.ts';
+import { cluster, storedFleet } from '../lambda/evidence/report/stored-fleet.ts';
 import { sectionAbout } from '../lambda/publish/alert-section.ts';
 
 jest.setTimeout(30_000);

@@ -1,9 +1,9 @@
 import assert from 'node:assert/strict';
 import { writeFileSync } from 'node:fs';
 import { configSchema } from '../../lambda/config/config.ts';
-import { eksFleet } from '../../lambda/fleet/eks-fleet.ts';
-import { AUDITOR_GROUP } from '../../lambda/rules/rbac.ts';
-import type { Snapshot } from '../../lambda/snapshot/snapshot.ts';
+import { eksFleet } from '../../lambda/job/eks-fleet.ts';
+import type { Snapshot } from '../../lambda/model/snapshot/snapshot.ts';
+import { AUDITOR_GROUP } from '../../lambda/products/rbac.ts';
 import { withTeardown } from '../lab/host/teardown.ts';
 import {
   crd,

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { parse } from 'yaml';
 import { configSchema } from '../../lambda/config/config.ts';
-import { eventJsonSchema } from '../../lambda/publish/events.ts';
+import { eventJsonSchema } from '../../lambda/publish/channels/events/events.ts';
 import { ruleDocs } from '../../scripts/rule-docs.ts';
 
 test('docs/rules.md is what `npm run docs` writes', () => {

@@ -3,10 +3,10 @@
 import { rejects } from 'node:assert/strict';
 import { rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { folderStore } from '../../lambda/evidence/folder-store.ts';
 import { runJob } from '../../lambda/job/run.ts';
-import { clusterNamed, jobOver, localSigner } from '../cli/verify/write-runs.ts';
-import { buildSnapshot, deployment, failedProbe, type Changes } from '../lambda/rules/build-snapshot.ts';
+import { folderStore } from '../../lambda/store/folder-store.ts';
+import { buildSnapshot, deployment, failedProbe, type Changes } from '../lambda/evaluate/build-snapshot.ts';
+import { clusterNamed, jobOver, localSigner } from '../lambda/evidence/verify/write-runs.ts';
 import { SETTINGS, STARTS } from './sample.ts';
 
 const [folder] = process.argv.slice(2);

@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { CreateSecretCommand, SecretsManagerClient } from '@aws-sdk/client-secrets-manager';
 import { ReceiveMessageCommand, SQSClient } from '@aws-sdk/client-sqs';
 import { HUB_STACK } from '../../lambda/config/deployed.ts';
-import { AUDITOR_GROUP } from '../../lambda/rules/rbac.ts';
+import { AUDITOR_GROUP } from '../../lambda/products/rbac.ts';
 import { eventually, startAws, startCluster, type Aws, type Cluster } from '../lab/index.ts';
 import { installKarpenter, installKarpenterInWrongNamespace } from '../lab/stage/karpenter.ts';
 import { sectionAbout } from '../lambda/publish/alert-section.ts';

@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { renderCluster } from '../../cli/cluster-report.ts';
-import { ifRead, need } from '../../lambda/snapshot/source.ts';
+import { renderCluster } from '../../cli/render/cluster.ts';
+import { ifRead, need } from '../../lambda/model/snapshot/source.ts';
+import { standardRbac } from '../../lambda/products/rbac.ts';
 import {
   caBundle,
   createCa,
@@ -10,7 +11,6 @@ import {
   type Cluster,
 } from '../lab/index.ts';
 import { stagedJob } from '../lambda/job/staged-job.ts';
-import { standardRbac } from '../../lambda/rules/rbac.ts';
 import { audit } from './harness/auditor.ts';
 
 const [A, B] = [0, 1];

@@ -1,4 +1,4 @@
-import { AUDITOR_GROUP, standardRbac } from '../../lambda/rules/rbac.ts';
+import { AUDITOR_GROUP, standardRbac } from '../../lambda/products/rbac.ts';
 import {
   crd,
   customResource,

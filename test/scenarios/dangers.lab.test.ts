@@ -1,6 +1,6 @@
-import { intercepts, type Write } from '../../lambda/rules/webhook/intercepts.ts';
-import { namespaceSchema } from '../../lambda/snapshot/backend.ts';
-import { need, read } from '../../lambda/snapshot/source.ts';
+import { intercepts, type Write } from '../../lambda/evaluate/analysis/intercepts.ts';
+import { namespaceSchema } from '../../lambda/model/snapshot/backend.ts';
+import { need, read } from '../../lambda/model/snapshot/source.ts';
 import {
   caBundle,
   createLeaf,

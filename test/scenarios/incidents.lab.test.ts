@@ -1,4 +1,4 @@
-import type { Finding } from '../../lambda/rules/finding.ts';
+import type { Finding } from '../../lambda/model/finding.ts';
 import { eventually, startCluster, type Cluster } from '../lab/index.ts';
 import {
   installKarpenter,

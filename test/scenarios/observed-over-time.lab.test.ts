@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { AUDITOR_GROUP } from '../../lambda/rules/rbac.ts';
+import { AUDITOR_GROUP } from '../../lambda/products/rbac.ts';
 import { caBundle, createCa, eventually, startAwsAndCluster, type Aws, type Cluster } from '../lab/index.ts';
 import { runCommand } from '../lambda/job/run-command.ts';
 import { writeFails, writeIsReviewed } from './harness/admission-proofs.ts';

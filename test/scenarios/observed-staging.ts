@@ -1,9 +1,9 @@
 import { Agent } from 'node:https';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { createClient } from '../../lambda/cluster/client.ts';
-import { collect, type CollectOptions } from '../../lambda/cluster/collect.ts';
-import { evaluate } from '../../lambda/rules/evaluate.ts';
-import { need } from '../../lambda/snapshot/source.ts';
+import { createClient } from '../../lambda/collect/kubernetes/client.ts';
+import { collect, type CollectOptions } from '../../lambda/collect/kubernetes/collect.ts';
+import { evaluate } from '../../lambda/evaluate/evaluate.ts';
+import { need } from '../../lambda/model/snapshot/source.ts';
 import {
   caBundle,
   createCa,

@@ -1,4 +1,4 @@
-import { SEVERAL } from '../../../lambda/snapshot/counters.ts';
+import { SEVERAL } from '../../../lambda/model/snapshot/counters.ts';
 import {
   createLeaf,
   createCa,

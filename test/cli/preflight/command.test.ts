@@ -1,10 +1,10 @@
 import { jest } from '@jest/globals';
 import { runJob } from '../../../lambda/job/run.ts';
-import { unreachableSnapshot, type Snapshot } from '../../../lambda/snapshot/snapshot.ts';
-import { read } from '../../../lambda/snapshot/source.ts';
+import { unreachableSnapshot, type Snapshot } from '../../../lambda/model/snapshot/snapshot.ts';
+import { read } from '../../../lambda/model/snapshot/source.ts';
 import { crd } from '../../lab/stage/manifests.ts';
+import { unread } from '../../lambda/evaluate/build-snapshot.ts';
 import { stagedJob } from '../../lambda/job/staged-job.ts';
-import { unread } from '../../lambda/rules/build-snapshot.ts';
 import { runCli } from '../run-cli.ts';
 import { scratchFolder } from '../scratch-folder.ts';
 import { release, toYaml } from './releases.ts';

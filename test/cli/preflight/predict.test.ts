@@ -1,12 +1,12 @@
 import { objectsRead } from '../../../cli/preflight/manifests.ts';
 import { predict } from '../../../cli/preflight/predict.ts';
-import { isAtLeast } from '../../../lambda/rules/finding.ts';
-import { podSchema } from '../../../lambda/snapshot/backend.ts';
-import type { Snapshot } from '../../../lambda/snapshot/snapshot.ts';
-import { read } from '../../../lambda/snapshot/source.ts';
+import { isAtLeast } from '../../../lambda/model/finding.ts';
+import { podSchema } from '../../../lambda/model/snapshot/backend.ts';
+import type { Snapshot } from '../../../lambda/model/snapshot/snapshot.ts';
+import { read } from '../../../lambda/model/snapshot/source.ts';
 import { crd, validatingConfiguration } from '../../lab/stage/manifests.ts';
-import { GOOD_BUNDLE } from '../../lambda/rules/build-snapshot.ts';
-import { crds as karpenterCrds } from '../../lambda/rules/operator/karpenter.ts';
+import { GOOD_BUNDLE } from '../../lambda/evaluate/build-snapshot.ts';
+import { crds as karpenterCrds } from '../../lambda/evaluate/operator/karpenter.ts';
 import { release, type ReleaseOptions } from './releases.ts';
 import { HELM, manifestsOf, marked, running } from './snapshots.ts';
 

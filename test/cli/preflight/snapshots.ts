@@ -1,9 +1,9 @@
 import { parseManifests } from '../../../cli/preflight/parse.ts';
-import { calledServices } from '../../../lambda/cluster/called-services.ts';
-import { storageVersion } from '../../../lambda/snapshot/crd.ts';
-import { snapshotSchema } from '../../../lambda/snapshot/snapshot.ts';
-import { read } from '../../../lambda/snapshot/source.ts';
-import { buildSnapshot, GOOD_BUNDLE, slice } from '../../lambda/rules/build-snapshot.ts';
+import { calledServices } from '../../../lambda/collect/kubernetes/called-services.ts';
+import { storageVersion } from '../../../lambda/model/snapshot/crd.ts';
+import { snapshotSchema } from '../../../lambda/model/snapshot/snapshot.ts';
+import { read } from '../../../lambda/model/snapshot/source.ts';
+import { buildSnapshot, GOOD_BUNDLE, slice } from '../../lambda/evaluate/build-snapshot.ts';
 import { toYaml } from './releases.ts';
 
 export const manifestsOf = (objects: object[]) =>

@@ -1,15 +1,15 @@
 import { configSchema } from '../../../lambda/config/config.ts';
-import { s3Store } from '../../../lambda/evidence/s3-store.ts';
-import { eksFleet } from '../../../lambda/fleet/eks-fleet.ts';
-import { awsStage } from '../../../lambda/job/aws-stage.ts';
 import { awsReportJob } from '../../../lambda/job/aws-report-job.ts';
+import { awsStage } from '../../../lambda/job/aws-stage.ts';
+import { eksFleet } from '../../../lambda/job/eks-fleet.ts';
 import { runJob } from '../../../lambda/job/run.ts';
 import { createLogger } from '../../../lambda/log.ts';
-import { unreachableSnapshot } from '../../../lambda/snapshot/snapshot.ts';
+import { unreachableSnapshot } from '../../../lambda/model/snapshot/snapshot.ts';
+import { s3Store } from '../../../lambda/store/s3-store.ts';
 import { startAws, type Aws, type AwsCall } from '../../lab/index.ts';
+import { storeContract } from '../store/store-contract.ts';
 import { createSigningKey } from './signing-key.ts';
 import { atHour, wholeChain, withFaults } from './staged-job.ts';
-import { storeContract } from './store-contract.ts';
 
 const account = '111111111111';
 let aws: Aws;

@@ -1,4 +1,4 @@
-import { AUDITOR_GROUP } from '../../../lambda/rules/rbac.ts';
+import { AUDITOR_GROUP } from '../../../lambda/products/rbac.ts';
 import {
   crd,
   customResource,

@@ -1,10 +1,10 @@
-import { STATE_KEY, stateSchema } from '../../../lambda/drift/state.ts';
-import { requireJson } from '../../../lambda/evidence/store.ts';
+import { STATE_KEY, stateSchema } from '../../../lambda/job/state.ts';
+import { unreachableSnapshot } from '../../../lambda/model/snapshot/snapshot.ts';
 import { nextOutbox, trimEvents } from '../../../lambda/publish/outbox.ts';
-import { unreachableSnapshot } from '../../../lambda/snapshot/snapshot.ts';
+import { requireJson } from '../../../lambda/store/store.ts';
 import { scratchFolder } from '../../cli/scratch-folder.ts';
+import { buildSnapshot, NOW } from '../evaluate/build-snapshot.ts';
 import { closed, digest, raised, route, RUN, times } from '../publish/build-digest.ts';
-import { buildSnapshot, NOW } from '../rules/build-snapshot.ts';
 import { atHour, stagedJob, withFaults } from './staged-job.ts';
 
 const { path } = scratchFolder();

@@ -1,15 +1,15 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import pLimit from 'p-limit';
-import { STATE_KEY, stateSchema } from '../../../lambda/drift/state.ts';
-import { requireJson } from '../../../lambda/evidence/store.ts';
-import type { Discovery } from '../../../lambda/fleet/fleet.ts';
 import { auditBatch } from '../../../lambda/job/audit-batch.ts';
 import { discover } from '../../../lambda/job/discover.ts';
 import { workKeys } from '../../../lambda/job/records.ts';
 import { report } from '../../../lambda/job/report.ts';
-import type { Snapshot } from '../../../lambda/snapshot/snapshot.ts';
+import { STATE_KEY, stateSchema } from '../../../lambda/job/state.ts';
+import type { Discovery } from '../../../lambda/model/fleet.ts';
+import type { Snapshot } from '../../../lambda/model/snapshot/snapshot.ts';
+import { requireJson } from '../../../lambda/store/store.ts';
 import { scratchFolder } from '../../cli/scratch-folder.ts';
-import { buildSnapshot } from '../rules/build-snapshot.ts';
+import { buildSnapshot } from '../evaluate/build-snapshot.ts';
 import { atHour, stagedJob, wholeChain, withFaults } from './staged-job.ts';
 
 const PLACE = { account: '111111111111', region: 'us-east-1' };

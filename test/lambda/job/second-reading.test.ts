@@ -1,7 +1,7 @@
-import { unreachableSnapshot } from '../../../lambda/snapshot/snapshot.ts';
-import { read } from '../../../lambda/snapshot/source.ts';
+import { unreachableSnapshot } from '../../../lambda/model/snapshot/snapshot.ts';
+import { read } from '../../../lambda/model/snapshot/source.ts';
 import { scratchFolder } from '../../cli/scratch-folder.ts';
-import { buildSnapshot, NOW, slice } from '../rules/build-snapshot.ts';
+import { buildSnapshot, NOW, slice } from '../evaluate/build-snapshot.ts';
 import { stagedJob } from './staged-job.ts';
 
 const { path } = scratchFolder();

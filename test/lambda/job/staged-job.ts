@@ -1,19 +1,19 @@
 import { randomUUID } from 'node:crypto';
 import { join } from 'node:path';
 import { configSchema } from '../../../lambda/config/config.ts';
-import { STATE_KEY, stateSchema } from '../../../lambda/drift/state.ts';
-import { folderStore } from '../../../lambda/evidence/folder-store.ts';
 import { signatureKey } from '../../../lambda/evidence/layout.ts';
-import { manifestSchema } from '../../../lambda/evidence/manifest.ts';
-import { sha256 } from '../../../lambda/sha256.ts';
-import { requireJson, type Store } from '../../../lambda/evidence/store.ts';
 import type { Job } from '../../../lambda/job/job.ts';
 import { runJob } from '../../../lambda/job/run.ts';
+import { STATE_KEY, stateSchema } from '../../../lambda/job/state.ts';
 import { createLogger } from '../../../lambda/log.ts';
-import type { Message } from '../../../lambda/publish/message.ts';
-import type { Snapshot } from '../../../lambda/snapshot/snapshot.ts';
-import { need, read } from '../../../lambda/snapshot/source.ts';
-import { buildSnapshot, NOW } from '../rules/build-snapshot.ts';
+import { manifestSchema } from '../../../lambda/model/manifest.ts';
+import type { Message } from '../../../lambda/model/message.ts';
+import type { Snapshot } from '../../../lambda/model/snapshot/snapshot.ts';
+import { need, read } from '../../../lambda/model/snapshot/source.ts';
+import { sha256 } from '../../../lambda/sha256.ts';
+import { folderStore } from '../../../lambda/store/folder-store.ts';
+import { requireJson, type Store } from '../../../lambda/store/store.ts';
+import { buildSnapshot, NOW } from '../evaluate/build-snapshot.ts';
 
 const PLACE = { account: '111111111111', region: 'us-east-1' };
 const TOPIC = 'arn:aws:sns:us-east-1:111111111111:alerts';

@@ -1,7 +1,7 @@
-import { EMPTY_LEDGER } from '../../../lambda/drift/ledger.ts';
-import type { RunReport } from '../../../lambda/evidence/run-report.ts';
-import type { Finding } from '../../../lambda/rules/finding.ts';
-import type { ClusterResult } from '../../../lambda/rules/result.ts';
+import type { Finding } from '../../../lambda/model/finding.ts';
+import { EMPTY_LEDGER } from '../../../lambda/model/ledger.ts';
+import type { ClusterResult } from '../../../lambda/model/result.ts';
+import type { RunReport } from '../../../lambda/model/run-report.ts';
 
 const STARTED_AT = '2025-01-01T00:00:00.000Z';
 

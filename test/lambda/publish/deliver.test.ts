@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import type { Message } from '../../../lambda/model/message.ts';
 import { deliver } from '../../../lambda/publish/deliver.ts';
-import type { Message } from '../../../lambda/publish/message.ts';
 import { route, times } from './build-digest.ts';
 
 const ROUTES = [route(), route({ name: 'events', channel: 'events' })];

@@ -1,6 +1,6 @@
+import { messageSchema } from '../../../lambda/model/message.ts';
+import { renderEmail } from '../../../lambda/publish/channels/email/email.ts';
 import { compose } from '../../../lambda/publish/compose.ts';
-import { renderEmail } from '../../../lambda/publish/email.ts';
-import { messageSchema } from '../../../lambda/publish/message.ts';
 import {
   closed,
   digest,

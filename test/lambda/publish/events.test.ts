@@ -1,6 +1,6 @@
+import { advance } from '../../../lambda/compare/advance.ts';
 import { configSchema } from '../../../lambda/config/config.ts';
-import { advance } from '../../../lambda/drift/advance.ts';
-import { EMPTY_LEDGER } from '../../../lambda/drift/ledger.ts';
+import { EMPTY_LEDGER } from '../../../lambda/model/ledger.ts';
 import { compose } from '../../../lambda/publish/compose.ts';
 import { closed, digest, raised, route, RUN, saying, times } from './build-digest.ts';
 import { clusterResult, finding } from './build-report.ts';

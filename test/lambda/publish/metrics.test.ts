@@ -1,4 +1,4 @@
-import { EMPTY_LEDGER } from '../../../lambda/drift/ledger.ts';
+import { EMPTY_LEDGER } from '../../../lambda/model/ledger.ts';
 import { completionMetric, runMetrics } from '../../../lambda/publish/metrics.ts';
 import { clusterResult, finding, runReport } from './build-report.ts';
 import { readMetrics } from './read-metrics.ts';

@@ -1,7 +1,7 @@
 import { inspect } from 'node:util';
-import { postToWebhook } from '../../../lambda/publish/slack/post.ts';
-import { renderSlack } from '../../../lambda/publish/slack/render.ts';
-import { webhookUrlIn } from '../../../lambda/publish/slack/webhook-url.ts';
+import { postToWebhook } from '../../../lambda/publish/channels/slack/post.ts';
+import { renderSlack } from '../../../lambda/publish/channels/slack/render.ts';
+import { webhookUrlIn } from '../../../lambda/publish/channels/slack/webhook-url.ts';
 import { startSilentEndpoint } from '../../lab/host/network.ts';
 import { FLOODS, RUN, times } from './build-digest.ts';
 import { slackReply, startSlack, WEBHOOK_TOKEN } from './slack-server.ts';

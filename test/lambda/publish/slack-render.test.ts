@@ -1,5 +1,5 @@
 import fc from 'fast-check';
-import { renderSlack } from '../../../lambda/publish/slack/render.ts';
+import { renderSlack } from '../../../lambda/publish/channels/slack/render.ts';
 import { closed, digest, fixedBy, FLOODS, raised, RUN, saying, stillOpen, times } from './build-digest.ts';
 import { refusalOf } from './slack-server.ts';
 

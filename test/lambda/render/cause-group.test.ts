@@ -1,5 +1,5 @@
+import type { Finding } from '../../../lambda/model/finding.ts';
 import { groupByCause, renderGroup } from '../../../lambda/render/cause-group.ts';
-import type { Finding } from '../../../lambda/rules/finding.ts';
 import { clusterResult, finding } from '../publish/build-report.ts';
 
 const seenIn = (name: string, fields: Partial<Finding> = {}) => ({

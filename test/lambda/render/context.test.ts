@@ -1,9 +1,9 @@
 import { execFileSync } from 'node:child_process';
-import { renderExamination } from '../../../cli/doctor/render.ts';
-import { renderEmail } from '../../../lambda/publish/email.ts';
-import { renderSlack } from '../../../lambda/publish/slack/render.ts';
+import { renderExamination } from '../../../cli/render/examination.ts';
+import { sh } from '../../../lambda/model/shell.ts';
+import { renderEmail } from '../../../lambda/publish/channels/email/email.ts';
+import { renderSlack } from '../../../lambda/publish/channels/slack/render.ts';
 import { inContext } from '../../../lambda/render/context.ts';
-import { sh } from '../../../lambda/rules/shell.ts';
 import { digest, raised, RUN, times } from '../publish/build-digest.ts';
 
 // A caret marks each place where the context belongs.

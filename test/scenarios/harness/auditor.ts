@@ -1,11 +1,11 @@
 import assert from 'node:assert/strict';
 import { Agent } from 'node:https';
-import { createClient, type Client } from '../../../lambda/cluster/client.ts';
-import { collect, type CollectOptions } from '../../../lambda/cluster/collect.ts';
-import { takeReading } from '../../../lambda/cluster/counters.ts';
-import { evaluate } from '../../../lambda/rules/evaluate.ts';
-import { AUDITOR_GROUP, standardRbac } from '../../../lambda/rules/rbac.ts';
-import { need } from '../../../lambda/snapshot/source.ts';
+import { createClient, type Client } from '../../../lambda/collect/kubernetes/client.ts';
+import { collect, type CollectOptions } from '../../../lambda/collect/kubernetes/collect.ts';
+import { takeReading } from '../../../lambda/collect/kubernetes/counters.ts';
+import { evaluate } from '../../../lambda/evaluate/evaluate.ts';
+import { need } from '../../../lambda/model/snapshot/source.ts';
+import { AUDITOR_GROUP, standardRbac } from '../../../lambda/products/rbac.ts';
 import { eventually, type Cluster } from '../../lab/index.ts';
 
 export type Audit = Awaited<ReturnType<typeof audit>>;

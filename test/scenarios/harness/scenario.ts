@@ -1,4 +1,4 @@
-import type { Severity } from '../../../lambda/rules/finding.ts';
+import type { Severity } from '../../../lambda/model/finding.ts';
 import type { Scene } from './scene.ts';
 
 /** Sends a real request, and throws unless the API server does what the scenario claims. */

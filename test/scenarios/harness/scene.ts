@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
-import type { Resource } from '../../../lambda/rules/finding.ts';
-import { customResourceRole } from '../../../lambda/rules/rbac.ts';
-import { crdSchema } from '../../../lambda/snapshot/crd.ts';
+import type { Resource } from '../../../lambda/model/finding.ts';
+import { crdSchema } from '../../../lambda/model/snapshot/crd.ts';
+import { customResourceRole } from '../../../lambda/products/rbac.ts';
 import {
   crd,
   customResource,

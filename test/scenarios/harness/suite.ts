@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import type { Resource } from '../../../lambda/rules/finding.ts';
+import type { Resource } from '../../../lambda/model/finding.ts';
 import { startCluster, type Cluster, type ClusterOptions } from '../../lab/index.ts';
 import { callEveryWebhook } from './admission-proofs.ts';
 import { audit, onboard, readingsNow, type Audit } from './auditor.ts';

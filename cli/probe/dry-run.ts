@@ -1,0 +1,45 @@
+import type { Labels } from '../../lambda/model/snapshot/metadata.ts';
+import { selects } from '../../lambda/model/snapshot/selector.ts';
+import type { Webhook } from '../../lambda/model/snapshot/webhook.ts';
+import type { Fields } from './inventory.ts';
+import { allows, namesResource, qualifiedName, type Resource } from './resources.ts';
+
+interface Subject {
+  resource: Resource;
+  name: string;
+  namespace?: string;
+  /** Of the old and the new object. An objectSelector may match either. */
+  labels: Labels[];
+  /** What a namespaceSelector is held against. Absent where it does not apply. */
+  namespaceLabels?: Labels;
+}
+
+/** A delete has no body: given one, the API server ignores `dryRun` in the query and really deletes. */
+export type DryRun = Subject &
+  (
+    | { operation: 'CREATE'; body: Fields; isCopy: boolean }
+    | { operation: 'UPDATE'; body: Fields }
+    | { operation: 'DELETE' }
+  );
+
+/** Whether the API server will call the webhook, matchConditions aside. */
+export function matches(webhook: Webhook, dryRun: DryRun, match: 'surely' | 'possibly' = 'surely'): boolean {
+  const { resource, operation, labels, namespaceLabels } = dryRun;
+  // Under Equivalent, a rule for another version matches only if the resource has that version too.
+  const anyVersion = match === 'possibly' && webhook.matchPolicy === 'Equivalent';
+  return (
+    webhook.rules.some(
+      (rule) =>
+        allows(rule.operations, operation) &&
+        (anyVersion || allows(rule.apiVersions, resource.version)) &&
+        namesResource(rule, resource),
+    ) &&
+    labels.some((set) => selects(webhook.objectSelector, set)) &&
+    (namespaceLabels === undefined || selects(webhook.namespaceSelector, namespaceLabels))
+  );
+}
+
+export function describe({ operation, resource, namespace }: DryRun): string {
+  const what = [qualifiedName(resource), resource.subresource].filter(Boolean).join('/');
+  return `dry-run ${operation.toLowerCase()} of ${what}${namespace === undefined ? '' : ` in ${namespace}`}`;
+}

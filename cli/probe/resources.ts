@@ -1,0 +1,103 @@
+import * as z from 'zod';
+import type { Client } from '../../lambda/collect/kubernetes/client.ts';
+import { get } from '../../lambda/collect/kubernetes/read.ts';
+import { listOf } from '../../lambda/model/snapshot/metadata.ts';
+import type { Snapshot } from '../../lambda/model/snapshot/snapshot.ts';
+import { ifRead } from '../../lambda/model/snapshot/source.ts';
+import type { AdmissionRule } from '../../lambda/model/snapshot/webhook.ts';
+import { remember } from './remember.ts';
+
+/** The API server calls no webhook for this group. */
+const EXEMPT_GROUP = 'admissionregistration.k8s.io';
+/** Where a wildcard leaves the choice, the plainest objects go first. */
+const PREFERRED = ['configmaps', 'pods', 'services', 'namespaces', 'deployments', 'ingresses'];
+
+const groupsSchema = z.object({
+  groups: listOf(z.object({ name: z.string(), versions: listOf(z.object({ version: z.string() })) })),
+});
+const resourcesSchema = z.object({
+  resources: listOf(
+    z.object({ name: z.string(), kind: z.string(), namespaced: z.boolean(), verbs: listOf(z.string()) }),
+  ),
+});
+
+export interface Resource {
+  group: string;
+  version: string;
+  plural: string;
+  subresource?: string;
+  kind: string;
+  namespaced: boolean;
+  verbs: string[];
+}
+
+export type Discovery = (rule: AdmissionRule) => AsyncIterable<Resource>;
+
+/** Finds the served resources that a rule names. Secrets are dropped here, so no later step can see them. */
+export function createDiscovery(client: Client, snapshot: Snapshot): Discovery {
+  const groupsAt = remember((path) => get(client, { path }, groupsSchema));
+  const resourcesAt = remember((path) => get(client, { path }, resourcesSchema));
+
+  return async function* (rule) {
+    const core = { name: '', versions: [{ version: 'v1' }] };
+    for (const { name: group, versions } of [core, ...(await groupsAt('/apis')).groups]) {
+      if (!allows(rule.apiGroups, group) || group === EXEMPT_GROUP || !isLocal(group, snapshot)) continue;
+      for (const { version } of versions.filter((served) => allows(rule.apiVersions, served.version))) {
+        const { resources } = await resourcesAt(rootOf({ group, version }));
+        yield* resources
+          .map(({ name, ...facts }): Resource => {
+            const [plural = '', subresource] = name.split('/');
+            return { group, version, plural, subresource, ...facts };
+          })
+          .filter((resource) => !isCore(resource, 'secrets') && namesResource(rule, resource))
+          .sort((a, b) => rank(a) - rank(b));
+      }
+    }
+  };
+}
+
+/** An aggregated server is free to ignore `dryRun`, so it is never written to. */
+function isLocal(group: string, { apiServices, crds }: Snapshot): boolean {
+  if (apiServices.status === 'read')
+    return !apiServices.value.some(({ metadata }) => metadata.name.replace(/^[^.]*\./, '') === group);
+  return !group.includes('.') || (ifRead(crds) ?? []).some(({ spec }) => spec.group === group);
+}
+
+function rank({ plural, subresource }: Resource): number {
+  if (subresource !== undefined) return PREFERRED.length + 1;
+  return PREFERRED.includes(plural) ? PREFERRED.indexOf(plural) : PREFERRED.length;
+}
+
+export function allows(values: string[], value: string): boolean {
+  return values.includes('*') || values.includes(value);
+}
+
+export function namesResource(rule: AdmissionRule, resource: Resource): boolean {
+  return (
+    allows(rule.apiGroups, resource.group) &&
+    allows([rule.scope], resource.namespaced ? 'Namespaced' : 'Cluster') &&
+    rule.resources.some((name) => {
+      const [plural = '', subresource = ''] = name.split('/');
+      return allows([plural], resource.plural) && allows([subresource], resource.subresource ?? '');
+    })
+  );
+}
+
+export function isCore(resource: Resource, plural: string): boolean {
+  return resource.group === '' && resource.plural === plural;
+}
+
+export function qualifiedName({ plural, group }: Resource): string {
+  return group === '' ? plural : `${plural}.${group}`;
+}
+
+function rootOf({ group, version }: Pick<Resource, 'group' | 'version'>): string {
+  return group === '' ? `/api/${version}` : `/apis/${group}/${version}`;
+}
+
+/** The path of a collection or, given a name, of one object. */
+export function pathOf(resource: Resource, namespace?: string, name?: string): string {
+  const scope = namespace === undefined ? [] : ['namespaces', namespace];
+  const segments = [...scope, resource.plural, ...(name === undefined ? [] : [name])];
+  return [rootOf(resource), ...segments.map(encodeURIComponent)].join('/');
+}

@@ -1,0 +1,84 @@
+import { STEPS, type Checkup, type Failure } from '../../lambda/job/doctor/checkup.ts';
+import { groupBy, unique, type NonEmpty } from '../../lambda/lists.ts';
+import { contextNote, inContext } from '../../lambda/render/context.ts';
+import { counted, oneLine } from '../../lambda/text.ts';
+import type { Examination } from '../doctor/examine.ts';
+
+const MOST_ERRORS = 8;
+
+type Failed = Checkup & { failure: Failure };
+
+export function renderExamination({ checkups, unchecked, excluded }: Examination): string {
+  const failed = checkups
+    .filter((checkup): checkup is Failed => checkup.failure !== undefined)
+    .map(withContext)
+    .sort((a, b) => STEPS.indexOf(a.failure.step) - STEPS.indexOf(b.failure.step));
+  const passed = checkups.filter(({ failure }) => !failure);
+  const clusters = checkups.filter(({ kind }) => kind === 'cluster').length;
+  const unlisted = checkups.length - clusters;
+  const unanswered = unchecked.reduce((sum, { size }) => sum + size, 0);
+
+  const summary = [
+    checkups.length + unanswered === 0
+      ? 'No cluster was found. Check the accounts, regions and cluster filters.'
+      : `${passed.length} of ${counted(clusters, 'cluster')} passed.`,
+    unlisted > 0 && `${counted(unlisted, 'account or region', 'accounts or regions')} could not be listed.`,
+    unanswered > 0 && `${unanswered} more could not be checked.`,
+    excluded > 0 && `Discovery left out ${counted(excluded, 'cluster')}.`,
+  ];
+  return [
+    ...groupBy(passed, ({ notTried = [] }) => notTried.join()).map(passLines),
+    ...groupBy(failed, ({ failure }) => `${failure.step} ${failure.cause}`).map(failureLines),
+    contextNote(failed.flatMap(({ failure }) => [...failure.commands, failure.advice ?? ''])),
+    unique(unchecked.map(({ error }) => `NOT CHECKED  ${oneLine(error)}`)),
+    [summary.filter(Boolean).join(' ')],
+  ]
+    .filter((lines) => lines.length > 0)
+    .map((lines) => lines.join('\n'))
+    .join('\n\n');
+}
+
+function withContext(checkup: Failed): Failed {
+  const { kind, id, failure } = checkup;
+  const named = (text: string): string => (kind === 'cluster' ? inContext(text, { context: id }) : text);
+  const { commands, advice } = failure;
+  return {
+    ...checkup,
+    failure: { ...failure, commands: commands.map(named), advice: advice && named(advice) },
+  };
+}
+
+function passLines(group: NonEmpty<Checkup>): string[] {
+  const [{ notTried = [] }] = group;
+  const note = `A collector makes only the audit's own calls, so these could not be tried: ${notTried.join(', ')}.`;
+  return [
+    ...group.map((checkup) => `PASS  ${oneLine(nameOf(checkup))}`),
+    ...labelled('Note', notTried.length > 0 ? [note] : []),
+  ];
+}
+
+function failureLines(group: NonEmpty<Failed>): string[] {
+  const [{ failure: first }] = group;
+  const failures = group.map(({ failure }) => failure);
+  const errors = unique(failures.flatMap((failure) => failure.errors));
+  const more = errors.length - MOST_ERRORS;
+  const commands = group.flatMap(({ id, failure }) =>
+    group.length > 1 && failure.commands.length > 0 ? [`# in ${id}`, ...failure.commands] : failure.commands,
+  );
+  return [
+    `FAIL  ${first.step}: ${oneLine(first.cause)}`,
+    ...labelled('Where', group.map(nameOf)),
+    ...labelled('Seen', more > 0 ? [...errors.slice(0, MOST_ERRORS), `and ${more} more`] : errors),
+    ...labelled('Fix', commands),
+    ...labelled(commands.length > 0 ? 'Note' : 'Fix', unique(failures.flatMap(({ advice }) => advice ?? []))),
+  ];
+}
+
+function nameOf({ kind, id, collector }: Checkup): string {
+  if (kind !== 'cluster') return `${kind} ${id}`;
+  return collector === undefined ? id : `${id} (through collector ${collector})`;
+}
+
+function labelled(label: string, lines: string[]): string[] {
+  return lines.map((line, index) => `  ${(index === 0 ? label : '').padEnd(7)}${oneLine(line)}`);
+}

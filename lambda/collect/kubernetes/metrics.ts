@@ -1,0 +1,103 @@
+import { StringDecoder } from 'node:string_decoder';
+import type { Reading, Totals } from '../../model/snapshot/counters.ts';
+import type { ApiRequest, Client } from './client.ts';
+import { BadAnswer } from './transport.ts';
+
+const ADMISSION = 'apiserver_admission_webhook_';
+const NAMES = {
+  processStart: 'process_start_time_seconds',
+  requests: `${ADMISSION}request_total`,
+  rejections: `${ADMISSION}rejection_count`,
+  failOpen: `${ADMISSION}fail_open_count`,
+  seconds: `${ADMISSION}admission_duration_seconds_sum`,
+  timed: `${ADMISSION}admission_duration_seconds_count`,
+  conditionErrors: 'apiserver_admission_match_condition_evaluation_errors_total',
+  conversions: 'apiserver_crd_conversion_webhook_duration_seconds_count',
+  decodeErrors: 'apiserver_storage_decode_errors_total',
+};
+
+// /metrics is megabytes of text, so the few wanted lines are picked out without splitting the rest.
+const WANTED_LINE = new RegExp(`^(${Object.values(NAMES).join('|')})(?:\\{([^\\n]*)\\})? (\\S+)`, 'gm');
+const LABEL = /(\w+)="((?:[^"\\]|\\.)*)"/g;
+
+interface Sample {
+  name: string;
+  labels: Record<string, string | undefined>;
+  value: number;
+}
+
+export async function readCounters(
+  client: Client,
+  options: Pick<ApiRequest, 'closesConnection'> = {},
+): Promise<Reading> {
+  const samples = await client({ path: '/metrics', accept: 'text/plain', ...options }, parseSamples);
+  const processStartSeconds = samples.find(({ name }) => name === NAMES.processStart)?.value;
+  if (processStartSeconds === undefined)
+    throw new BadAnswer(`the answer to /metrics has no ${NAMES.processStart}`);
+  return { processStartSeconds, takenAt: new Date().toISOString(), series: totalsOf(samples) };
+}
+
+export async function parseSamples(chunks: AsyncIterable<Buffer>): Promise<Sample[]> {
+  const decoder = new StringDecoder();
+  const samples: Sample[] = [];
+  let unfinished = '';
+  for await (const chunk of chunks) {
+    const text = decoder.write(chunk);
+    const end = text.lastIndexOf('\n') + 1;
+    if (end > 0) samples.push(...samplesIn(unfinished + text.slice(0, end)));
+    unfinished = end > 0 ? text.slice(end) : unfinished + text;
+  }
+  return [...samples, ...samplesIn(unfinished)];
+}
+
+function samplesIn(text: string): Sample[] {
+  return [...text.matchAll(WANTED_LINE)]
+    .map(([, name = '', labels = '', value]) => ({
+      name,
+      labels: Object.fromEntries(
+        [...labels.matchAll(LABEL)].map(([, key = '', quoted = '']) => [key, unescape(quoted)]),
+      ),
+      value: Number(value),
+    }))
+    .filter(({ value }) => Number.isFinite(value));
+}
+
+function unescape(quoted: string): string {
+  return quoted.replace(/\\(.)/g, (_, character: string) => (character === 'n' ? '\n' : character));
+}
+
+/** Status codes differ between Kubernetes releases and a denial can carry any, so failures are never told by code. */
+export function totalsOf(samples: Sample[]): Totals[] {
+  const all = new Map<string, Totals & { seconds: number; timed: number }>();
+  for (const sample of samples) {
+    const counted = whatIsCounted(sample);
+    if (!counted) continue;
+    const key = `${counted.type}/${counted.name}`;
+    const totals = all.get(key) ?? { ...counted, failed: 0, answered: 0, seconds: 0, timed: 0 };
+    all.set(key, totals);
+
+    const { name, labels, value } = sample;
+    if (name === NAMES.seconds) totals.seconds += value;
+    else if (name === NAMES.timed) totals.timed += value;
+    else if (name === NAMES.requests)
+      totals.answered += labels.code === '200' && labels.rejected !== 'true' ? value : 0;
+    else if (labels.error_type === 'no_error' || labels.succeeded === 'true') totals.answered += value;
+    else totals.failed += value;
+
+    if (name === NAMES.conditionErrors) totals.conditionErrors = (totals.conditionErrors ?? 0) + value;
+    if (labels.error_type === 'apiserver_internal_error')
+      totals.unusableAnswers = (totals.unusableAnswers ?? 0) + value;
+  }
+  return [...all.values()].map(({ seconds, timed, ...totals }) =>
+    timed > 0 ? { ...totals, meanSeconds: seconds / timed } : totals,
+  );
+}
+
+function whatIsCounted({ name, labels }: Sample): Pick<Totals, 'type' | 'name'> | undefined {
+  if (name === NAMES.conversions) return { type: 'conversion', name: labels.crd_name ?? '' };
+  // Older releases put "plural.group" in `resource`, and have no `group`.
+  if (name === NAMES.decodeErrors)
+    return { type: 'decode', name: [labels.resource, labels.group].filter(Boolean).join('.') };
+  if (labels.name === undefined || labels.kind === 'policy') return undefined;
+  return { type: labels.type === 'admit' ? 'mutating' : 'validating', name: labels.name };
+}

@@ -1,0 +1,84 @@
+import { once } from 'node:events';
+import http from 'node:http';
+import https from 'node:https';
+import { pipeline, type Readable } from 'node:stream';
+import { createGunzip } from 'node:zlib';
+import { TOOL_NAME, TOOL_VERSION } from '../../version.ts';
+
+/** Counted after decompression. A page of the largest CRDs that etcd accepts is under 80 MiB. */
+export const MAX_ANSWER_BYTES = 128 * 1024 * 1024;
+
+export type Headers = Record<string, string | string[]>;
+
+export interface Connection {
+  server: string;
+  /** Holds the TLS settings and keeps connections open between requests. */
+  agent: http.Agent;
+  /** Asked before each request, so that a token can be renewed. `rejected` says the last one got a 401. */
+  credentials: (rejected: boolean) => Promise<Headers>;
+}
+
+interface Exchange {
+  method: string;
+  path: string;
+  headers: Headers;
+  body?: string;
+  /** Covers the body too, so a server that drips bytes cannot hold the audit. */
+  signal: AbortSignal;
+}
+
+interface Answer {
+  status: number;
+  retryAfterSeconds: number | undefined;
+  chunks: AsyncIterable<Buffer>;
+}
+
+/** The other end answered, but not as an API server does. */
+export class BadAnswer extends Error {}
+
+export async function exchange(connection: Connection, sent: Exchange): Promise<Answer> {
+  const url = new URL(connection.server.replace(/\/$/, '') + sent.path);
+  const request = (url.protocol === 'http:' ? http : https).request(url, {
+    method: sent.method,
+    agent: connection.agent,
+    signal: sent.signal,
+    headers: { 'accept-encoding': 'gzip', 'user-agent': `${TOOL_NAME}/${TOOL_VERSION}`, ...sent.headers },
+  });
+  const answered = new Promise<http.IncomingMessage>((resolve, reject) => {
+    request.on('response', resolve).on('error', reject).end(sent.body);
+  });
+  // A request that still waits for a proxy's tunnel has no socket for the signal to destroy.
+  const response = await Promise.race([answered, rejectionOn(sent.signal)]);
+  const retryAfter = Number(response.headers['retry-after']);
+  return {
+    status: response.statusCode ?? 0,
+    retryAfterSeconds: Number.isFinite(retryAfter) ? retryAfter : undefined,
+    chunks: limited(decompressed(response)),
+  };
+}
+
+export async function rejectionOn(signal: AbortSignal): Promise<never> {
+  await once(signal, 'abort');
+  throw new Error('aborted');
+}
+
+function decompressed(response: http.IncomingMessage): Readable {
+  if (response.headers['content-encoding'] !== 'gzip') return response;
+  // A failure destroys the last stream, so whoever reads it gets the error.
+  return pipeline(response, createGunzip({ chunkSize: 64 * 1024 }), () => undefined);
+}
+
+async function* limited(body: AsyncIterable<Buffer>): AsyncIterable<Buffer> {
+  let bytes = 0;
+  for await (const chunk of body) {
+    bytes += chunk.length;
+    if (bytes > MAX_ANSWER_BYTES) throw new BadAnswer(`the answer is over ${MAX_ANSWER_BYTES / 2 ** 20} MiB`);
+    yield chunk;
+  }
+}
+
+export async function textOf(chunks: AsyncIterable<Buffer>): Promise<string> {
+  const parts: Buffer[] = [];
+  for await (const chunk of chunks) parts.push(chunk);
+  return Buffer.concat(parts).toString();
+}

@@ -1,0 +1,136 @@
+import type { Config } from '../config/config.ts';
+import type { Digest, Raised } from '../model/digest.ts';
+import { isAtLeast, type Finding } from '../model/finding.ts';
+import type { Closed, KnownCluster, LastRead, Ledger, Tracked } from '../model/ledger.ts';
+import { compare, currentIn, isHidden, isUnlisted, seenIn, type Observation } from './compare.ts';
+import { isReminderDue, knowsAs, newsFor, wasTold } from './notify.ts';
+import type { Timing } from './overlap.ts';
+import { hearsOf, hearsOfCluster, routesOf, type Route } from './routes.ts';
+import { suppressor, type SuppressionUse } from './suppressions.ts';
+
+export interface RunFacts extends Observation, Timing {
+  /** By cluster id: what this run's snapshot of it could read. */
+  lastRead: ReadonlyMap<string, LastRead>;
+  /** Told once and not tracked. */
+  weakened: { cluster: string; finding: Finding }[];
+}
+
+interface Advance {
+  ledger: Ledger;
+  closed: Closed[];
+  suppressions: SuppressionUse[];
+  /** One for each route, empty or not. */
+  digests: Digest[];
+}
+
+/** From the last ledger and one run to the next ledger and what each route is told. Pure. */
+export function advance(earlier: Ledger, run: RunFacts, config: Config): Advance {
+  const clusters = knownClusters(earlier, run);
+  const clusterOf = ({ place }: Pick<Tracked, 'place'>): KnownCluster | undefined =>
+    clusters.get(place.cluster ?? '');
+  const { reasonFor, uses } = suppressor(config.suppressions, new Date(run.startedAt));
+  const compared = compare(earlier.open, run);
+  const tracked = compared.open.map((each) => ({ ...each, suppressed: reasonFor(each, clusterOf(each)) }));
+  const weakened = run.weakened.filter(
+    ({ cluster, finding }) => reasonFor(finding, clusters.get(cluster)) === undefined,
+  );
+  const findings = new Map(seenIn(run).map(({ finding }) => [finding.id, finding]));
+  const unverified = new Map(
+    tracked.filter(({ change }) => change === 'unverified').map((each) => [each.id, each]),
+  );
+
+  const open = tracked.map((each): Tracked => ({ ...each, routes: {} }));
+  const remindedAt: Ledger['remindedAt'] = {};
+  const digests = routesOf(config).map((route): Digest => {
+    const raised: Raised[] = [];
+    const stillOpen: Digest['stillOpen'] = [];
+    tracked.forEach((each, index) => {
+      const isInScope = hearsOf(route, each.place, clusters);
+      const isOldNews = knowsAs(route, unverified.get(each.standsInFor ?? ''), each.severity);
+      const { news, memory } = newsFor(route, each, isInScope && !isOldNews);
+      const next = open[index];
+      const finding = findings.get(each.id);
+      if (next && memory) next.routes[route.name] = memory;
+      if (news && finding)
+        raised.push({
+          news,
+          finding,
+          place: each.place,
+          cluster: clusterOf(each),
+          firstSeen: each.firstSeen,
+        });
+      else if (isInScope && memory?.told && !memory.muted)
+        stillOpen.push({ ...each, cluster: clusterOf(each) });
+    });
+
+    const since = Object.hasOwn(earlier.remindedAt, route.name) ? earlier.remindedAt[route.name] : undefined;
+    const isReminder = stillOpen.length > 0 && isReminderDue(route, since, run.startedAt);
+    if (stillOpen.length + raised.length > 0)
+      remindedAt[route.name] =
+        isReminder || stillOpen.length === 0 ? run.startedAt : (since ?? run.startedAt);
+    return {
+      route,
+      clusters: run.clusters.filter((cluster) => hearsOfCluster(route, clusters.get(cluster.id) ?? cluster)),
+      raised: [...raised, ...weakenedFor(route, weakened, clusters, run.startedAt)],
+      closed: compared.closed
+        .filter((each) => wasTold(route, each))
+        .map((each) => ({ ...each, cluster: clusterOf(each) })),
+      stillOpen,
+      isReminder,
+    };
+  });
+
+  const isListingOld = run.superseded?.listing ?? false;
+  const listedAt = isListingOld ? earlier.listedAt : run.listing?.to;
+  const audited = new Set(run.clusters.map(({ id }) => id));
+  const remaining = [...clusters.values()].filter(
+    (cluster) =>
+      isListingOld ||
+      audited.has(cluster.id) ||
+      isUnlisted(cluster, run.scope) ||
+      isHidden(cluster, run.scope),
+  );
+  return {
+    ledger: { clusters: remaining, listedAt, open, remindedAt },
+    closed: compared.closed,
+    suppressions: uses(),
+    digests,
+  };
+}
+
+/** Those of this run and of the last, so that a retired cluster can still be named. */
+function knownClusters(earlier: Ledger, run: RunFacts): Map<string, KnownCluster> {
+  const clusters = new Map(earlier.clusters.map((cluster) => [cluster.id, cluster]));
+  const isCurrent = currentIn(run);
+  for (const { id, name, account, region, tags: listedTags } of run.clusters) {
+    const known = clusters.get(id);
+    // Tags come with the listing. A cluster that could not be described has none, but its team must still be notified.
+    const tags = run.superseded?.listing ? known?.tags : (listedTags ?? known?.tags);
+    if (isCurrent({ cluster: id })) {
+      const lastRead = { ...known?.lastRead, ...run.lastRead.get(id) };
+      clusters.set(id, { id, name, account, region, tags, lastRead, readAt: run.readings?.get(id)?.to });
+    } else if (known) clusters.set(id, { ...known, tags });
+  }
+  return clusters;
+}
+
+function weakenedFor(
+  route: Route,
+  weakened: RunFacts['weakened'],
+  clusters: ReadonlyMap<string, KnownCluster>,
+  now: string,
+): Raised[] {
+  return weakened.flatMap(({ cluster: id, finding }): Raised[] => {
+    const cluster = clusters.get(id);
+    if (!cluster || !hearsOfCluster(route, cluster) || !isAtLeast(finding.severity, route.alertAt)) return [];
+    return [
+      {
+        news: 'weakened',
+        finding,
+        cluster,
+        place: { account: cluster.account, region: cluster.region, cluster: id },
+        firstSeen: now,
+      },
+    ];
+  });
+}

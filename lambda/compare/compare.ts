@@ -1,0 +1,147 @@
+import { ORGANIZATION, scopeFinding } from '../evaluate/rules/reach/scope-unreachable.ts';
+import { isAtLeast, type Finding } from '../model/finding.ts';
+import type { Scope } from '../model/fleet.ts';
+import { briefOf, type Closed, type Place, type Tracked } from '../model/ledger.ts';
+import type { ClusterResult } from '../model/result.ts';
+import type { Superseded } from './overlap.ts';
+
+/** What one run saw. */
+export interface Observation {
+  startedAt: string;
+  scope: Scope;
+  clusters: ClusterResult[];
+  superseded?: Superseded;
+}
+
+interface Seen {
+  finding: Finding;
+  place: Place;
+}
+
+export function seenIn(observation: Observation): Seen[] {
+  const { scope, clusters } = observation;
+  const isCurrent = currentIn(observation);
+  const seen = [
+    ...scope.failures.map((failure) => ({
+      finding: scopeFinding(failure),
+      place: { account: failure.account, region: failure.region },
+    })),
+    ...clusters.flatMap(({ id, account, region, findings }) =>
+      findings.map((finding) => ({ finding, place: { account, region, cluster: id } })),
+    ),
+  ];
+  return seen.filter(({ place }) => isCurrent(place));
+}
+
+/** Whether the run's word on a place counts. For all but the clusters that it read, that word is its listing. */
+export function currentIn({ clusters, superseded }: Observation): (place: Place) => boolean {
+  const outdated = new Set(superseded?.clusters);
+  const read = new Set(clusters.map(({ id }) => id));
+  return ({ cluster = '' }) => (read.has(cluster) ? !outdated.has(cluster) : !superseded?.listing);
+}
+
+/** Sorts findings into new, worsened, unchanged, unverified and closed. Only fresh evidence closes one. */
+export function compare(
+  wasOpen: readonly Tracked[],
+  observation: Observation,
+): { open: Tracked[]; closed: Closed[] } {
+  const { startedAt: now } = observation;
+  const before = new Map(wasOpen.map((tracked) => [tracked.id, tracked]));
+  const open = seenIn(observation).map(({ finding, place }): Tracked => {
+    const earlier = before.get(finding.id);
+    before.delete(finding.id);
+    const change = earlier
+      ? isAtLeast(earlier.severity, finding.severity)
+        ? 'unchanged'
+        : 'worsened'
+      : 'new';
+    return {
+      ...briefOf(finding),
+      place,
+      change,
+      firstSeen: earlier?.firstSeen ?? now,
+      lastSeen: now,
+      standsInFor: earlier?.standsInFor,
+      routes: earlier?.routes ?? {},
+    };
+  });
+
+  const results = new Map(observation.clusters.map((cluster) => [cluster.id, cluster]));
+  const seenIds = new Set(open.map(({ id }) => id));
+  const newlyBroken = new Set(
+    open
+      .filter(({ change, severity }) => change !== 'unchanged' && isAtLeast(severity, 'medium'))
+      .map(subjectOf),
+  );
+  const isCurrent = currentIn(observation);
+  const closed: Closed[] = [];
+  const lostSightOf = new Map<string, Tracked>();
+  for (const earlier of before.values()) {
+    const { change, ...absent } = earlier;
+    const result = results.get(absent.place.cluster ?? '');
+    const fate = isCurrent(absent.place) ? fateOf(absent, result, observation.scope) : 'unverified';
+    if (fate === 'unverified') {
+      open.push({ ...absent, change: fate });
+      const subject = subjectOf(absent);
+      const isWorst = isAtLeast(absent.severity, lostSightOf.get(subject)?.severity ?? 'info');
+      if (change !== 'unverified' && result?.status === 'partial' && isWorst)
+        lostSightOf.set(subject, earlier);
+      continue;
+    }
+    const isStillBroken = newlyBroken.has(subjectOf(absent)) || seenIds.has(absent.standsInFor ?? '');
+    closed.push({
+      ...absent,
+      outcome: fate === 'resolved' && isStillBroken ? 'replaced' : fate,
+      closedAt: now,
+    });
+  }
+  // When the rule that names a cause cannot run, the rule for its symptom fires in its place.
+  for (const tracked of open)
+    if (tracked.change === 'new') tracked.standsInFor = lostSightOf.get(subjectOf(tracked))?.id;
+  return { open, closed };
+}
+
+/** Whether the clusters of a place are unknown this run, because listing them failed. */
+export function isUnlisted(place: Place, scope: Scope): boolean {
+  const { account, region } = place;
+  const { failures, organizationListed } = scope;
+  if (organizationListed === false && !wasReached(place, scope)) return true;
+  return failures.some(
+    (failure) => failure.account === account && (failure.region === undefined || failure.region === region),
+  );
+}
+
+/** Whether a cluster is in a region that a policy hides. That is no sign that it is gone. */
+export function isHidden({ account, region }: Place, { denied = [] }: Scope): boolean {
+  return denied.some((each) => each.account === account && each.region === region);
+}
+
+function wasReached(place: Place, { listed, failures, organizationListed }: Scope): boolean {
+  if (place.account === ORGANIZATION) return organizationListed !== undefined;
+  const isThere = ({ account, region }: Place): boolean =>
+    account === place.account && (place.region === undefined || region === place.region);
+  return listed.some(isThere) || failures.some(isThere);
+}
+
+function fateOf(
+  { rule, audit, resource, place }: Omit<Tracked, 'change'>,
+  result: ClusterResult | undefined,
+  scope: Scope,
+): 'resolved' | 'retired' | 'unverified' {
+  if (result) {
+    if (result.status === 'unreachable' && audit !== 'reach') return 'unverified';
+    const wasSkipped = result.coverage.gaps.some(
+      (gap) =>
+        gap.rules.includes(rule) &&
+        (!gap.resource || (gap.resource.kind === resource.kind && gap.resource.name === resource.name)),
+    );
+    return wasSkipped ? 'unverified' : 'resolved';
+  }
+  if (isUnlisted(place, scope)) return 'unverified';
+  if (place.cluster !== undefined) return isHidden(place, scope) ? 'unverified' : 'retired';
+  return wasReached(place, scope) ? 'resolved' : 'retired';
+}
+
+function subjectOf({ place, audit, resource }: Omit<Tracked, 'change'>): string {
+  return `${place.cluster ?? ''} ${audit} ${resource.kind}/${resource.name}`;
+}

@@ -1,0 +1,55 @@
+import { isAtLeast, type Severity } from '../model/finding.ts';
+import type { RouteMemory, Tracked } from '../model/ledger.ts';
+import type { Route } from './routes.ts';
+
+export const NEWS = ['new', 'worsened', 'unsuppressed'] as const;
+
+export type News = (typeof NEWS)[number];
+
+/** What a route is to be told of one open finding now, and what to remember for the next run. */
+export function newsFor(
+  route: Route,
+  tracked: Tracked,
+  concernsIt: boolean,
+): { news?: News; memory?: RouteMemory } {
+  const memory = memoryOf(route, tracked);
+  const { runs = 0, told, muted, inDoubt } = memory ?? {};
+  if (tracked.suppressed !== undefined) return { memory: { told, muted: true } };
+  if (tracked.change === 'unverified') return { memory };
+  // What it has been told is kept, so that it still hears of the end.
+  if (!concernsIt || !isAtLeast(tracked.severity, route.alertAt))
+    return { memory: told && { told, muted, inDoubt } };
+
+  const isKnown = told !== undefined && isAtLeast(told, tracked.severity);
+  if (isKnown && !muted && !inDoubt) return { memory: { told } };
+  if (told === undefined && runs + 1 < route.afterRuns) return { memory: { runs: runs + 1, muted } };
+  const isWorse = told === undefined ? tracked.change === 'worsened' : !isKnown;
+  return { news: muted ? 'unsuppressed' : isWorse ? 'worsened' : 'new', memory: { told: tracked.severity } };
+}
+
+export function wasTold(route: Route, finding: Pick<Tracked, 'routes'>): boolean {
+  return memoryOf(route, finding)?.told !== undefined;
+}
+
+/** Whether the route surely knows of an open finding as being at least this severe. */
+export function knowsAs(route: Route, tracked: Tracked | undefined, severity: Severity): boolean {
+  const { told, inDoubt } = (tracked && memoryOf(route, tracked)) ?? {};
+  return told !== undefined && !inDoubt && isAtLeast(told, severity);
+}
+
+function memoryOf({ name }: Route, { routes }: Pick<Tracked, 'routes'>): RouteMemory | undefined {
+  return Object.hasOwn(routes, name) ? routes[name] : undefined;
+}
+
+const HOUR_MS = 60 * 60 * 1000;
+/** Scheduled runs start a little early or late, and a daily reminder should not creep. */
+const SCHEDULE_JITTER_MS = 60_000;
+
+export function isReminderDue(
+  { remindEveryHours }: Route,
+  remindedAt: string | undefined,
+  now: string,
+): boolean {
+  if (remindEveryHours === undefined || remindedAt === undefined) return false;
+  return Date.parse(now) - Date.parse(remindedAt) >= remindEveryHours * HOUR_MS - SCHEDULE_JITTER_MS;
+}

@@ -1,0 +1,76 @@
+import type { Config } from '../config/config.ts';
+import { ORGANIZATION } from '../evaluate/rules/reach/scope-unreachable.ts';
+import { matchesTags } from '../glob.ts';
+import type { Severity } from '../model/finding.ts';
+import type { KnownCluster, Place } from '../model/ledger.ts';
+
+/** Who hears of what. The top-level keys make routes too, so every channel is decided the same way. */
+export interface Route {
+  name: string;
+  channel: 'email' | 'slack' | 'events';
+  /** A topic's ARN, or the secret that holds a Slack webhook's URL. */
+  destination: string | undefined;
+  accounts?: string[];
+  tags?: Record<string, string>;
+  alertAt: Severity;
+  afterRuns: number;
+  remindEveryHours?: number;
+}
+
+export function routesOf(config: Config): Route[] {
+  const { alertAt, afterRuns, remindEveryHours } = config;
+  const everything = { alertAt, afterRuns, remindEveryHours };
+  const routes: Route[] = [
+    { ...everything, name: 'default', channel: 'email', destination: config.topicArn },
+  ];
+  if (config.slackSecret !== undefined)
+    routes.push({ ...everything, name: 'slack', channel: 'slack', destination: config.slackSecret });
+  if (config.eventsTopicArn !== undefined)
+    routes.push({
+      alertAt,
+      afterRuns,
+      name: 'events',
+      channel: 'events',
+      destination: config.eventsTopicArn,
+    });
+  return [
+    ...routes,
+    ...config.routes.map(({ name, accounts, tags, topicArn, slackSecret, ...own }): Route => ({
+      name,
+      channel: slackSecret === undefined ? 'email' : 'slack',
+      destination: slackSecret ?? topicArn,
+      accounts,
+      tags,
+      alertAt: own.alertAt ?? alertAt,
+      afterRuns: own.afterRuns ?? afterRuns,
+      remindEveryHours: own.remindEveryHours ?? remindEveryHours,
+    })),
+  ];
+}
+
+/** The default route always exists, but a configuration with no `emails` may rely on its other routes alone. */
+export function isSpare({ name }: Route, config: Config): boolean {
+  return name === 'default' && config.emails.length === 0 && routesOf(config).length > 1;
+}
+
+export function hearsOfCluster(
+  { accounts, tags }: Route,
+  cluster: Pick<KnownCluster, 'account' | 'tags'>,
+): boolean {
+  return (accounts?.includes(cluster.account ?? '') ?? true) && matchesTags(tags ?? {}, cluster.tags);
+}
+
+/** A route by tag hears of an unreachable account or region only if it has a cluster there. */
+export function hearsOf(route: Route, place: Place, clusters: ReadonlyMap<string, KnownCluster>): boolean {
+  if (place.cluster !== undefined) return hearsOfCluster(route, clusters.get(place.cluster) ?? place);
+  // Any route's accounts may be among those that the Organization did not list.
+  if (place.account === ORGANIZATION)
+    return hearsOfCluster(route, {}) || [...clusters.values()].some((each) => hearsOfCluster(route, each));
+  if (route.tags === undefined) return hearsOfCluster(route, place);
+  return [...clusters.values()].some(
+    (cluster) =>
+      cluster.account === place.account &&
+      (place.region ?? cluster.region) === cluster.region &&
+      hearsOfCluster(route, cluster),
+  );
+}

@@ -1,0 +1,51 @@
+import satisfies from 'semver/functions/satisfies.js';
+import { operatorOfConfiguration } from '../../../products/operators.ts';
+import type { Context } from '../../rule.ts';
+import { routeOf } from '../call-path.ts';
+import { deleteCommand } from '../commands.ts';
+import { consequenceOf } from '../consequence.ts';
+import { installEvidence, installOf, webhooksAreOff, type Install } from '../install.ts';
+import { chartRelease, labelledRelease } from '../release.ts';
+import type { AdmissionTarget } from '../target.ts';
+import { hasOnlyFailed, testimonyOf } from '../testimony.ts';
+import type { Leak } from './leak.ts';
+import { onlyOldPodsServe } from './rollout.ts';
+
+/** A known operator's table says that the running release does not serve it, so no call is needed to tell. */
+export function notShipped(target: AdmissionTarget, context: Context): Leak | undefined {
+  const known = operatorOfConfiguration(target.metadata.name);
+  const install = known && installOf(known.operator, context.snapshot, target);
+  if (!known || !install) return undefined;
+  const route = routeOf(target, context.snapshot);
+  const isShipped = satisfies(install.release, known.shipped);
+  if (isShipped && !webhooksAreOff(install, route)) return undefined;
+  // The chart that is installed does ship it, so it is the image that is wrong.
+  const chart = labelledRelease(install.workload.metadata);
+  if (!isShipped && chart !== undefined && satisfies(chart, known.shipped)) return undefined;
+
+  const { name } = install.operator;
+  const from = labelledRelease(target.metadata) ?? chartRelease(target.metadata)?.version;
+  const origin = from === undefined ? `an earlier ${name} release` : `${name} ${from}`;
+  const leak = {
+    summary: `Left over from ${origin}; ${install.release} is running.`,
+    cause: `This is left over from ${origin}: the running ${install.release} ${isShipped ? 'has its webhooks switched off' : 'neither ships nor serves it'}.`,
+    evidence: [installEvidence(install), { field: 'shipped in releases', value: known.shipped }],
+  };
+  if (!onlyOldPodsServe(route) || hasOnlyFailed(testimonyOf(target, context)))
+    return { ...leak, impact: [consequenceOf(target).impact, ...alsoBlocked(target, install)].join(' ') };
+  return {
+    ...leak,
+    severity: 'low',
+    impact: 'Nothing fails while the old pods still answer. It will once a new one is ready.',
+    fix: { advice: `Unless the upgrade is rolled back: ${deleteCommand(target.resource)}` },
+  };
+}
+
+function alsoBlocked({ webhook }: AdmissionTarget, { operator, release }: Install): string[] {
+  const refused = webhook.failurePolicy === 'Fail' ? webhook.rules.flatMap(({ apiGroups }) => apiGroups) : [];
+  return operator.leakAlsoBlocks
+    .filter(
+      ({ running, groups }) => satisfies(release, running) && groups.some((group) => refused.includes(group)),
+    )
+    .map(({ impact }) => impact);
+}

@@ -1,0 +1,16 @@
+import { ifRead } from '../../../model/snapshot/source.ts';
+import { endpointsOf, type Route } from '../call-path.ts';
+import { containersOf, imageTag } from '../release.ts';
+
+/** A workload names its new release at once, but until a new pod is ready the old ones answer every call. */
+export function onlyOldPodsServe(route: Route | undefined): boolean {
+  if (route?.backend.endpointSlices.status !== 'read') return false;
+  const ready = new Set(endpointsOf(route).flatMap(({ name, ready: isReady }) => (isReady ? name : [])));
+  const pods = (ifRead(route.backend.pods) ?? []).filter(({ metadata }) => ready.has(metadata.name));
+  const wanted = (ifRead(route.backend.workloads) ?? []).flatMap(containersOf);
+  // Admission can rewrite a pod's registry or pin its digest, so only the tags are compared.
+  const isOld = ({ name, image }: (typeof wanted)[number]): boolean =>
+    imageTag(image) !== undefined &&
+    wanted.some((each) => each.name === name && imageTag(each.image) !== imageTag(image));
+  return pods.length > 0 && pods.every(({ spec }) => spec.containers.some(isOld));
+}

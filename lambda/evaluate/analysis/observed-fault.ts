@@ -1,0 +1,69 @@
+import { keepsLosingCalls, type Tally } from '../../model/snapshot/counters.ts';
+import { need } from '../../model/snapshot/source.ts';
+import { notTested, type Context, type NotTested } from '../rule.ts';
+import type { Fault } from '../target-rule.ts';
+import { calleeOf } from './ca-bundle.ts';
+import { diagnose } from './diagnose.ts';
+import type { Target } from './target.ts';
+import type { Testimony } from './testimony.ts';
+
+/** The verdict that follows from the API server's testimony alone. `whySilent` says why there may be none. */
+export function observedFault(
+  target: Target,
+  testimony: Testimony,
+  { snapshot }: Context,
+  whySilent: string,
+): Fault | NotTested | undefined {
+  const { state, basis, evidence, series } = testimony;
+  const callee = calleeOf(target);
+  // Without both sources, only a probe or a proven outage is a verdict.
+  if (basis !== 'probe' && state !== 'failing') {
+    need(snapshot.counters);
+    need(snapshot.events);
+  }
+  switch (state) {
+    case 'failing':
+      if (basis === 'counters' && series?.losses && keepsLosingCalls(series))
+        return { ...partialOutage(callee, series.losses), evidence };
+      return { summary: `Calls to ${callee} fail.`, evidence, ...diagnose(target, testimony, snapshot) };
+    case 'mixed':
+      return {
+        severity: 'low',
+        summary: `Some calls to ${callee} have failed.`,
+        cause: `The API server has counted failed calls to ${callee}, but they were not seen to grow and outnumber the answered ones.${series?.mayBeHistory ? ' They may all date from before an install, a rollout or a fix was complete.' : ''}`,
+        impact: 'Nothing is known to fail now. A rollout or a stray timeout leaves the same trace.',
+        evidence,
+        fix: {
+          advice: 'Test it with the command below.',
+          lasting: 'Run two or more replicas, with a PodDisruptionBudget.',
+        },
+      };
+    case 'not-exercised':
+      return {
+        severity: 'low',
+        summary: `Calls to ${callee} were failing, and it is not exercised since it changed.`,
+        cause: `The target, CA or pods of ${callee} have changed since its calls last failed, and nothing has called it since.`,
+        impact: 'It may be mended. Only the next call will tell.',
+        evidence,
+        fix: {
+          advice: 'Test it with the command below.',
+          lasting: 'Test a webhook after each change to it.',
+        },
+      };
+    case 'silent':
+      return notTested(whySilent);
+    case 'working':
+      return undefined;
+  }
+}
+
+function partialOutage(callee: string, { failed, answered }: Tally): Omit<Fault, 'evidence'> {
+  return {
+    summary: `A share of the calls to ${callee} keeps failing.`,
+    cause: `Some calls to ${callee} fail in one reading after another while others are answered, as when one replica is broken or overloaded.`,
+    fix: {
+      advice: `${failed} of the last ${failed + answered} calls failed. Compare the logs, certificates and nodes of its replicas, and replace the one that differs.`,
+      lasting: "Point the readiness probe at the webhook's own port, so that a broken replica gets no calls.",
+    },
+  };
+}

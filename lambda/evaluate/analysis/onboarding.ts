@@ -1,0 +1,36 @@
+import type { Fix } from '../../model/finding.ts';
+import { sh } from '../../model/shell.ts';
+import type { Cluster } from '../../model/snapshot/cluster.ts';
+import { AUDITOR_GROUP } from '../../products/rbac.ts';
+
+type Cure = Pick<Fix, 'commands' | 'advice'>;
+
+export function grantAccess(): Cure {
+  return {
+    commands: ['eks-webhook-auditor rbac | kubectl apply -f -'],
+    advice: `The auditor's identity must be in the group ${AUDITOR_GROUP}.`,
+  };
+}
+
+export function mapRole(cluster: Cluster, roleArn: string): Cure {
+  if (cluster.authenticationMode === 'CONFIG_MAP') {
+    return {
+      commands: [],
+      advice: `The cluster uses aws-auth. Add a mapRoles row with rolearn ${withoutPath(roleArn)} and the group ${AUDITOR_GROUP}.`,
+    };
+  }
+  return {
+    commands: [createAccessEntry(cluster, roleArn)],
+    advice:
+      "Run it with credentials for the cluster's account. If the entry exists but the role was recreated since, delete the entry first.",
+  };
+}
+
+export function createAccessEntry({ name, region = '' }: Cluster, roleArn: string): string {
+  return sh`aws eks create-access-entry --region ${region} --cluster-name ${name} --principal-arn ${roleArn} --kubernetes-groups ${AUDITOR_GROUP}`;
+}
+
+/** aws-auth matches a role only when its path is left out. */
+export function withoutPath(roleArn: string): string {
+  return roleArn.replace(/:role\/.*\//, ':role/');
+}

@@ -1,0 +1,119 @@
+import { lookupBy, memoize } from '../../memoize.ts';
+import type { Resource } from '../../model/finding.ts';
+import type { Backend, Namespace } from '../../model/snapshot/backend.ts';
+import { conversionWebhook, type Crd } from '../../model/snapshot/crd.ts';
+import type { Metadata } from '../../model/snapshot/metadata.ts';
+import type { ReadProbe } from '../../model/snapshot/probe.ts';
+import type { Snapshot } from '../../model/snapshot/snapshot.ts';
+import { ifRead, need, type Source } from '../../model/snapshot/source.ts';
+import type {
+  ClientConfig,
+  ServiceReference,
+  Webhook,
+  WebhookConfiguration,
+} from '../../model/snapshot/webhook.ts';
+
+interface Callable {
+  resource: Resource;
+  metadata: Metadata;
+  clientConfig: ClientConfig;
+  /** Where `clientConfig` stands in the resource. */
+  field: string;
+}
+
+export interface AdmissionTarget extends Callable {
+  type: 'mutating' | 'validating';
+  configuration: WebhookConfiguration;
+  webhook: Webhook;
+}
+
+export interface ConversionTarget extends Callable {
+  type: 'conversion';
+  crd: Crd;
+  probe: ReadProbe | undefined;
+}
+
+/** Anything that the API server calls, so that "can it be called?" is written once. */
+export type Target = AdmissionTarget | ConversionTarget;
+
+const admissionTargetsOf = memoize((snapshot: Snapshot) => {
+  const ofType = (type: AdmissionTarget['type']): AdmissionTarget[] =>
+    (ifRead(snapshot[type]) ?? []).flatMap((configuration) =>
+      configuration.webhooks.map((webhook) => ({
+        type,
+        resource: configurationResource(type, configuration.metadata.name),
+        metadata: configuration.metadata,
+        configuration,
+        webhook,
+        clientConfig: webhook.clientConfig,
+        field: `webhooks[${webhook.name}].clientConfig`,
+      })),
+    );
+  return { mutating: ofType('mutating'), validating: ofType('validating') };
+});
+
+export function admissionTargets(snapshot: Snapshot, type: AdmissionTarget['type']): AdmissionTarget[] {
+  need(snapshot[type]);
+  return admissionTargetsOf(snapshot)[type];
+}
+
+export const conversionTargets = memoize((snapshot: Snapshot): ConversionTarget[] =>
+  need(snapshot.crds).flatMap((crd): ConversionTarget[] => {
+    const clientConfig = conversionWebhook(crd);
+    if (!clientConfig) return [];
+    const { metadata } = crd;
+    const probe = readProbeOf(snapshot, crd);
+    const field = 'spec.conversion.webhook.clientConfig';
+    return [{ type: 'conversion', resource: crdResource(crd), metadata, crd, probe, clientConfig, field }];
+  }),
+);
+
+/** Every target, as far as they could be listed. */
+export const listedTargets = memoize((snapshot: Snapshot): Target[] => [
+  ...admissionTargetsOf(snapshot).mutating,
+  ...admissionTargetsOf(snapshot).validating,
+  ...(snapshot.crds.status === 'read' ? conversionTargets(snapshot) : []),
+]);
+
+const probesByCrd = lookupBy(({ crd }: ReadProbe) => crd);
+
+export function readProbeOf({ readProbes }: Snapshot, { metadata }: Crd): ReadProbe | undefined {
+  return probesByCrd(readProbes, metadata.name)[0];
+}
+
+export function configurationResource(type: AdmissionTarget['type'], name: string): Resource {
+  return {
+    kind: type === 'mutating' ? 'MutatingWebhookConfiguration' : 'ValidatingWebhookConfiguration',
+    name,
+  };
+}
+
+export function crdResource(crd: Crd): Resource {
+  return { kind: 'CustomResourceDefinition', name: crd.metadata.name };
+}
+
+const backendsByName = lookupBy<Backend>(fullName);
+const namespacesByName = lookupBy(({ name }: Snapshot['namespaces'][number]) => name);
+
+export function backendOf(
+  snapshot: Snapshot,
+  service: Pick<ServiceReference, 'namespace' | 'name'>,
+): Backend {
+  const [backend] = backendsByName(snapshot.backends, fullName(service));
+  if (!backend) throw new Error(`the snapshot has no record of Service ${fullName(service)}`);
+  return backend;
+}
+
+/** Undefined if the namespace was not looked up. */
+export function namespaceOf({ namespaces }: Snapshot, name: string): Source<Namespace | null> | undefined {
+  return namespacesByName(namespaces, name)[0]?.namespace;
+}
+
+export function fullName({ namespace, name }: { namespace?: string; name: string }): string {
+  return namespace === undefined ? name : `${namespace}/${name}`;
+}
+
+/** EKS runs its own webhooks beside the API server, where nothing can be checked or changed. */
+export function isControlPlaneLocal({ clientConfig: { url } }: Target): boolean {
+  return url !== undefined && /^https:\/\/(localhost|127(\.\d+){3}|\[::1\])(:\d+)?(\/|$)/.test(url);
+}

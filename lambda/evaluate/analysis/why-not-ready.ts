@@ -1,0 +1,171 @@
+import { sh } from '../../model/shell.ts';
+import type { Pod, Workload } from '../../model/snapshot/backend.ts';
+import { isLive } from '../../model/snapshot/live-pod.ts';
+import { workloadOf } from '../../model/snapshot/owners.ts';
+import { formatLabels } from '../../model/snapshot/selector.ts';
+import { ifRead } from '../../model/snapshot/source.ts';
+import type { Fault } from '../target-rule.ts';
+import type { Route } from './call-path.ts';
+import { keepTheChange } from './installer.ts';
+import { fullName } from './target.ts';
+
+type Reason = Pick<Fault, 'cause' | 'evidence' | 'fix'>;
+
+const IMAGE_FAILURES = /ImagePull|ErrImage|InvalidImageName/;
+
+export function whyNotReady(route: Route): Reason {
+  const { selector } = route.service.spec;
+  if (Object.keys(selector).length === 0) {
+    return {
+      cause: `Service ${route.name} has no selector, and whatever writes its endpoints lists none as ready.`,
+      evidence: [],
+      fix: { advice: 'Restore its EndpointSlice, with a port of the same name as the Service port.' },
+    };
+  }
+  const describe = sh`kubectl describe pods -n ${route.reference.namespace} -l ${formatLabels(selector)}`;
+  const unexplained = {
+    cause: `No pod behind Service ${route.name} is ready.`,
+    evidence: [],
+    fix: { advice: `See why: ${describe}` },
+  };
+
+  const pods = ifRead(route.backend.pods)?.filter(isLive);
+  const workloads = ifRead(route.backend.workloads);
+  if (pods?.length === 0 && workloads) return whyNoPods(route, workloads) ?? unexplained;
+  return (
+    pods?.map((pod) => whyPodIsNotReady(route, pod, describe)).find(Boolean) ??
+    pods?.map((pod) => whatPodWaitsFor(route, pod, describe)).find(Boolean) ??
+    unexplained
+  );
+}
+
+function whyNoPods(route: Route, workloads: Workload[]): Reason | undefined {
+  // One that wants pods comes before a retired one that still matches.
+  const workload = workloads.find(({ spec }) => spec.replicas !== 0) ?? workloads[0];
+  const selector = formatLabels(route.service.spec.selector);
+  if (!workload) {
+    return {
+      cause: `The selector of Service ${route.name} (${selector}) matches no pod and no workload.`,
+      evidence: [{ field: `Service ${route.name} spec.selector`, value: selector }],
+      fix: { advice: "Reinstall the operator, or correct the selector if its pods' labels have changed." },
+    };
+  }
+  const name = `${workload.kind} ${fullName(workload.metadata)}`;
+  if (workload.spec.replicas === 0) {
+    const scaled = `${workload.kind.toLowerCase()}/${workload.metadata.name}`;
+    return {
+      cause: `${name} is scaled to zero.`,
+      evidence: [{ field: `${name} spec.replicas`, value: '0' }],
+      fix: {
+        commands: [sh`kubectl scale ${scaled} -n ${route.reference.namespace} --replicas=1`],
+        lasting: keepTheChange(workload.metadata),
+      },
+    };
+  }
+  const refusal = workload.status.conditions.find(
+    ({ type, status }) => type === 'ReplicaFailure' && status === 'True',
+  );
+  if (!refusal) return undefined;
+  return {
+    cause: `${name} cannot create its pods.`,
+    evidence: [{ field: `${name} condition ReplicaFailure`, value: refusal.message ?? '' }],
+    fix: {
+      advice:
+        "Remove what refuses the pods. If it is this webhook, exclude the webhook's own namespace with a namespaceSelector.",
+    },
+  };
+}
+
+function podsLike(pod: Pod, route: Route): string {
+  const owner = workloadOf(pod);
+  return owner
+    ? `The pods of ${owner.kind} ${route.reference.namespace}/${owner.name}`
+    : `The pods behind Service ${route.name}`;
+}
+
+/** Every pod passes through these states, so they explain an outage only when no pod has a worse one. */
+function whatPodWaitsFor(route: Route, pod: Pod, describe: string): Reason | undefined {
+  const { containerStatuses, conditions } = pod.status;
+  const field = `Pod ${pod.metadata.name}`;
+  if (containerStatuses.some(({ state }) => state.waiting?.reason === 'ContainerCreating')) {
+    return {
+      cause: `${podsLike(pod, route)} are waiting for their containers to be created.`,
+      evidence: [{ field, value: 'ContainerCreating' }],
+      fix: {
+        advice: `If it lasts, a volume such as the certificate's Secret is missing, or the CNI has no address to give: ${describe}`,
+      },
+    };
+  }
+  const isRunning = containerStatuses.length > 0 && containerStatuses.every(({ state }) => state.running);
+  if (!isRunning || !conditions.some(({ type, status }) => type === 'ContainersReady' && status === 'False'))
+    return undefined;
+  return {
+    cause: `${podsLike(pod, route)} are running, but do not pass their readiness probe.`,
+    evidence: [{ field, value: 'Running, ContainersReady False' }],
+    fix: { advice: `Read the probe's error: ${describe}` },
+  };
+}
+
+function whyPodIsNotReady(route: Route, pod: Pod, describe: string): Reason | undefined {
+  const pods = podsLike(pod, route);
+  const field = `Pod ${pod.metadata.name}`;
+
+  const unscheduled = pod.status.conditions.find(
+    ({ type, status }) => type === 'PodScheduled' && status === 'False',
+  );
+  if (unscheduled) {
+    return {
+      cause: `${pods} are unschedulable.`,
+      evidence: [{ field, value: unscheduled.message ?? 'Unschedulable' }],
+      fix: {
+        advice:
+          'Give them somewhere to run: add nodes, loosen their affinity or, on Fargate, add a profile for their namespace and recreate them.',
+      },
+    };
+  }
+
+  for (const { name, image, state, lastState, restartCount } of [
+    ...pod.status.initContainerStatuses,
+    ...pod.status.containerStatuses,
+  ]) {
+    const reason = state.waiting?.reason ?? '';
+    if (IMAGE_FAILURES.test(reason)) {
+      return {
+        cause: `${pods} cannot pull image ${image || (pod.spec.containers.find((container) => container.name === name)?.image ?? '')}.`,
+        evidence: [{ field, value: reason }],
+        fix: { advice: `Check the tag, the registry's credentials and the nodes' route to it: ${describe}` },
+      };
+    }
+    const exit = lastState.terminated ?? state.terminated;
+    // Between two back-offs a crashing container is briefly running or terminated.
+    if (reason === 'CrashLoopBackOff' || (restartCount > 2 && exit && exit.exitCode !== 0)) {
+      const lastExit = exit ? `, last exit ${exit.exitCode} (${exit.reason ?? 'Error'})` : '';
+      return {
+        cause: `${pods} are in a crash loop (container ${name}).`,
+        evidence: [{ field, value: `CrashLoopBackOff, ${restartCount} restarts${lastExit}` }],
+        fix: {
+          advice: `Read why it exits: ${sh`kubectl logs -n ${route.reference.namespace} ${pod.metadata.name} -c ${name} --previous`}`,
+        },
+      };
+    }
+    if (/^(Create|Run)Container/.test(reason)) {
+      return {
+        cause: `${pods} cannot start container ${name} (${reason}).`,
+        evidence: [{ field, value: reason }],
+        fix: { advice: `A Secret or ConfigMap that it needs may be missing: ${describe}` },
+      };
+    }
+  }
+
+  const targetPort = route.port?.targetPort;
+  const declared = pod.spec.containers.flatMap(({ ports }) => ports.flatMap(({ name }) => name ?? []));
+  if (typeof targetPort !== 'string' || declared.includes(targetPort)) return undefined;
+  return {
+    cause: `Service ${route.name} sends calls to a port named ${targetPort}, which its pods do not declare.`,
+    evidence: [{ field: `${field} port names`, value: declared.join(', ') || 'none' }],
+    fix: {
+      advice:
+        "Make the Service's targetPort match a container port, or switch the operator's webhook server on.",
+    },
+  };
+}

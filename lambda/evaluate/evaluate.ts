@@ -1,0 +1,75 @@
+import { groupBy, unique } from '../lists.ts';
+import { worstFirst, type Resource } from '../model/finding.ts';
+import type { ClusterResult, Gap } from '../model/result.ts';
+import { isRunning, startOf } from '../model/snapshot/counters.ts';
+import { unreadSources, type Snapshot } from '../model/snapshot/snapshot.ts';
+import { ifRead } from '../model/snapshot/source.ts';
+import type { Judgement } from './judge.ts';
+import { SUITES } from './registry.ts';
+
+/** A pure function of a snapshot and a clock, so a recorded snapshot replays exactly. */
+export function evaluate(snapshot: Snapshot, now = new Date(snapshot.collectedAt)): ClusterResult {
+  const steps = evaluation(snapshot, now);
+  let step = steps.next();
+  while (!step.done) step = steps.next();
+  return step.value;
+}
+
+/** `evaluate` in small steps, for a caller that has other clusters to attend to meanwhile. */
+export function* evaluation(
+  snapshot: Snapshot,
+  now = new Date(snapshot.collectedAt),
+): Generator<void, ClusterResult> {
+  const judgements: Judgement[] = [];
+  const context = { snapshot, now };
+  for (const suite of SUITES) judgements.push(yield* suite.judge(context));
+  const gaps = mergeGaps(judgements.flatMap((judgement) => judgement.gaps));
+  const checked = groupBy(
+    judgements.flatMap((judgement) => judgement.checked),
+    ({ rule }) => rule,
+  ).map((verdicts): [string, number] => [
+    verdicts[0].rule,
+    unique(verdicts, ({ resource }) => keyOf(resource)).length,
+  ]);
+  return {
+    ...snapshot.cluster,
+    status: statusOf(snapshot, gaps),
+    collectedAt: snapshot.collectedAt,
+    kubernetesVersion: snapshot.kubernetesVersion,
+    findings: judgements.flatMap((judgement) => judgement.findings).sort(worstFirst),
+    coverage: { checked: Object.fromEntries(checked), gaps, ...apiServersOf(snapshot) },
+  };
+}
+
+function apiServersOf({ counters }: Snapshot): Pick<ClusterResult['coverage'], 'apiServers'> {
+  const running = (ifRead(counters) ?? []).filter(isRunning);
+  const [latest] = running;
+  if (!latest) return {};
+  const read = running
+    .filter(({ missed }) => missed === 0)
+    .map(startOf)
+    .sort();
+  const missed = running
+    .filter((reading) => reading.missed !== 0)
+    .map(startOf)
+    .sort();
+  return { apiServers: { read, missed, advertised: latest.advertised } };
+}
+
+function statusOf(snapshot: Snapshot, gaps: Gap[]): ClusterResult['status'] {
+  if (snapshot.unreachable) return 'unreachable';
+  return unreadSources(snapshot).length > 0 || gaps.some(({ status }) => status === 'not-run')
+    ? 'partial'
+    : 'audited';
+}
+
+function mergeGaps(gaps: Gap[]): Gap[] {
+  return groupBy(gaps, ({ resource, reason }) => `${keyOf(resource)} ${reason}`).map((same) => ({
+    ...same[0],
+    rules: unique(same.flatMap(({ rules }) => rules)),
+  }));
+}
+
+function keyOf(resource: Resource | undefined): string {
+  return resource ? `${resource.kind}/${resource.name}` : '';
+}

@@ -1,0 +1,139 @@
+import { unique } from '../lists.ts';
+import type { Audit, Resource } from '../model/finding.ts';
+import { clusterSubjects } from './analysis/cluster-subject.ts';
+import { crdSubjects } from './analysis/crd-subject.ts';
+import { operatorSubjects } from './analysis/operator-subject.ts';
+import { admissionTargets, conversionTargets } from './analysis/target.ts';
+import { judge, type Judgement } from './judge.ts';
+import type { Context, RuleText, Suite } from './rule.ts';
+import { apiServiceSubjects, apiServiceUnavailable } from './rules/apiservice/unavailable.ts';
+import { apiServiceUntrusted } from './rules/apiservice/untrusted.ts';
+import { conversionFailing } from './rules/conversion/failing.ts';
+import { conversionNotGranted } from './rules/conversion/not-granted.ts';
+import { conversionNotServed } from './rules/conversion/not-served.ts';
+import { conversionOff } from './rules/conversion/off.ts';
+import { crdUpdateRefused } from './rules/conversion/update-refused.ts';
+import { operatorBlockingAnnotation } from './rules/operator/blocking-annotation.ts';
+import { operatorCrdMismatch } from './rules/operator/crd-mismatch.ts';
+import { operatorKubernetesUnsupported } from './rules/operator/kubernetes-unsupported.ts';
+import { operatorNextStep } from './rules/operator/next-step.ts';
+import { skipsStep } from './rules/operator/skips-step.ts';
+import { clusterPartial } from './rules/reach/cluster-partial.ts';
+import { clusterUnreachable } from './rules/reach/cluster-unreachable.ts';
+import { accountUnreachable, regionUnreachable } from './rules/reach/scope-unreachable.ts';
+import { storedVersionBlocksUpgrade } from './rules/stored-versions/blocks-upgrade.ts';
+import { managedFieldsStale } from './rules/stored-versions/managed-fields.ts';
+import { objectsStranded } from './rules/stored-versions/objects-stranded.ts';
+import { storedVersionStale } from './rules/stored-versions/stale.ts';
+import { storedVersionUnserved } from './rules/stored-versions/unserved.ts';
+import { updateRefused } from './rules/stored-versions/update-refused.ts';
+import { caEmpty } from './rules/target/ca-empty.ts';
+import { caExpired } from './rules/target/ca-expired.ts';
+import { caExpiring } from './rules/target/ca-expiring.ts';
+import { caNotYetValid } from './rules/target/ca-not-yet-valid.ts';
+import { caStale } from './rules/target/ca-stale.ts';
+import { caUnparsable } from './rules/target/ca-unparsable.ts';
+import { foreignPods } from './rules/target/foreign-pods.ts';
+import { kubeletPort } from './rules/target/kubelet-port.ts';
+import { noEndpoints } from './rules/target/no-endpoints.ts';
+import { portMissing } from './rules/target/port-missing.ts';
+import { serviceMissing } from './rules/target/service-missing.ts';
+import { serviceType } from './rules/target/service-type.ts';
+import { versionSkew } from './rules/target/version-skew.ts';
+import { callsFailing } from './rules/webhook/calls-failing.ts';
+import { gatesItself } from './rules/webhook/gates-itself.ts';
+import { gatesSystem } from './rules/webhook/gates-system.ts';
+import { leaked } from './rules/webhook/leaked.ts';
+import { protectionWeakened } from './rules/webhook/protection-weakened.ts';
+import { singleReplica } from './rules/webhook/single-replica.ts';
+import { slow } from './rules/webhook/slow.ts';
+import { stallsElection } from './rules/webhook/stalls-election.ts';
+import { willLeak } from './rules/webhook/will-leak.ts';
+import { forAudit } from './target-rule.ts';
+
+interface RegisteredSuite {
+  audit: Audit;
+  rules: RuleText[];
+  judge: (context: Context) => Generator<void, Judgement>;
+}
+
+function register<Subject extends { resource: Resource }>(suite: Suite<Subject>): RegisteredSuite {
+  return { audit: suite.audit, rules: suite.chains.flat(), judge: (context) => judge(suite, context) };
+}
+
+// Each in the order in which a call would meet them.
+const ROUTE = [serviceType, portMissing, kubeletPort, noEndpoints, foreignPods];
+const TRUST = [caEmpty, caUnparsable, caExpired, caNotYetValid, caStale];
+
+const ADMISSION_CAUSES = [leaked, serviceMissing, ...ROUTE, versionSkew, ...TRUST];
+const ADMISSION_CHAINS = [
+  [...ADMISSION_CAUSES, callsFailing(ADMISSION_CAUSES), caExpiring, slow],
+  [gatesItself, gatesSystem, stallsElection, singleReplica],
+  [willLeak],
+].map((chain) => chain.map((rule) => forAudit('webhook', rule)));
+
+const CONVERSION_CHAIN = [
+  serviceMissing,
+  versionSkew,
+  conversionNotServed,
+  ...ROUTE,
+  ...TRUST,
+  conversionFailing,
+  caExpiring,
+].map((rule) => forAudit('conversion', rule));
+
+export const SUITES: readonly RegisteredSuite[] = [
+  register({
+    audit: 'webhook',
+    subjects: (snapshot) => admissionTargets(snapshot, 'mutating'),
+    chains: ADMISSION_CHAINS,
+  }),
+  register({
+    audit: 'webhook',
+    subjects: (snapshot) => admissionTargets(snapshot, 'validating'),
+    chains: ADMISSION_CHAINS,
+  }),
+  register({
+    audit: 'conversion',
+    subjects: conversionTargets,
+    chains: [CONVERSION_CHAIN, [conversionNotGranted]],
+  }),
+  register({ audit: 'conversion', subjects: crdSubjects, chains: [[conversionOff]] }),
+  register({
+    audit: 'stored-versions',
+    subjects: crdSubjects,
+    chains: [
+      [storedVersionBlocksUpgrade, storedVersionUnserved, storedVersionStale],
+      [objectsStranded],
+      [managedFieldsStale],
+    ],
+  }),
+  register({
+    audit: 'apiservice',
+    subjects: apiServiceSubjects,
+    chains: [[apiServiceUnavailable, apiServiceUntrusted]],
+  }),
+  register({
+    audit: 'operator',
+    subjects: operatorSubjects,
+    chains: [
+      [operatorCrdMismatch],
+      [operatorBlockingAnnotation],
+      [operatorNextStep],
+      [operatorKubernetesUnsupported],
+    ],
+  }),
+  register({ audit: 'reach', subjects: clusterSubjects, chains: [[clusterUnreachable], [clusterPartial]] }),
+];
+
+export const RULES: readonly (RuleText & { audit: Audit })[] = unique(
+  [
+    ...SUITES.flatMap(({ audit, rules }) => rules.map((rule) => ({ ...rule, audit }))),
+    { ...updateRefused, audit: 'stored-versions' as const },
+    { ...crdUpdateRefused, audit: 'conversion' as const },
+    { ...skipsStep, audit: 'operator' as const },
+    { ...protectionWeakened, audit: 'webhook' as const },
+    ...[accountUnreachable, regionUnreachable].map((rule) => ({ ...rule, audit: 'reach' as const })),
+  ],
+  ({ id }) => id,
+);

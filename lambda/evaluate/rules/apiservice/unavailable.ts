@@ -1,0 +1,133 @@
+import type { Resource } from '../../../model/finding.ts';
+import { sh } from '../../../model/shell.ts';
+import type { ApiService } from '../../../model/snapshot/api-service.ts';
+import type { Snapshot } from '../../../model/snapshot/snapshot.ts';
+import { ifRead, need } from '../../../model/snapshot/source.ts';
+import type { ServiceReference } from '../../../model/snapshot/webhook.ts';
+import { classifyCallError } from '../../analysis/call-errors.ts';
+import { routeOf } from '../../analysis/call-path.ts';
+import { deleteCommand } from '../../analysis/commands.ts';
+import { podPort } from '../../analysis/diagnose.ts';
+import { keepTheChange, whyNotPruned } from '../../analysis/installer.ts';
+import { backendOf, fullName } from '../../analysis/target.ts';
+import { whyNotReady } from '../../analysis/why-not-ready.ts';
+import type { Rule } from '../../rule.ts';
+import type { Fault } from '../../target-rule.ts';
+import { reachesKubelet } from '../target/kubelet-port.ts';
+
+export const API_IS_DOWN =
+  'Requests to this API fail. So does full discovery, which stops namespace deletion and can fail Helm and Argo CD.';
+
+const APP_NAME = 'app.kubernetes.io/name';
+
+export interface ApiServiceSubject {
+  resource: Resource;
+  apiService: ApiService;
+}
+
+type Reason = Pick<Fault, 'cause' | 'fix'> & Partial<Pick<Fault, 'evidence'>>;
+
+export function apiServiceSubjects(snapshot: Snapshot): ApiServiceSubject[] {
+  return need(snapshot.apiServices).map((apiService) => ({
+    resource: { kind: 'APIService', name: apiService.metadata.name },
+    apiService,
+  }));
+}
+
+export const apiServiceUnavailable: Rule<ApiServiceSubject> = {
+  id: 'apiservice-unavailable',
+  title: 'An aggregated API is not Available',
+  severity: 'critical',
+  description:
+    'The API server probes aggregated APIs itself. The finding adds the cause: a missing Service, pods that are not ready, a blocked port, or port 10250 on Fargate or the host network.',
+
+  check(subject, { snapshot }) {
+    const { metadata, spec, status } = subject.apiService;
+    const available = status.conditions.find(({ type }) => type === 'Available');
+    if (!spec.service || available?.status !== 'False') return undefined;
+    const { reason = '', message = '' } = available;
+    const { cause, fix, evidence = [] } = explain(subject, spec.service, { reason, message }, snapshot);
+    return {
+      severity: 'critical',
+      summary: `The API ${metadata.name} is not available.`,
+      cause,
+      impact: API_IS_DOWN,
+      evidence: [{ field: `condition Available (${reason})`, value: message }, ...evidence],
+      fix: {
+        commands: [],
+        verify: sh`kubectl get ${`apiservice/${metadata.name}`}`,
+        lasting: keepTheChange(metadata),
+        ...fix,
+      },
+    };
+  },
+};
+
+function explain(
+  subject: ApiServiceSubject,
+  service: ServiceReference,
+  condition: { reason: string; message: string },
+  snapshot: Snapshot,
+): Reason {
+  const callee = `Service ${fullName(service)}`;
+  if (condition.reason === 'ServiceNotFound') return whereItWent(subject, service, snapshot);
+  if (condition.reason === 'ServicePortError') {
+    return {
+      cause: `Port ${service.port} is not on ${callee}.`,
+      fix: { advice: "Set spec.service.port to one of the Service's ports." },
+    };
+  }
+  const target = { clientConfig: { service } };
+  const route =
+    backendOf(snapshot, service).service.status === 'read' ? routeOf(target, snapshot) : undefined;
+  const kubelet = route?.port && reachesKubelet(route, ifRead(route.backend.pods) ?? []);
+  if (kubelet) return kubelet;
+  if (route && condition.reason.includes('Endpoints')) return whyNotReady(route);
+  const known = classifyCallError(condition.message);
+  return {
+    cause:
+      known?.cause(callee) ?? `The server behind ${callee} does not answer the API server's discovery check.`,
+    fix: {
+      advice:
+        known?.cure(podPort(target, snapshot)) ??
+        `Read its logs, and check that the cluster security group can reach ${podPort(target, snapshot)}.`,
+    },
+  };
+}
+
+function whereItWent(
+  { resource, apiService }: ApiServiceSubject,
+  service: ServiceReference,
+  snapshot: Snapshot,
+): Reason {
+  const { lookalikes, workloads } = backendOf(snapshot, service);
+  // A name such as "api" is common, so it takes the port too, and no label that says otherwise.
+  const app = apiService.metadata.labels[APP_NAME];
+  const [moved, ...others] =
+    ifRead(lookalikes)?.filter(
+      ({ metadata, spec }) =>
+        metadata.name === service.name &&
+        spec.ports.some(({ port }) => port === service.port) &&
+        (app === undefined || (metadata.labels[APP_NAME] ?? app) === app),
+    ) ?? [];
+  if (moved && others.length === 0) {
+    const patch = JSON.stringify({ spec: { service: { namespace: moved.metadata.namespace } } });
+    return {
+      cause: `Calls go to ${fullName(service)}, but that Service is in namespace ${moved.metadata.namespace ?? ''}.`,
+      fix: { commands: [sh`kubectl patch ${`apiservice/${resource.name}`} --type=merge -p ${patch}`] },
+    };
+  }
+  if (ifRead(lookalikes)?.length === 0 && ifRead(workloads)?.length === 0) {
+    return {
+      cause: `This is left over from an uninstall: Service ${fullName(service)} and its workload are gone. ${whyNotPruned(apiService.metadata)}`,
+      fix: {
+        commands: [deleteCommand(resource)],
+        advice: 'If the API should be there, reinstall it instead.',
+      },
+    };
+  }
+  return {
+    cause: `Calls go to ${fullName(service)}, but there is no such Service.`,
+    fix: { advice: 'Recreate the Service, or point spec.service at the right one.' },
+  };
+}

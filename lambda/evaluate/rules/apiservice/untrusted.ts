@@ -1,0 +1,45 @@
+import { sh } from '../../../model/shell.ts';
+import { bundleEvidence, isValidAt, parseBundle, reinjectCa } from '../../analysis/ca-bundle.ts';
+import { keepTheChange } from '../../analysis/installer.ts';
+import { fullName } from '../../analysis/target.ts';
+import type { Rule } from '../../rule.ts';
+import { API_IS_DOWN, type ApiServiceSubject } from './unavailable.ts';
+
+export const apiServiceUntrusted: Rule<ApiServiceSubject> = {
+  id: 'apiservice-untrusted',
+  title: "An aggregated API's certificate cannot be verified",
+  severity: 'critical',
+  description:
+    '`insecureSkipTLSVerify` is off, and the caBundle is empty or holds no certificate that is valid now. ' +
+    "The API server's own probe skips verification, so the APIService stays Available while every request fails.",
+
+  check({ apiService: { metadata, spec, status } }, { now }) {
+    const isAvailable = status.conditions.some((each) => each.type === 'Available' && each.status === 'True');
+    if (!isAvailable || !spec.service || spec.insecureSkipTLSVerify !== false) return undefined;
+    const certificates = parseBundle(spec.caBundle);
+    if (certificates.some((certificate) => isValidAt(certificate, now))) return undefined;
+
+    const unusable = spec.caBundle ? 'holds no PEM certificate' : 'is empty';
+    const flaw = certificates.length > 0 ? 'holds no certificate that is valid now' : unusable;
+    // An APIService is named VERSION.GROUP.
+    const path = metadata.name.replace(/^([^.]+)\.(.+)$/, '/apis/$2/$1');
+    return {
+      severity: 'critical',
+      summary: `The API ${metadata.name} is listed as Available, but cannot be called.`,
+      cause: `The caBundle ${flaw}, so the API server cannot trust the certificate of Service ${fullName(spec.service)}.`,
+      impact: API_IS_DOWN,
+      evidence: [
+        { field: 'spec.insecureSkipTLSVerify', value: 'false' },
+        ...(certificates.length > 0
+          ? bundleEvidence({ field: 'spec' }, certificates)
+          : [{ field: 'spec.caBundle', value: unusable }]),
+      ],
+      fix: {
+        commands: [],
+        verify: sh`kubectl get --raw ${path}`,
+        lasting: keepTheChange(metadata),
+        ...reinjectCa({ metadata }),
+      },
+    };
+  },
+};

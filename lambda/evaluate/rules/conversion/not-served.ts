@@ -1,0 +1,77 @@
+import gtr from 'semver/ranges/gtr.js';
+import type { Crd } from '../../../model/snapshot/crd.ts';
+import { ifRead } from '../../../model/snapshot/source.ts';
+import { operatorOfCrd } from '../../../products/operators.ts';
+import { routeOf } from '../../analysis/call-path.ts';
+import {
+  installEvidence,
+  installOf,
+  installWithoutConversion,
+  versionUsed,
+  webhooksAreOff,
+  type Install,
+} from '../../analysis/install.ts';
+import { containersOf } from '../../analysis/release.ts';
+import { fullName } from '../../analysis/target.ts';
+import { passedProbe, testimonyOf } from '../../analysis/testimony.ts';
+import type { TargetRule } from '../../target-rule.ts';
+
+export const conversionNotServed: TargetRule = {
+  id: 'not-served',
+  title: 'The controller runs no conversion webhook',
+  description:
+    "The CRD asks for conversion, but the controller's webhook server is switched off, or a known operator's running release " +
+    'has none. Switching it off to silence TLS handshake errors is the usual reason; those errors are harmless.',
+
+  check(target, context) {
+    const { snapshot } = context;
+    if (target.type !== 'conversion' || passedProbe(testimonyOf(target, context))) return undefined;
+    const lacking = installWithoutConversion(target, snapshot);
+    if (lacking) {
+      const running = `${lacking.operator.name} ${lacking.release}`;
+      return {
+        summary: `${running} has no conversion webhook.`,
+        cause: `The CRDs are from a release that uses conversion, but the running ${running} does not serve it.`,
+        evidence: [installEvidence(lacking)],
+        fix: {
+          advice: howToAlign(lacking, target.crd),
+          lasting: 'Upgrade the CRD chart and the controller together, CRDs first.',
+        },
+      };
+    }
+
+    const route = routeOf(target, snapshot);
+    const workloads = ifRead(route?.backend.workloads) ?? [];
+    const [workload] = workloads;
+    const operator = operatorOfCrd(target.metadata.name);
+    const install = operator && installOf(operator, snapshot, target);
+    const saysSo = workloads.every((each) => containersOf(each).some(({ webhooksOff }) => webhooksOff));
+    if (!route || !workload || !(saysSo || (install && webhooksAreOff(install, route)))) return undefined;
+    const name = `${workload.kind} ${fullName(workload.metadata)}`;
+    return {
+      summary: 'The webhook server is switched off while conversion is still needed.',
+      cause: `${name} has its webhook server switched off, but the CRDs still need it for conversion.`,
+      evidence: [
+        saysSo
+          ? { field: `${name} environment`, value: 'switches webhooks off' }
+          : { field: `Service ${route.name}`, value: 'has no webhook port' },
+      ],
+      fix: {
+        advice:
+          'Switch it on again (webhook.enabled=true in most charts). "TLS handshake error ... EOF" in its log is harmless.',
+        lasting: 'Keep it on until a release removes the old version from the CRDs.',
+      },
+    };
+  },
+};
+
+function howToAlign(install: Install, crd: Crd): string {
+  const { operator, release } = install;
+  if (!gtr(release, operator.converts))
+    return `Upgrade the controller to the release of these CRDs, with webhooks on, or go back to the CRDs of ${release}.`;
+  const used = versionUsed(install, crd.metadata.name);
+  // The API server refuses CRDs that drop a stored version, and nothing is left to convert the objects.
+  return crd.status.storedVersions.some((version) => version !== used)
+    ? `Go back to the last release that converts, with webhooks on, until every object is stored as ${used ?? 'the new version'}. Then apply the CRDs of ${release}.`
+    : `Apply the CRDs of ${release}. Helm does not upgrade the ones that a chart bundles.`;
+}

@@ -1,0 +1,144 @@
+import { EXEMPT_THE_ROLE, policyDenial } from '../../../model/policy-denial.ts';
+import type { Cluster, Unreachable } from '../../../model/snapshot/cluster.ts';
+import { NOT_AUDITED, type ClusterSubject } from '../../analysis/cluster-subject.ts';
+import { grantAccess, mapRole } from '../../analysis/onboarding.ts';
+import type { Rule } from '../../rule.ts';
+
+interface Explanation {
+  cause: string;
+  commands?: string[];
+  advice?: string;
+}
+
+const CALLS_TO_AWS: Unreachable['reason'][] = ['credentials', 'not-described', 'collector'];
+
+export const clusterUnreachable: Rule<ClusterSubject> = {
+  id: 'cluster-unreachable',
+  title: 'A cluster could not be audited',
+  severity: 'high',
+  description:
+    'The auditor could not connect, sign in or list anything. The finding names the likely cause: a role that is ' +
+    'not mapped (401), missing RBAC (403), a private or CIDR-limited endpoint, a wrong CA or a timeout.',
+
+  check(_subject, { snapshot: { cluster, unreachable } }) {
+    if (!unreachable) return undefined;
+    const { cause, commands = [], advice } = explain(cluster, unreachable);
+    return {
+      severity: 'high',
+      summary: `Cluster ${cluster.name} could not be audited.`,
+      cause,
+      impact: NOT_AUDITED,
+      evidence: [{ field: 'error', value: unreachable.error }],
+      fix: {
+        commands,
+        advice,
+        verify: 'The next run lists the cluster as audited.',
+        lasting: "Make the auditor's access and network path part of how every cluster is created.",
+      },
+    };
+  },
+};
+
+function explain(cluster: Cluster, { reason, error }: Unreachable): Explanation {
+  const denial = CALLS_TO_AWS.includes(reason) ? policyDenial(error) : undefined;
+  if (denial !== undefined) return { cause: denial, advice: `${EXEMPT_THE_ROLE}.` };
+  switch (reason) {
+    case 'credentials':
+      return {
+        cause: 'No credentials could be had for the cluster.',
+        advice:
+          cluster.roleArn === undefined
+            ? "Sign in again, and check the kubeconfig's exec plugin."
+            : "Check the role's trust policy and ExternalId.",
+      };
+    case 'unauthorized':
+      if (cluster.roleArn === undefined) {
+        return {
+          cause: 'The cluster did not accept the credentials (401).',
+          advice: 'Sign in again, and check that this identity has an access entry.',
+        };
+      }
+      return {
+        cause: "The auditor's role is not mapped in the cluster (401).",
+        ...mapRole(cluster, cluster.roleArn),
+      };
+    case 'forbidden':
+      return { cause: 'The auditor is signed in, but its RBAC is missing (403).', ...grantAccess() };
+    case 'tls':
+      return {
+        cause: "The endpoint's certificate could not be verified against the cluster's CA.",
+        advice: 'Look for a proxy that intercepts TLS, or for an out-of-date CA in the kubeconfig.',
+      };
+    case 'bad-answer':
+      return {
+        cause: 'The endpoint answered, but not as a working API server does.',
+        advice: "Look for a proxy in between, and at the cluster's health in EKS.",
+      };
+    case 'not-described':
+      return {
+        cause: "EKS did not give the cluster's endpoint.",
+        advice: "Check that the auditor's role is allowed eks:DescribeCluster on it.",
+      };
+    case 'collector':
+      return {
+        cause: `The collector ${cluster.collector ?? ''} could not be invoked.`,
+        advice:
+          'Check that its stack is deployed in the configured account and region, and that the member role is there too.',
+      };
+    case 'deleted':
+      return {
+        cause: 'The cluster was deleted after it was listed.',
+        advice: 'Nothing needs doing: the audit leaves it out.',
+      };
+    case 'stale':
+      return {
+        cause: 'There is no stored snapshot of the cluster that is recent enough to go by.',
+        advice:
+          'Find out with `eks-webhook-auditor doctor` why the scheduled audit does not reach it, or allow an older one with --max-age.',
+      };
+    case 'not-audited':
+      return {
+        cause: 'The audit of this cluster did not finish.',
+        advice: "Read the auditor's logs for this run. It may have run out of time or memory.",
+      };
+    case 'timeout':
+    case 'network':
+      return explainNetwork(cluster, reason);
+  }
+}
+
+function explainNetwork(
+  { publicEndpoint, publicAccessCidrs = [], collector, securityGroupId = '' }: Cluster,
+  reason: 'timeout' | 'network',
+): Explanation {
+  if (collector !== undefined) {
+    return {
+      cause: `The collector ${collector} has no network path to the cluster's endpoint.`,
+      advice:
+        `Allow port 443 from the collector's security group in the cluster security group ${securityGroupId}`.trim() +
+        '.',
+    };
+  }
+  if (publicEndpoint === false) {
+    return {
+      cause: "The cluster's endpoint is private, and the auditor has no network path to it.",
+      advice:
+        "Set `vpc` to subnets that reach the cluster's VPC, or deploy a collector in it. Then allow port 443 from there in the cluster security group.",
+    };
+  }
+  if (publicAccessCidrs.length > 0 && !publicAccessCidrs.includes('0.0.0.0/0')) {
+    return {
+      cause:
+        "The cluster's public endpoint is limited to certain CIDR ranges, and the auditor's address is probably not in them.",
+      advice: `Give the auditor a fixed address with a NAT gateway, and add it to publicAccessCidrs (now ${publicAccessCidrs.join(', ')}).`,
+    };
+  }
+  return {
+    cause:
+      reason === 'timeout'
+        ? "The connection to the cluster's endpoint timed out."
+        : "No connection could be made to the cluster's endpoint.",
+    advice:
+      'Check DNS, routes and firewalls between the auditor and the endpoint. A Lambda function in a VPC needs a NAT gateway to reach a public one.',
+  };
+}

@@ -1,0 +1,58 @@
+import { findingId, type Finding } from '../../../model/finding.ts';
+import { storageVersion, type Crd } from '../../../model/snapshot/crd.ts';
+import type { Snapshot } from '../../../model/snapshot/snapshot.ts';
+import { inWords } from '../../../text.ts';
+import { migrationFix, storedVersionsEvidence } from '../../analysis/migration.ts';
+import { crdResource } from '../../analysis/target.ts';
+import type { RuleText } from '../../rule.ts';
+
+export const updateRefused: RuleText = {
+  id: 'stored-version-update-refused',
+  title: 'The API server will refuse this CRD update',
+  severity: 'high',
+  description: 'The new CRD drops a version that `status.storedVersions` lists. Only `preflight` sees it.',
+};
+
+/** The stored versions that an update drops. The API server refuses it unless there are none. */
+export function versionsStillStored(live: Crd, update: Crd): string[] {
+  return live.status.storedVersions.filter(
+    (version) => !update.spec.versions.some(({ name }) => name === version),
+  );
+}
+
+export function refusedUpdate({ cluster }: Snapshot, live: Crd, update: Crd): Finding[] {
+  const dropped = versionsStillStored(live, update);
+  if (dropped.length === 0) return [];
+
+  const resource = crdResource(live);
+  const versions = inWords(dropped);
+  const storage = storageVersion(live);
+  const migration = migrationFix(live);
+  return [
+    {
+      id: findingId(cluster.id, updateRefused.id, resource),
+      rule: updateRefused.id,
+      audit: 'stored-versions',
+      severity: 'high',
+      resource,
+      summary: `The update drops ${versions}, which storedVersions still lists.`,
+      cause: `The new CRD has no ${versions}, but objects may still be stored that way.`,
+      impact: 'The API server will refuse the CRD, and the upgrade will stop halfway.',
+      evidence: [
+        ...storedVersionsEvidence(live),
+        {
+          field: 'spec.versions in the manifest',
+          value: update.spec.versions.map(({ name }) => name).join(', '),
+        },
+      ],
+      // Rewriting objects cannot move them off the version that they are written in.
+      fix: dropped.includes(storage)
+        ? {
+            ...migration,
+            commands: [],
+            advice: `${storage} is the storage version today. If the manifest is older than the cluster, update it. Otherwise go first to a release that has both ${storage} and ${storageVersion(update)}, and migrate there.`,
+          }
+        : { ...migration, advice: `Migrate before the apply. ${migration.advice ?? ''}` },
+    },
+  ];
+}

@@ -1,0 +1,25 @@
+import { calleeOf, reinjectCa } from '../../analysis/ca-bundle.ts';
+import type { Target } from '../../analysis/target.ts';
+import type { TargetRule } from '../../target-rule.ts';
+
+export const caEmpty: TargetRule = {
+  id: 'ca-empty',
+  title: 'The caBundle is empty',
+  description:
+    'Without a caBundle the API server trusts only public authorities, and none of them signs a `.svc` name. ' +
+    'A URL may have a public certificate, so it passes.',
+
+  check(target) {
+    if (!target.clientConfig.service || !hasEmptyBundle(target)) return undefined;
+    return {
+      summary: 'The caBundle is empty.',
+      cause: `No CA was injected for ${calleeOf(target)}, so the API server cannot trust its certificate.`,
+      evidence: [{ field: `${target.field}.caBundle`, value: 'empty' }],
+      fix: reinjectCa(target),
+    };
+  },
+};
+
+export function hasEmptyBundle({ clientConfig: { caBundle, caToCome } }: Target): boolean {
+  return (caBundle ?? '') === '' && caToCome !== true;
+}

@@ -1,0 +1,20 @@
+import { bundleEvidence, calleeOf, parseBundle, reinjectCa } from '../../analysis/ca-bundle.ts';
+import type { TargetRule } from '../../target-rule.ts';
+
+export const caExpired: TargetRule = {
+  id: 'ca-expired',
+  title: 'The CA has expired',
+  description:
+    'Every certificate in the caBundle has expired. An expired CA beside a valid one passes: that is how a CA is rotated.',
+
+  check(target, { now }) {
+    const certificates = parseBundle(target.clientConfig.caBundle);
+    if (certificates.length === 0 || certificates.some(({ notAfter }) => notAfter >= now)) return undefined;
+    return {
+      summary: 'Every certificate in the caBundle has expired.',
+      cause: `The CA for ${calleeOf(target)} expired, and nothing has put a new one in the caBundle.`,
+      evidence: bundleEvidence(target, certificates),
+      fix: reinjectCa(target),
+    };
+  },
+};

@@ -1,0 +1,41 @@
+import { isAtLeast } from '../../../model/finding.ts';
+import { bundleEvidence, calleeOf, parseBundle, reinjectCa } from '../../analysis/ca-bundle.ts';
+import { copyCaBundle } from '../../analysis/commands.ts';
+import { consequenceOf } from '../../analysis/consequence.ts';
+import { staleCaOf } from '../../analysis/stale-ca.ts';
+import type { Target } from '../../analysis/target.ts';
+import type { TargetRule } from '../../target-rule.ts';
+
+export const caStale: TargetRule = {
+  id: 'ca-stale',
+  title: 'The CA disagrees with its siblings',
+  severity:
+    'as for a broken target when calls show which is wrong; at most medium when only age or past calls do',
+  description:
+    'Another webhook or CRD calls the same Service and trusts a CA that shares no key or signature with this one. ' +
+    'The Service serves one certificate, so only one of them can work.',
+
+  check(target, context) {
+    const stale = staleCaOf(target, context);
+    if (!stale) return undefined;
+    const { sibling, basis } = stale;
+    const isProven = basis === 'calls';
+    const certificatesOf = (of: Target): ReturnType<typeof parseBundle> =>
+      parseBundle(of.clientConfig.caBundle);
+    const { severity } = consequenceOf(target);
+    const copy = copyCaBundle(sibling, target);
+    return {
+      severity: isProven || !isAtLeast(severity, 'medium') ? severity : 'medium',
+      summary: `The caBundle differs from that of ${sibling.resource.name}, which calls the same Service.`,
+      cause: isProven
+        ? `The certificate that ${calleeOf(target)} serves is not signed by this CA (unknown authority): the CA was replaced, but not in every caBundle.`
+        : `Two unrelated CAs are trusted for ${calleeOf(target)}, ${basis === 'age' ? 'and this is the older one. It was probably missed when the CA was replaced' : 'and only the other is known to have worked'}.`,
+      evidence: [
+        ...bundleEvidence(target, certificatesOf(target)),
+        ...bundleEvidence({ ...sibling, field: sibling.resource.name }, certificatesOf(sibling)),
+      ],
+      editsTarget: isProven,
+      fix: isProven ? { commands: [copy], lasting: reinjectCa(target).lasting } : reinjectCa(target),
+    };
+  },
+};

@@ -1,0 +1,43 @@
+import { calleeOf, parseBundle, reinjectCa } from '../../analysis/ca-bundle.ts';
+import type { Target } from '../../analysis/target.ts';
+import type { TargetRule } from '../../target-rule.ts';
+
+export const caUnparsable: TargetRule = {
+  id: 'ca-unparsable',
+  title: 'The caBundle holds no certificate',
+  description:
+    'The caBundle is set, but no PEM certificate in it parses: a placeholder such as `Cg==`, or a value that was ' +
+    'encoded twice. One good certificate among bad blocks is enough to pass. On a CRD it blocks every request, ' +
+    'so it is critical even with one version or no objects.',
+
+  check(target) {
+    const { caBundle } = target.clientConfig;
+    if (!caBundle || parseBundle(caBundle).length > 0) return undefined;
+    const decoded = Buffer.from(caBundle, 'base64');
+    const why =
+      parseBundle(decoded.toString()).length > 0
+        ? 'was base64-encoded twice'
+        : 'is a placeholder or is damaged';
+    return {
+      ...(blocksEveryRequest(target, decoded) && {
+        severity: 'critical',
+        impact:
+          'The API server cannot serve this CRD at all: every request for its objects fails, in any version.',
+      }),
+      summary: 'The caBundle holds no PEM certificate.',
+      cause: `The caBundle for ${calleeOf(target)} ${why}, so the API server cannot build a client for it.`,
+      evidence: [{ field: `${target.field}.caBundle`, value: `${decoded.length} bytes, no certificate` }],
+      fix: reinjectCa(target),
+    };
+  },
+};
+
+/** The conversion client is built before any request is served. Newer releases take white space for an empty bundle. */
+function blocksEveryRequest(target: Target, decoded: Buffer): boolean {
+  if (target.type !== 'conversion') return false;
+  return (
+    decoded.toString().trim() !== '' ||
+    target.crd.status.conditions.some(({ reason }) => reason === 'InvalidCABundle') ||
+    target.probe?.failures.some(({ error }) => error.includes('error resolving resource')) === true
+  );
+}

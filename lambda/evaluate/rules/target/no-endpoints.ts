@@ -1,0 +1,77 @@
+import type { Snapshot } from '../../../model/snapshot/snapshot.ts';
+import { need, UnreadSource } from '../../../model/snapshot/source.ts';
+import { endpointsOf, routeOf, type Route } from '../../analysis/call-path.ts';
+import { readyPodsOf } from '../../analysis/ready-pods.ts';
+import type { Target } from '../../analysis/target.ts';
+import { whyNotReady } from '../../analysis/why-not-ready.ts';
+import type { TargetRule } from '../../target-rule.ts';
+import { exemptItself, gatedOwnWrite } from '../webhook/gates-itself.ts';
+
+export const noEndpoints: TargetRule = {
+  id: 'no-endpoints',
+  title: 'Nothing is ready behind the port',
+  description:
+    'The Service has no ready endpoint for the port that is called; one is enough to pass. The finding says why: ' +
+    'scaled to zero, a crash loop, an image that cannot be pulled, no node to run on, pods that cannot be created, ' +
+    'a failing readiness probe, a selector that matches nothing, or a named target port that the pods lack.',
+
+  check(target, { snapshot }) {
+    const route = routeOf(target, snapshot);
+    // A missing port and an ExternalName Service have rules of their own.
+    if (!route?.port || route.service.spec.type === 'ExternalName') return undefined;
+    const endpoints = endpointsOf(route);
+    const isListed = endpoints.some(({ ready }) => ready);
+    if (isListed && !listsOnlyDeadPods(route)) return undefined;
+
+    const { cause, evidence, fix } = whyNotReady(route);
+    const count = endpoints.length === 0 ? 'no endpoints' : `0 of ${endpoints.length} ready`;
+    const wayOut = wayOutOfDeadlock(target, route, snapshot);
+    return {
+      summary: `Service ${route.name} has no ready endpoint for port ${route.port.port}.`,
+      cause:
+        wayOut === undefined ? cause : `${cause} The webhook gates its own pods, so no new one can start.`,
+      evidence: [
+        {
+          field: `EndpointSlices of ${route.name}`,
+          value: isListed ? 'listed by publishNotReadyAddresses, but no container runs' : count,
+        },
+        ...evidence,
+      ],
+      editsTarget: wayOut !== undefined,
+      fix: {
+        lasting: 'Run two or more replicas on separate nodes, with a PodDisruptionBudget.',
+        ...fix,
+        commands: [wayOut ?? [], fix.commands ?? []].flat(),
+      },
+    };
+  },
+};
+
+/** Such a Service calls every pod ready. One that is not may still serve, but not with nothing running. */
+function listsOnlyDeadPods(route: Route): boolean {
+  if (
+    route.service.spec.publishNotReadyAddresses !== true ||
+    Object.keys(route.service.spec.selector).length === 0
+  )
+    return false;
+  const pods = readyPodsOf(route, need(route.backend.pods));
+  return (
+    pods.length > 0 &&
+    pods.every(
+      ({ status: { containerStatuses } }) =>
+        containerStatuses.length > 0 && !containerStatuses.some(({ state }) => state.running),
+    )
+  );
+}
+
+/** Until this has run, scaling up or rolling out a cure is refused by the webhook itself. */
+function wayOutOfDeadlock(target: Target, route: Route, snapshot: Snapshot): string | undefined {
+  if (target.type === 'conversion' || target.webhook.matchConditions.length > 0) return undefined;
+  try {
+    return gatedOwnWrite(target.webhook, route, snapshot) && exemptItself(target, route, snapshot);
+  } catch (error) {
+    // The outage stands without this detail, and gates-itself records the gap.
+    if (error instanceof UnreadSource) return undefined;
+    throw error;
+  }
+}

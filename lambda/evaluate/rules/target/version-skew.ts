@@ -1,0 +1,129 @@
+import gt from 'semver/functions/gt.js';
+import satisfies from 'semver/functions/satisfies.js';
+import { need } from '../../../model/snapshot/source.ts';
+import { operatorOfConfiguration, operatorOfCrd } from '../../../products/operators.ts';
+import { isValidAt, parseBundle } from '../../analysis/ca-bundle.ts';
+import { classifyCallError } from '../../analysis/call-errors.ts';
+import { endpointsOf, routeOf, targetPortOn, type Route } from '../../analysis/call-path.ts';
+import { areComparable, containersOf, imageRelease, labelledRelease } from '../../analysis/release.ts';
+import { staleCaOf } from '../../analysis/stale-ca.ts';
+import { fullName, type Target } from '../../analysis/target.ts';
+import { hasOnlyFailed, passedProbe, testimonyOf } from '../../analysis/testimony.ts';
+import type { Context } from '../../rule.ts';
+import type { TargetRule } from '../../target-rule.ts';
+import { hasEmptyBundle } from './ca-empty.ts';
+
+/** What an image from another release can cause. */
+const SKEW_ERRORS = new Set(['path-not-served', 'connection-refused', 'bad-response']);
+const NOT_SERVED = 'That image does not serve what the chart registers.';
+
+interface Skew {
+  workload: string;
+  image: string;
+  chart: string;
+  running: string;
+}
+
+export const versionSkew: TargetRule = {
+  id: 'version-skew',
+  title: 'The chart and the image are from different releases',
+  severity:
+    'as for a broken target when it explains a failure; otherwise low, or medium when `preflight` sees it brought about',
+  description:
+    'The `app.kubernetes.io/version` label names one release and the image tag another, as when a private mirror lags behind ' +
+    'the chart. Where nothing fails, a difference in the patch number alone passes.',
+
+  check(target, context) {
+    const route = routeOf(target, context.snapshot);
+    const skew = route && skewOf(target, route);
+    if (!route || !skew) return undefined;
+    const { workload, image, chart, running } = skew;
+    const symptom = knownSymptom(target, skew, context) ?? likelySymptom(target, skew, route, context);
+    if (symptom === undefined && differsInPatchOnly(skew)) return undefined;
+    return {
+      ...(symptom === undefined && {
+        severity: 'low',
+        impact: 'Nothing is known to fail, but the image may not serve what the chart registers.',
+      }),
+      summary: `The chart is for ${chart}, but the image is ${running}.`,
+      cause: `${workload} runs image ${running} under the chart for ${chart}.${symptom === undefined ? '' : ` ${symptom}`}`,
+      evidence: [
+        { field: 'label app.kubernetes.io/version', value: chart },
+        { field: `${workload} image`, value: image },
+      ],
+      fix: {
+        advice: `Run the image of ${chart}. If it comes from a mirror, copy that release there, and update the digest too: it wins over the tag.`,
+        lasting: "Override only the image's repository, so that the chart picks the tag.",
+      },
+    };
+  },
+};
+
+function skewOf(target: Target, route: Route): Skew | undefined {
+  const workloads = need(route.backend.workloads);
+  const [workload] = workloads;
+  // Several workloads are a canary, or a selector that is too wide.
+  if (!workload || workloads.length > 1) return undefined;
+
+  const own = labelledRelease(workload.metadata);
+  const callers = labelledRelease(target.metadata);
+  // A caller that is older than its workload is a leftover, which has a rule of its own.
+  const chart = callers !== undefined && (own === undefined || gt(callers, own)) ? callers : own;
+  const containers = containersOf(workload);
+  const port = targetPortOn(workload.spec.template.spec, route);
+  const { image = '' } =
+    containers.find(({ ports }) => ports.some(({ containerPort }) => containerPort === port)) ??
+    containers[0] ??
+    {};
+  const running = imageRelease(image);
+  if (
+    chart === undefined ||
+    running === undefined ||
+    !areComparable(chart, running) ||
+    containers.some((container) => imageRelease(container.image) === chart)
+  )
+    return undefined;
+  return { workload: `${workload.kind} ${fullName(workload.metadata)}`, image, chart, running };
+}
+
+function differsInPatchOnly({ chart, running }: Skew): boolean {
+  const minor = (release: string): string => release.replace(/\.\d+$/, '');
+  return minor(chart) === minor(running);
+}
+
+/** An operator's table says what each release serves, so no call is needed to tell. */
+function knownSymptom(target: Target, { chart, running }: Skew, context: Context): string | undefined {
+  const { name } = target.metadata;
+  const servedBy =
+    target.type === 'conversion' ? operatorOfCrd(name)?.converts : operatorOfConfiguration(name)?.shipped;
+  if (servedBy === undefined || satisfies(running, servedBy) || !satisfies(chart, servedBy)) return undefined;
+  if (passedProbe(testimonyOf(target, context))) return undefined;
+  if (!hasEmptyBundle(target)) return NOT_SERVED;
+  const missing = target.clientConfig.service?.path === undefined ? 'path and caBundle are' : 'caBundle is';
+  return `That is why the ${missing} missing: this release of the controller does not write them in.`;
+}
+
+/** Many clusters override an image and are fine, so the skew is blamed only where nothing else explains the failure. */
+function likelySymptom(target: Target, skew: Skew, route: Route, context: Context): string | undefined {
+  const testimony = testimonyOf(target, context);
+  const kind = testimony.errors.map(classifyCallError).find(Boolean)?.kind;
+  if (kind === 'path-not-served' && hasOnlyFailed(testimony)) return NOT_SERVED;
+  if (differsInPatchOnly(skew) || !endpointsOf(route).some(({ ready }) => ready)) return undefined;
+  if (hasEmptyBundle(target)) {
+    const isInjected = Object.keys(target.metadata.annotations).some((key) =>
+      key.startsWith('cert-manager.io/'),
+    );
+    // A manifest that lacks its path too is one that the controller itself is meant to complete.
+    return route.reference.path === undefined && !isInjected
+      ? 'That is the likely reason why the path and caBundle are missing: the controller has not written them in.'
+      : undefined;
+  }
+  if (!hasOnlyFailed(testimony)) return undefined;
+  if (kind !== undefined) return SKEW_ERRORS.has(kind) ? NOT_SERVED : undefined;
+  const isTrusted =
+    parseBundle(target.clientConfig.caBundle).some((ca) => isValidAt(ca, context.now)) &&
+    !staleCaOf(target, context);
+  return testimony.state === 'failing' && isTrusted
+    ? 'That is the likely reason why its calls fail.'
+    : undefined;
+}

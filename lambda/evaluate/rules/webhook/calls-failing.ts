@@ -1,0 +1,100 @@
+import { memoize } from '../../../memoize.ts';
+import { inWords } from '../../../text.ts';
+import { calleeOf } from '../../analysis/ca-bundle.ts';
+import { classifyCallError } from '../../analysis/call-errors.ts';
+import { scopeOf } from '../../analysis/consequence.ts';
+import { observedFault } from '../../analysis/observed-fault.ts';
+import { isControlPlaneLocal, type AdmissionTarget } from '../../analysis/target.ts';
+import { testimonyOf, whyUncalled, type Testimony } from '../../analysis/testimony.ts';
+import { notTested, type Context } from '../../rule.ts';
+import type { Fault, TargetRule } from '../../target-rule.ts';
+
+/** `causes` are the rules that find faults in the objects. They decide which of two namesakes the counters mean. */
+export function callsFailing(causes: readonly TargetRule[]): TargetRule {
+  const isBrokenIn = memoize((context: Context) =>
+    memoize((target: AdmissionTarget) => explainsFailures(target, causes, context)),
+  );
+  return {
+    id: 'calls-failing',
+    title: "The API server's calls fail",
+    severity:
+      'critical when it fails closed; high when it fails open; medium when it may be a webhook of the same name; low when the failures may be history',
+    judgesLoopback: true,
+    description:
+      'Finds what looks right in the objects: an expired serving certificate, a wrong SAN or CA, a path that is gone, a closed or ' +
+      "blocked port. The evidence is the API server's counters, its errors in recent events and `--probe-admission`; " +
+      '[diagnosis](diagnosis.md) says how they are weighed. A denial is not a failure. A webhook that nothing has called is not tested.',
+
+    check(target, context) {
+      if (target.type === 'conversion' || target.webhook.rules.length === 0) return undefined;
+      const testimony = testimonyOf(target, context);
+      // EKS's own webhooks are EKS's to mend, unless one blocks requests.
+      if (
+        isControlPlaneLocal(target) &&
+        (testimony.state !== 'failing' || target.webhook.failurePolicy === 'Ignore')
+      ) {
+        return notTested('it runs beside the API server');
+      }
+      const fault = observedFault(target, testimony, context, whyUncalled(target, context));
+      if (!fault || 'notTested' in fault) return fault;
+
+      const isBroken = isBrokenIn(context);
+      const namesakes = testimony.namesakes.length > 0 && !isBroken(target) ? testimony.namesakes : [];
+      if (namesakes.some(isBroken))
+        return notTested('its counters are shared with a broken webhook of the same name');
+      if (testimony.state !== 'failing') return fault;
+      const elsewhere = namesakes.filter(
+        ({ clientConfig }) => JSON.stringify(clientConfig) !== JSON.stringify(target.clientConfig),
+      );
+      return {
+        ...fault,
+        ...(elsewhere.length > 0 ? oneOfSeveral(target, elsewhere) : beforeOrAfterTheCall(target, testimony)),
+      };
+    },
+  };
+}
+
+function explainsFailures(target: AdmissionTarget, causes: readonly TargetRule[], context: Context): boolean {
+  const { state, basis, namesakes } = testimonyOf(target, context);
+  return (
+    (state === 'failing' && basis !== 'counters' && namesakes.length === 0) ||
+    causes.some(({ check }) => {
+      const fault = check(target, context);
+      return fault !== undefined && !('notTested' in fault) && fault.severity !== 'low';
+    })
+  );
+}
+
+function oneOfSeveral({ webhook }: AdmissionTarget, namesakes: AdmissionTarget[]): Partial<Fault> {
+  return {
+    severity: 'medium',
+    summary: `Calls to ${webhook.name} fail, here or in ${inWords(namesakes.map(({ resource }) => resource.name))}.`,
+    cause: `Calls to a webhook named ${webhook.name} fail. Several configurations use that name, and the evidence cannot say which.`,
+    fix: { advice: 'The command below tells them apart.' },
+  };
+}
+
+/** Two kinds of failure are counted apart, and have nothing to do with reaching the webhook. */
+function beforeOrAfterTheCall(target: AdmissionTarget, { series, errors }: Testimony): Partial<Fault> {
+  const { webhook } = target;
+  const known = errors.map(classifyCallError).find(Boolean);
+  // The totals may be of an earlier fault, so an error that names this one comes first.
+  const isMost = (count = 0): boolean => !known && series !== undefined && count * 2 > series.failed;
+  if (webhook.matchConditions.length > 0 && isMost(series?.conditionErrors)) {
+    return {
+      summary: `A matchCondition of ${webhook.name} cannot be evaluated.`,
+      cause: `A matchCondition fails with an error, so ${calleeOf(target)} is not called.`,
+      fix: {
+        advice: `Guard optional fields with has() in ${inWords(webhook.matchConditions.map(({ name }) => name))}.`,
+      },
+    };
+  }
+  if (known?.kind !== 'bad-patch' && !isMost(series?.unusableAnswers)) return {};
+  return {
+    severity: 'critical',
+    summary: `The API server cannot use the answers of ${webhook.name}.`,
+    cause: `The API server cannot apply the patches that ${calleeOf(target)} returns.`,
+    impact: `The API server refuses matching requests to ${scopeOf(webhook)}, whatever the failurePolicy.`,
+    fix: { advice: 'Upgrade or mend the webhook: it patches a field that the object does not have.' },
+  };
+}

@@ -1,0 +1,31 @@
+import { deleteCommand } from '../../analysis/commands.ts';
+import { keepItDeleted, whyNotPruned } from '../../analysis/installer.ts';
+import { backendGone } from '../../analysis/leaks/backend-gone.ts';
+import { notShipped } from '../../analysis/leaks/not-shipped.ts';
+import { outOfStep } from '../../analysis/leaks/out-of-step.ts';
+import { passedProbe, testimonyOf } from '../../analysis/testimony.ts';
+import type { TargetRule } from '../../target-rule.ts';
+
+export const leaked: TargetRule = {
+  id: 'leaked',
+  title: 'The configuration has outlived its release',
+  severity: 'as for a broken target; low when only its labels are old, or while the old pods still run',
+  description:
+    'The running release of a known operator does not ship this configuration; or its Service and workload are gone; or its ' +
+    'release labels or CA disagree with the workload and with its siblings on the same Service. The finding says who installed ' +
+    'it and why it was not pruned. Where the Service has only moved, `webhook-service-missing` says where to point it instead.',
+
+  check(target, context) {
+    if (target.type === 'conversion' || passedProbe(testimonyOf(target, context))) return undefined;
+    const leak = notShipped(target, context) ?? backendGone(target, context) ?? outOfStep(target, context);
+    if (!leak) return undefined;
+    return {
+      ...leak,
+      cause: `${leak.cause} ${whyNotPruned(target.metadata)}`,
+      fix: {
+        lasting: keepItDeleted(target.metadata),
+        ...(leak.fix ?? { commands: [deleteCommand(target.resource)] }),
+      },
+    };
+  },
+};

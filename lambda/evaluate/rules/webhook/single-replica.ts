@@ -1,0 +1,37 @@
+import { need } from '../../../model/snapshot/source.ts';
+import { routeOf } from '../../analysis/call-path.ts';
+import { scopeOf } from '../../analysis/consequence.ts';
+import { fullName } from '../../analysis/target.ts';
+import type { TargetRule } from '../../target-rule.ts';
+
+export const singleReplica: TargetRule = {
+  id: 'single-replica',
+  title: 'A fail-closed webhook has one replica',
+  severity: 'low',
+  description: 'Every drain, eviction and crash of that one pod is an outage for matching requests.',
+
+  check(target, { snapshot }) {
+    if (
+      target.type === 'conversion' ||
+      target.webhook.failurePolicy !== 'Fail' ||
+      target.webhook.rules.length === 0
+    )
+      return undefined;
+    const route = routeOf(target, snapshot);
+    const [workload, ...others] = route ? need(route.backend.workloads) : [];
+    if (workload?.spec.replicas !== 1 || others.length > 0) return undefined;
+    const name = `${workload.kind} ${fullName(workload.metadata)}`;
+    return {
+      severity: 'low',
+      summary: `${name} has a single replica.`,
+      cause: `${name} serves a fail-closed webhook from a single replica.`,
+      impact: `Whenever that pod restarts, matching requests to ${scopeOf(target.webhook)} are refused.`,
+      evidence: [{ field: `${name} spec.replicas`, value: '1' }],
+      fix: {
+        advice: 'If the operator supports it, run two replicas on separate nodes.',
+        verify: 'eks-webhook-auditor audit',
+        lasting: 'Add a PodDisruptionBudget that keeps one of them running.',
+      },
+    };
+  },
+};

@@ -1,0 +1,113 @@
+import { InputError } from '../../errors.ts';
+import type { Stores } from '../../job/state.ts';
+import type { Link } from '../../model/manifest.ts';
+import type { Store } from '../../store/store.ts';
+import { findHead, walkBack, withReports, type Step } from './chain.ts';
+import type { FindingHistory } from './finding-history.ts';
+import { Fold } from './fold.ts';
+import { missedRuns, type Tick } from './missed-runs.ts';
+import type { Problem, Report, Stretch } from './model.ts';
+import type { Selection } from './selection.ts';
+
+/** How many runs before the period are searched for a finding's full text: a week at the default schedule. */
+const MOST_RUNS_BACK = 672;
+
+export async function buildReport(stores: Stores, selection: Selection, now: Date): Promise<Report> {
+  const { store } = stores;
+  const { head, headFrom } = await findHead(stores);
+  const range = selection.kind === 'range' ? selection : undefined;
+  const fold = new Fold();
+  const problems: Problem[] = [];
+  const ticks: Tick[] = [];
+  const runs = { committed: 0, read: 0 };
+  // The runs on either side of the period, to tell what was missed at its edges.
+  const edges: { after: number; before: Link | null } = { after: now.getTime(), before: null };
+
+  async function* selected(): AsyncGenerator<Step> {
+    for await (const step of walkBack(store, head, range?.from ?? -Infinity, now)) {
+      const place = placeOf(step.link, selection);
+      if (place === 'before') return;
+      if (place === 'within') yield step;
+      else if ('problem' in step) problems.push(step.problem);
+      else edges.after = Date.parse(step.link.startedAt);
+      if (place === 'within' && !range) return;
+    }
+  }
+
+  for await (const step of withReports(store, selected(), now)) {
+    runs.committed++;
+    ticks.push({ at: Date.parse(step.link.startedAt), scheduleMinutes: step.report?.scheduleMinutes });
+    edges.before = 'manifest' in step ? step.manifest.previous : null;
+    if (step.problem) problems.push(step.problem);
+    if (step.report) {
+      runs.read++;
+      fold.add(step.report);
+    }
+  }
+  if (runs.committed === 0 && problems.length === 0) throw new InputError(nothingSelected(selection, head));
+  if (edges.before) await describeFromEarlier(store, edges.before, fold.findings, now);
+
+  const oldest = ticks.at(-1)?.at ?? now.getTime();
+  const from = range && Number.isFinite(range.from) ? range.from : oldest;
+  const to = range ? Math.min(range.to, now.getTime()) : oldest;
+  const missed = missedRuns(
+    [
+      ...(selection.kind === 'run' ? [] : [{ at: edges.after }]),
+      ...ticks,
+      ...(edges.before ? [{ at: Date.parse(edges.before.startedAt) }] : []),
+    ],
+    range?.from ?? -Infinity,
+    range?.to ?? Infinity,
+  );
+  // Within one interval of the start, no earlier run was due.
+  const startsLate = !edges.before && oldest - from > (ticks.at(-1)?.scheduleMinutes ?? 0) * 60_000;
+  const noEvidence = startsLate ? stretch(from, Math.min(oldest, to)) : null;
+  return {
+    schemaVersion: 1,
+    generatedAt: now.toISOString(),
+    period: { kind: range ? 'range' : 'run', ...stretch(from, to) },
+    headFrom,
+    runs: { ...runs, missed: missed.reduce((sum, { count }) => sum + count, 0) },
+    complete: problems.length === 0 && !noEvidence && !(range && missed.length > 0),
+    noEvidence,
+    problems,
+    missedRuns: missed,
+    ...fold.result(),
+  };
+}
+
+function stretch(from: number, to: number): Stretch {
+  return { from: new Date(from).toISOString(), to: new Date(to).toISOString() };
+}
+
+function placeOf({ runId, startedAt }: Link, selection: Selection): 'before' | 'within' | 'after' {
+  if (selection.kind === 'latest') return 'within';
+  if (selection.kind === 'range') return Date.parse(startedAt) > selection.to ? 'after' : 'within';
+  if (runId === selection.runId) return 'within';
+  return runId > selection.runId ? 'after' : 'before';
+}
+
+function nothingSelected(selection: Selection, head: Link): string {
+  const what =
+    selection.kind === 'run' ? `has the id ${JSON.stringify(selection.runId)}` : 'started on those days';
+  return `no committed run ${what}; the latest is ${head.runId}`;
+}
+
+async function describeFromEarlier(
+  store: Store,
+  start: Link,
+  findings: FindingHistory,
+  now: Date,
+): Promise<void> {
+  const wanted = findings.wanted();
+  if (wanted.size === 0) return;
+  const since = [...wanted].reduce((earliest, time) => Math.min(earliest, Date.parse(time)), Infinity);
+  async function* needed(): AsyncGenerator<Step> {
+    let walked = 0;
+    for await (const step of walkBack(store, start, since, now)) {
+      if (wanted.has(step.link.startedAt)) yield step;
+      if (++walked === MOST_RUNS_BACK) return;
+    }
+  }
+  for await (const { report } of withReports(store, needed(), now)) if (report) findings.describeFrom(report);
+}

@@ -1,0 +1,64 @@
+import { groupBy } from '../../lists.ts';
+import type { RunReport } from '../../model/run-report.ts';
+import { CONDITIONS, type Condition, type ReportedCluster, type ReportedFinding } from './model.ts';
+
+type Sighting = Omit<ReportedCluster, 'status' | 'condition' | 'runs' | 'lastSeen'> & {
+  status: keyof ReportedCluster['runs'];
+};
+
+/** Every cluster that any run knew of, as it was last seen. Runs are added newest first. */
+export class ClusterHistory {
+  readonly #clusters = new Map<string, Omit<ReportedCluster, 'condition'>>();
+
+  add(run: RunReport, isNewest: boolean): void {
+    for (const { id, name, account, region, tags, kubernetesVersion, coverage, status } of sightingsOf(run)) {
+      const cluster = this.#clusters.get(id) ?? {
+        ...{ id, name, account, region, tags, kubernetesVersion, coverage },
+        status: isNewest ? status : 'retired',
+        runs: { audited: 0, partial: 0, unreachable: 0, unlisted: 0 },
+        lastSeen: run.startedAt,
+      };
+      cluster.runs[status]++;
+      this.#clusters.set(id, cluster);
+    }
+  }
+
+  /** Those that need attention come first. */
+  all(findings: readonly ReportedFinding[]): ReportedCluster[] {
+    const open = openByCluster(findings);
+    return [...this.#clusters.values()]
+      .map((cluster) => ({ ...cluster, condition: conditionOf(cluster.status, open.get(cluster.id) ?? []) }))
+      .sort(
+        (a, b) =>
+          CONDITIONS.indexOf(a.condition) - CONDITIONS.indexOf(b.condition) ||
+          a.name.localeCompare(b.name, 'en', { numeric: true }),
+      );
+  }
+}
+
+export function openByCluster(findings: readonly ReportedFinding[]): Map<string, ReportedFinding[]> {
+  const open = findings.filter(({ status }) => status === 'open');
+  return new Map(
+    groupBy(open, ({ place }) => place.cluster ?? '').map((same) => [same[0].place.cluster ?? '', same]),
+  );
+}
+
+function sightingsOf({ clusters, ledger }: RunReport): Sighting[] {
+  const listed = new Set(clusters.map(({ id }) => id));
+  const unlisted = ledger.clusters
+    .filter(({ id }) => !listed.has(id))
+    .map((cluster): Sighting => ({ ...cluster, status: 'unlisted', coverage: { checked: {}, gaps: [] } }));
+  return [...clusters, ...unlisted];
+}
+
+/** Only a cluster that was fully audited and has no fault, suppressed or not, is healthy. */
+function conditionOf(status: ReportedCluster['status'], open: ReportedFinding[]): Condition {
+  if (status === 'retired') return 'retired';
+  if (status === 'unreachable' || status === 'unlisted') return 'unchecked';
+  const faults = open.filter(({ audit, severity }) => audit !== 'reach' && severity !== 'info');
+  const held = new Set<string>(
+    faults.map(({ severity, suppressed }) => (suppressed === undefined ? severity : 'suppressed')),
+  );
+  if (status === 'partial') held.add('partial');
+  return CONDITIONS.find((condition) => held.has(condition)) ?? 'healthy';
+}

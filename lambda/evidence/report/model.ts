@@ -1,0 +1,108 @@
+import type { ConfigurationChange } from '../../compare/configuration.ts';
+import type { SuppressionUse } from '../../compare/suppressions.ts';
+import type { Finding } from '../../model/finding.ts';
+import type { Scope } from '../../model/fleet.ts';
+import type { Brief, Closed, Place, Tracked } from '../../model/ledger.ts';
+import type { ClusterResult } from '../../model/result.ts';
+
+/** In the order in which clusters deserve a look. */
+export const CONDITIONS = [
+  'critical',
+  'high',
+  'unchecked',
+  'medium',
+  'partial',
+  'low',
+  'suppressed',
+  'healthy',
+  'retired',
+] as const;
+
+export type Condition = (typeof CONDITIONS)[number];
+
+/** What every format renders. The JSON format is this, as it is. */
+export interface Report {
+  schemaVersion: 1;
+  generatedAt: string;
+  period: { kind: 'run' | 'range'; from: string; to: string };
+  /** Without a state, nothing shows that the newest manifest was committed. */
+  headFrom: 'state' | 'newest-manifest';
+  /** The newest run whose evidence is sound. What is open, and each status, is as of this run. */
+  asOf: {
+    runId: string;
+    startedAt: string;
+    fleet: string;
+    toolVersion: string;
+    scheduleMinutes: number;
+  } | null;
+  runs: { committed: number; read: number; missed: number };
+  /** False if evidence could not be used, or if part of a range has none. */
+  complete: boolean;
+  /** The start of a range that lies before the earliest run to be found. Later gaps are `missedRuns`. */
+  noEvidence: Stretch | null;
+  problems: Problem[];
+  missedRuns: MissedRuns[];
+  clusters: ReportedCluster[];
+  findings: ReportedFinding[];
+  listed: (Scope['listed'][number] & Span)[];
+  unreached: (Scope['failures'][number] & Span)[];
+  exclusions: (Scope['excluded'][number] & Span)[];
+  suppressions: (SuppressionUse & Span)[];
+  configurationChanges: (ConfigurationChange & { seenAt: string })[];
+  warnings: ({ warning: string } & Span)[];
+}
+
+/** Evidence that could not be used. Nothing in the report comes from it. */
+export interface Problem {
+  runId: string;
+  key: string;
+  kind: 'missing' | 'expired' | 'altered' | 'unreadable';
+  message: string;
+}
+
+export interface Stretch {
+  from: string;
+  to: string;
+}
+
+export interface MissedRuns {
+  firstDue: string;
+  lastDue: string;
+  count: number;
+}
+
+/** In which of the period's runs something held. */
+export interface Span {
+  firstSeen: string;
+  lastSeen: string;
+  runs: number;
+}
+
+export interface ReportedCluster extends Pick<
+  ClusterResult,
+  'id' | 'name' | 'account' | 'region' | 'tags' | 'kubernetesVersion' | 'coverage'
+> {
+  /** `unlisted`: its account or region could not be listed. `retired`: it left the fleet during the period. */
+  status: ClusterResult['status'] | 'unlisted' | 'retired';
+  condition: Condition;
+  /** How many of the period's runs gave it each status. */
+  runs: Record<ClusterResult['status'] | 'unlisted', number>;
+  lastSeen: string;
+}
+
+/** One stretch of one finding. A fault that comes back has the same id and a later `firstSeen`. */
+export interface ReportedFinding extends Brief {
+  place: Place;
+  status: 'open' | Closed['outcome'];
+  /** Only while it is open. */
+  change?: Tracked['change'];
+  /** The reason of its suppression. */
+  suppressed?: string;
+  firstSeen: string;
+  lastSeen: string;
+  closedAt?: string;
+  /** Only when resolved: a replaced or retired finding was never put right. */
+  secondsToResolve?: number;
+  /** Absent when the run that last saw it could not be read. */
+  detail?: Pick<Finding, 'cause' | 'impact' | 'evidence' | 'fix'>;
+}

@@ -1,0 +1,79 @@
+import { collectorFor, isPublicOnly } from '../collect/collector-for.ts';
+import type { CollectorCall } from '../collect/collector.ts';
+import { collectFrom } from '../collect/kubernetes/collect-from.ts';
+import type { CollectorConfig } from '../config/reach.ts';
+import type { FleetAccess } from '../discover/access.ts';
+import { memberRoleArn, type AssumeRole } from '../discover/roles.ts';
+import { timeLimit } from '../discover/time-limit.ts';
+import { tokenSource } from '../discover/token.ts';
+import { messageOf } from '../errors.ts';
+import type { Fleet, Member } from '../model/fleet.ts';
+import type { Cluster } from '../model/snapshot/cluster.ts';
+import { unreachableSnapshot, unreadSources, type Snapshot } from '../model/snapshot/snapshot.ts';
+import { ifRead } from '../model/snapshot/source.ts';
+
+/** On top of the reading's own time, all of which an endpoint that has gone can use up. */
+const TIME_TO_DESCRIBE_AGAIN_MS = 3_000;
+
+export function eksCollection(access: FleetAccess): Pick<Fleet, 'collect'> {
+  return {
+    async collect(member, deadline, last) {
+      const snapshot = await readMember(access, member, deadline, last);
+      const hasFailed = snapshot.unreachable !== undefined || unreadSources(snapshot).length > 0;
+      if (!hasFailed || !(await wasDeleted(member.cluster, access.assumeRole))) return snapshot;
+      const error = 'EKS no longer lists it as active';
+      return unreachableSnapshot(member.cluster, { reason: 'deleted', error }, new Date());
+    },
+  };
+}
+
+/** Reads a cluster directly, or through the collector that serves it. */
+async function readMember(
+  { config, assumeRole }: FleetAccess,
+  { cluster, endpoint, unreachable }: Member,
+  deadline: number,
+  last: Snapshot | undefined,
+): Promise<Snapshot> {
+  const collector = collectorFor(config.collectors, cluster);
+  const served = { ...cluster, collector: collector?.name };
+  if (unreachable) return unreachableSnapshot(served, unreachable, new Date());
+  if (!endpoint) throw new Error(`EKS gave no endpoint for ${cluster.id}`);
+  const token = tokenSource(cluster, assumeRole);
+  const earlierReadings = ifRead(last?.counters) ?? [];
+
+  const directly = (): Promise<Snapshot> =>
+    collectFrom({ ...endpoint, token }, cluster, deadline, { earlierReadings });
+  const through = async (via: CollectorConfig): Promise<Snapshot> => {
+    const prepare = async (): Promise<CollectorCall> => ({
+      credentials: await assumeRole(memberRoleArn(via, config.roleName)),
+      request: { schemaVersion: 1, cluster: served, endpoint, token: await token(false), earlierReadings },
+    });
+    try {
+      const { askCollector } = await import('../collect/collector.ts');
+      return await askCollector(via, prepare, deadline);
+    } catch (error) {
+      return unreachableSnapshot(served, { reason: 'collector', error: messageOf(error) }, new Date());
+    }
+  };
+
+  if (!collector) return directly();
+  if (!isPublicOnly(cluster)) return through(collector);
+  const direct = await directly();
+  if (!foundNoPath(direct)) return direct;
+  // The collector's subnets may have the NAT gateway whose address the endpoint admits.
+  const relayed = await through(collector);
+  return foundNoPath(relayed) ? direct : relayed;
+}
+
+function foundNoPath({ unreachable }: Snapshot): boolean {
+  return unreachable?.reason === 'timeout' || unreachable?.reason === 'network';
+}
+
+async function wasDeleted(cluster: Cluster, assumeRole: AssumeRole): Promise<boolean> {
+  const { isDeleted } = await import('../discover/list-clusters.ts');
+  const { within, signal, release } = timeLimit(Date.now() + TIME_TO_DESCRIBE_AGAIN_MS);
+  // Without an answer from EKS, the failure to read stands.
+  return within(() => isDeleted(cluster, assumeRole, signal))
+    .catch(() => false)
+    .finally(release);
+}

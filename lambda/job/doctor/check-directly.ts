@@ -1,0 +1,23 @@
+import { withEksClient, type EksAccess } from '../../collect/kubernetes/collect-from.ts';
+import { firstContact } from '../../collect/kubernetes/collect.ts';
+import { whyUnreachable } from '../../collect/kubernetes/unreachable.ts';
+import type { Cluster } from '../../model/snapshot/cluster.ts';
+import type { Failure } from './checkup.ts';
+import { explainUnreachable, explainUnread } from './explain.ts';
+import { standardPermissions, tryPermissions } from './permissions.ts';
+
+export function checkDirectly(
+  access: EksAccess,
+  cluster: Cluster,
+  deadline: number,
+): Promise<Failure | undefined> {
+  return withEksClient(access, deadline, async (client) => {
+    const unreachable = await firstContact(client).then(() => undefined, whyUnreachable);
+    if (unreachable) return explainUnreachable(cluster, unreachable);
+
+    const unread = await tryPermissions(client);
+    return unread.filter(({ status }) => status === 'forbidden').length === standardPermissions().length
+      ? explainUnreachable(cluster, { reason: 'forbidden', error: 'every permission is forbidden' })
+      : explainUnread(cluster, unread);
+  });
+}

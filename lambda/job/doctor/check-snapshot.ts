@@ -1,0 +1,28 @@
+import { unreadSources, type Snapshot } from '../../model/snapshot/snapshot.ts';
+import type { Checkup } from './checkup.ts';
+import { explainUnreachable, explainUnread } from './explain.ts';
+import { standardPermissions } from './permissions.ts';
+
+/** What every collection asks for. The rest depends on what the cluster runs, so a snapshot does not prove it. */
+const ALWAYS_TRIED = [
+  'list mutatingwebhookconfigurations',
+  'list validatingwebhookconfigurations',
+  'list customresourcedefinitions',
+  'list apiservices',
+  'list events',
+  'get namespaces',
+  'get /metrics',
+];
+
+/** What a collector's snapshot says of the steps. */
+export function checkSnapshot(snapshot: Snapshot): Pick<Checkup, 'failure' | 'notTried'> {
+  const { cluster, unreachable } = snapshot;
+  if (unreachable) return { failure: explainUnreachable(cluster, unreachable) };
+  return {
+    // A read probe that proves nothing is the audit's business, and no sign of missing access.
+    failure: explainUnread(cluster, unreadSources({ ...snapshot, readProbes: [] })),
+    notTried: standardPermissions()
+      .map(({ name }) => name)
+      .filter((name) => !ALWAYS_TRIED.includes(name)),
+  };
+}

@@ -1,0 +1,26 @@
+import * as z from 'zod';
+import type { Route } from '../compare/routes.ts';
+import { backlogSchema } from '../publish/backlog.ts';
+import { slackPayloadSchema } from './slack-payload.ts';
+
+/** A message as it waits in the outbox. It names its route and not an address, so that mending the configuration delivers it. */
+export const messageSchema = z.object({
+  id: z.string(),
+  route: z.string(),
+  kind: z.enum(['digest', 'event']),
+  subject: z.string().optional(),
+  /** The mail's text, or the event's JSON. */
+  body: z.string(),
+  slack: slackPayloadSchema.optional(),
+  attributes: z.record(z.string(), z.string()).optional(),
+  /** A digest without one is sent as it is. */
+  backlog: backlogSchema.optional(),
+});
+
+export type Message = z.infer<typeof messageSchema>;
+
+/** Sends one digest, or up to ten events. Throws unless every one was accepted. */
+export type Publish = (route: Route, messages: Message[]) => Promise<void>;
+
+/** Why nobody would receive what is published to a route. Undefined if someone would, or if that is not known. */
+export type WhyUnreceived = (route: Route) => Promise<string | undefined>;

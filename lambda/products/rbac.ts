@@ -1,0 +1,78 @@
+import { stringify } from 'yaml';
+import type { Crd } from '../model/snapshot/crd.ts';
+import { TOOL_NAME } from '../version.ts';
+
+export const AUDITOR_GROUP = TOOL_NAME;
+
+const API_VERSION = 'rbac.authorization.k8s.io/v1';
+const AGGREGATION_LABELS = { [`${TOOL_NAME}/aggregate`]: 'true' };
+const READ_VERBS = ['get', 'list'];
+
+const STANDARD_READS: Record<string, string[]> = {
+  'admissionregistration.k8s.io': ['mutatingwebhookconfigurations', 'validatingwebhookconfigurations'],
+  'apiextensions.k8s.io': ['customresourcedefinitions'],
+  'apiregistration.k8s.io': ['apiservices'],
+  '': ['events', 'namespaces', 'pods', 'services'],
+  'discovery.k8s.io': ['endpointslices'],
+  apps: ['daemonsets', 'deployments', 'replicasets', 'statefulsets'],
+  'karpenter.sh': ['nodeclaims', 'nodepools'],
+  'karpenter.k8s.aws': ['ec2nodeclasses'],
+};
+
+export function standardRoleCovers({ spec }: Crd): boolean {
+  return (
+    Object.hasOwn(STANDARD_READS, spec.group) &&
+    (STANDARD_READS[spec.group] ?? []).includes(spec.names.plural)
+  );
+}
+
+/** The same for every cluster: further reads join it through the aggregation label. */
+export function standardRbac(): object[] {
+  return [
+    {
+      apiVersion: API_VERSION,
+      kind: 'ClusterRole',
+      metadata: { name: TOOL_NAME },
+      aggregationRule: { clusterRoleSelectors: [{ matchLabels: AGGREGATION_LABELS }] },
+    },
+    aggregatedRole('standard', [
+      ...Object.entries(STANDARD_READS).map(([group, resources]) => readRule(group, resources)),
+      { nonResourceURLs: ['/metrics'], verbs: ['get'] },
+    ]),
+    binding(TOOL_NAME),
+    // Bound directly too, so that the standard reads do not wait for the aggregation controller.
+    binding(`${TOOL_NAME}:standard`),
+  ];
+}
+
+/** One role for each CRD, so that grants made at different times never overwrite one another. */
+export function customResourceRole({ metadata, spec }: Crd): object {
+  return aggregatedRole(metadata.name, [readRule(spec.group, [spec.names.plural])]);
+}
+
+function readRule(group: string, resources: string[]): object {
+  return { apiGroups: [group], resources, verbs: READ_VERBS };
+}
+
+function aggregatedRole(suffix: string, rules: object[]): object {
+  return {
+    apiVersion: API_VERSION,
+    kind: 'ClusterRole',
+    metadata: { name: `${TOOL_NAME}:${suffix}`, labels: AGGREGATION_LABELS },
+    rules,
+  };
+}
+
+function binding(name: string): object {
+  return {
+    apiVersion: API_VERSION,
+    kind: 'ClusterRoleBinding',
+    metadata: { name },
+    roleRef: { apiGroup: 'rbac.authorization.k8s.io', kind: 'ClusterRole', name },
+    subjects: [{ apiGroup: 'rbac.authorization.k8s.io', kind: 'Group', name: AUDITOR_GROUP }],
+  };
+}
+
+export function toManifest(objects: object[]): string {
+  return objects.map((object) => stringify(object, { aliasDuplicateObjects: false })).join('---\n');
+}

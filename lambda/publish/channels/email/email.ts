@@ -1,0 +1,47 @@
+import { headline, type Digest, type RunInfo } from '../../../model/digest.ts';
+import { renderGroup } from '../../../render/cause-group.ts';
+import { oneLine, truncate } from '../../../text.ts';
+import { fit } from '../../fit.ts';
+import { outlineOf, type Form } from '../../outline.ts';
+import { sendable } from '../../sendable.ts';
+
+const SNS_MAX_SUBJECT_LENGTH = 99;
+const SNS_MAX_MESSAGE_BYTES = 262_144;
+const SEPARATOR = '\n\n';
+
+const MAIL: Form<string> = {
+  maxTextLength: 2_000,
+  mostNotes: 10,
+  cause: (group, omitted) => [renderGroup(group), ...rest(omitted)].join('\n'),
+  list: (heading, entries, omitted) =>
+    [
+      heading,
+      ...entries.flatMap(({ title, places }) => [`  ${title}`, ...places.map((place) => `    ${place}`)]),
+      ...rest(omitted),
+    ].join('\n'),
+};
+
+export function renderEmail(digest: Digest, run: RunInfo): { subject: string; body: string } {
+  const { summary, warnings, sections, notes, signature } = outlineOf(digest, run, MAIL);
+  const bodyOf = (parts: string[], leftOut: number): string =>
+    sendable(
+      [
+        summary,
+        ...warnings.map((warning) => `WARNING  ${warning}`),
+        ...parts,
+        [...notes(leftOut), signature].join('\n'),
+      ].join(SEPARATOR),
+    );
+  const room = SNS_MAX_MESSAGE_BYTES - Buffer.byteLength(bodyOf([], Number.MAX_SAFE_INTEGER));
+  const { parts, leftOut } = fit(sections, room, (part) => Buffer.byteLength(part + SEPARATOR));
+  return { subject: subjectLine(`[${run.fleet}] ${headline(digest)}`), body: bodyOf(parts, leftOut) };
+}
+
+function rest(omitted: number): string[] {
+  return omitted > 0 ? [`  (and ${omitted} more in the full report)`] : [];
+}
+
+/** ASCII, so that its length in characters is its length in bytes. */
+function subjectLine(text: string): string {
+  return truncate(oneLine(text).replace(/[^ -~]/gu, '?'), SNS_MAX_SUBJECT_LENGTH - 2).replace('…', '...');
+}

@@ -1,0 +1,135 @@
+import * as z from 'zod';
+import { NEWS } from '../../../compare/notify.ts';
+import type { Digest, RunInfo } from '../../../model/digest.ts';
+import { findingSchema, type Finding } from '../../../model/finding.ts';
+import { briefOf, type Brief, type KnownCluster, type Place } from '../../../model/ledger.ts';
+import type { Message } from '../../../model/message.ts';
+import { truncate } from '../../../text.ts';
+import { sendableJson } from '../../sendable.ts';
+
+/** Ten events share one PublishBatch call of 262,144 bytes. */
+const MAX_EVENT_BYTES = 24_000;
+const SHORTENED_TEXT_LENGTH = 1_000;
+
+/** docs/event.schema.json is generated from this. */
+const eventSchema = z
+  .object({
+    schemaVersion: z.literal(1),
+    id: z.string().describe('The same if this event is delivered twice.'),
+    key: z.string().describe("The finding's id, shared by its trigger and its resolution."),
+    action: z.enum(['trigger', 'resolve', 'inform']).describe('An inform is never followed by a resolve.'),
+    change: z.enum([
+      'new',
+      'worsened',
+      'unsuppressed',
+      'resolved',
+      'replaced',
+      'retired',
+      'weakened',
+      'test',
+    ]),
+    fleet: z.string(),
+    runId: z.string(),
+    time: z.iso.datetime().describe('When the run started. Order the events of one key by this.'),
+    firstSeen: z.iso.datetime(),
+    account: z.string().optional(),
+    region: z.string().optional(),
+    cluster: z
+      .object({ id: z.string(), name: z.string(), tags: z.record(z.string(), z.string()).optional() })
+      .optional(),
+    finding: findingSchema
+      .partial({ cause: true, impact: true, evidence: true, fix: true })
+      .describe('A resolution, and a finding too large for SNS, has no cause, impact, evidence or fix.'),
+    report: z.string().describe("Where the run's full report is stored."),
+  })
+  .meta({ title: 'eks-webhook-auditor finding event' });
+
+/** As input, objects allow properties that they do not list, so a field can be added without a new version. */
+export function eventJsonSchema(): object {
+  return z.toJSONSchema(eventSchema, { io: 'input' });
+}
+
+type FindingEvent = z.infer<typeof eventSchema>;
+
+interface Occurrence extends Pick<FindingEvent, 'action' | 'change' | 'firstSeen'> {
+  finding: Finding | Brief;
+  place: Place;
+  cluster: KnownCluster | undefined;
+}
+
+export function eventMessages({ route, raised, closed }: Digest, run: RunInfo): Message[] {
+  const occurrences = [
+    ...raised.map(({ news, ...rest }): Occurrence => ({
+      ...rest,
+      action: news === 'weakened' ? 'inform' : 'trigger',
+      change: news,
+    })),
+    ...closed.map((each): Occurrence => ({
+      ...each,
+      finding: briefOf(each),
+      action: 'resolve',
+      change: each.outcome,
+    })),
+  ];
+  return occurrences.map((occurrence) => eventMessage(route.name, eventOf(occurrence, run)));
+}
+
+/** The finding's id, which ends the id of its event. */
+export function keyOf({ id }: Message): string {
+  return id.slice(id.indexOf('/') + 1);
+}
+
+export function actionOf({ attributes }: Message): FindingEvent['action'] {
+  if (NEWS.some((news) => news === attributes?.change)) return 'trigger';
+  return attributes?.change === 'weakened' ? 'inform' : 'resolve';
+}
+
+function eventOf(
+  { action, change, finding, place, cluster, firstSeen }: Occurrence,
+  run: RunInfo,
+): FindingEvent {
+  return {
+    schemaVersion: 1,
+    id: `${run.runId}/${finding.id}`,
+    key: finding.id,
+    action,
+    change,
+    fleet: run.fleet,
+    runId: run.runId,
+    time: run.startedAt,
+    firstSeen,
+    account: place.account,
+    region: place.region,
+    cluster: cluster && { id: cluster.id, name: cluster.name, tags: cluster.tags },
+    finding,
+    report: run.reportLocation,
+  };
+}
+
+export function eventMessage(route: string, event: FindingEvent): Message {
+  const { id, finding, change, account, cluster } = event;
+  const whole = sendableJson(event);
+  const cut = (text: string): string => truncate(text, SHORTENED_TEXT_LENGTH);
+  const brief = {
+    ...briefOf(finding),
+    resource: { ...finding.resource, name: cut(finding.resource.name) },
+    summary: cut(finding.summary),
+  };
+  const shortened = (): string =>
+    sendableJson({ ...event, cluster: cluster && { ...cluster, tags: undefined }, finding: brief });
+  // SNS refuses an empty attribute, and a filter policy cannot match one that is left out.
+  const attributes = {
+    severity: finding.severity,
+    rule: finding.rule,
+    change,
+    account: account ?? 'none',
+    cluster: cluster?.name ?? 'none',
+  };
+  return {
+    id,
+    route,
+    kind: 'event',
+    body: Buffer.byteLength(whole) <= MAX_EVENT_BYTES ? whole : shortened(),
+    attributes,
+  };
+}

@@ -1,8 +1,0 @@
-import type { Pod } from '../../snapshot/backend.ts';
-import { endpointsOf, type Route } from './route.ts';
-
-/** Those of `pods` that the API server may dial. */
-export function readyPodsOf(route: Route, pods: Pod[]): Pod[] {
-  const names = new Set(endpointsOf(route).flatMap(({ name, ready }) => (ready ? name : [])));
-  return pods.filter(({ metadata }) => names.has(metadata.name));
-}
