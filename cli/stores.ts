@@ -3,8 +3,8 @@ import { homeRegionOf } from '../lambda/config/home-region.ts';
 import { readConfig } from '../lambda/config/read-config.ts';
 import { InputError } from '../lambda/errors.ts';
 import { validate } from '../lambda/input/validate.ts';
-import type { Stores } from '../lambda/job/state.ts';
 import { openStores } from '../lambda/store/open-stores.ts';
+import type { Stores } from '../lambda/store/store.ts';
 import { stackOutputs } from './deployed-stack.ts';
 import type { StoreOptions } from './options.ts';
 

@@ -1,9 +1,8 @@
 import { Duration, Stack } from 'aws-cdk-lib';
 import { Construct } from 'constructs';
 import type { Config } from '../lambda/config/config.ts';
-import { RUNS_FOLDER } from '../lambda/evidence/layout.ts';
+import { RUNS_FOLDER, STATE_KEY } from '../lambda/evidence/layout.ts';
 import { WORK_FOLDER } from '../lambda/job/records.ts';
-import { STATE_KEY } from '../lambda/job/state.ts';
 import { unique } from '../lambda/lists.ts';
 import { allow } from './grants.ts';
 import { Handler } from './handler.ts';

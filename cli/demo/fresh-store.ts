@@ -1,9 +1,8 @@
 import { rm } from 'node:fs/promises';
 import * as z from 'zod';
 import { InputError } from '../../lambda/errors.ts';
-import { runFolder } from '../../lambda/evidence/layout.ts';
+import { runFolder, STATE_KEY } from '../../lambda/evidence/layout.ts';
 import { listRunIds } from '../../lambda/evidence/runs.ts';
-import { STATE_KEY } from '../../lambda/job/state.ts';
 import { folderStore } from '../../lambda/store/folder-store.ts';
 import { getJson, type Store } from '../../lambda/store/store.ts';
 

@@ -1,5 +1,5 @@
-import { configurationResource, crdResource } from '../../lambda/evaluate/analysis/target.ts';
 import { isAtLeast, type Finding, type Resource } from '../../lambda/model/finding.ts';
+import { configurationResource, crdResource } from '../../lambda/model/resources.ts';
 import type { ClusterResult } from '../../lambda/model/result.ts';
 import type { Snapshot } from '../../lambda/model/snapshot/snapshot.ts';
 import { ifRead } from '../../lambda/model/snapshot/source.ts';

@@ -1,7 +1,8 @@
 import { chartRelease } from '../../lambda/evaluate/analysis/release.ts';
-import { configurationResource, fullName } from '../../lambda/evaluate/analysis/target.ts';
+import { fullName } from '../../lambda/evaluate/analysis/target.ts';
 import { memoize } from '../../lambda/memoize.ts';
 import type { Resource } from '../../lambda/model/finding.ts';
+import { configurationResource } from '../../lambda/model/resources.ts';
 import type { Workload } from '../../lambda/model/snapshot/backend.ts';
 import type { Metadata } from '../../lambda/model/snapshot/metadata.ts';
 import type { Snapshot } from '../../lambda/model/snapshot/snapshot.ts';

@@ -1,10 +1,11 @@
 import { calledServices } from '../../lambda/collect/kubernetes/called-services.ts';
 import { parseBundle } from '../../lambda/evaluate/analysis/ca-bundle.ts';
 import { mergeConversion } from '../../lambda/evaluate/analysis/conversion-merge.ts';
-import { configurationResource, fullName, namespaceOf } from '../../lambda/evaluate/analysis/target.ts';
+import { fullName, namespaceOf } from '../../lambda/evaluate/analysis/target.ts';
 import { invalidManifest } from '../../lambda/evaluate/rules/conversion/update-refused.ts';
 import { versionsStillStored } from '../../lambda/evaluate/rules/stored-versions/update-refused.ts';
 import { unique } from '../../lambda/lists.ts';
+import { configurationResource } from '../../lambda/model/resources.ts';
 import { conversionWebhook, storageVersion, type Crd } from '../../lambda/model/snapshot/crd.ts';
 import type { Metadata } from '../../lambda/model/snapshot/metadata.ts';
 import type { ReadProbe } from '../../lambda/model/snapshot/probe.ts';

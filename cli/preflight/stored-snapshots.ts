@@ -1,11 +1,12 @@
 import pMap from 'p-map';
 import { InputError } from '../../lambda/errors.ts';
+import { STATE_KEY } from '../../lambda/evidence/layout.ts';
 import { matchesGlob } from '../../lambda/glob.ts';
-import { STATE_KEY, stateSchema, type Stores } from '../../lambda/job/state.ts';
 import type { KnownCluster } from '../../lambda/model/ledger.ts';
 import { snapshotSchema, unreachableSnapshot, type Snapshot } from '../../lambda/model/snapshot/snapshot.ts';
+import { stateSchema } from '../../lambda/model/state.ts';
 import { durationInWords } from '../../lambda/render/duration.ts';
-import { getJson } from '../../lambda/store/store.ts';
+import { getJson, type Stores } from '../../lambda/store/store.ts';
 
 const READS_IN_FLIGHT = 16;
 

@@ -5,7 +5,8 @@ import {
   labelledRelease,
 } from '../../lambda/evaluate/analysis/release.ts';
 import { fullName } from '../../lambda/evaluate/analysis/target.ts';
-import { findingId, type Finding, type Resource } from '../../lambda/model/finding.ts';
+import { findingId } from '../../lambda/evaluate/finding-id.ts';
+import type { Finding, Resource } from '../../lambda/model/finding.ts';
 import type { Workload } from '../../lambda/model/snapshot/backend.ts';
 import type { Snapshot } from '../../lambda/model/snapshot/snapshot.ts';
 import { ifRead } from '../../lambda/model/snapshot/source.ts';

@@ -2,11 +2,13 @@ import type { Config } from '../config/config.ts';
 import type { Digest, Raised } from '../model/digest.ts';
 import { isAtLeast, type Finding } from '../model/finding.ts';
 import type { Closed, KnownCluster, LastRead, Ledger, Tracked } from '../model/ledger.ts';
+import type { Route } from '../model/route.ts';
+import type { SuppressionUse } from '../model/suppression-use.ts';
 import { compare, currentIn, isHidden, isUnlisted, seenIn, type Observation } from './compare.ts';
 import { isReminderDue, knowsAs, newsFor, wasTold } from './notify.ts';
 import type { Timing } from './overlap.ts';
-import { hearsOf, hearsOfCluster, routesOf, type Route } from './routes.ts';
-import { suppressor, type SuppressionUse } from './suppressions.ts';
+import { hearsOf, hearsOfCluster, routesOf } from './routes.ts';
+import { suppressor } from './suppressions.ts';
 
 export interface RunFacts extends Observation, Timing {
   /** By cluster id: what this run's snapshot of it could read. */

@@ -1,31 +1,24 @@
-import { ORGANIZATION, scopeFinding } from '../evaluate/rules/reach/scope-unreachable.ts';
-import { isAtLeast, type Finding } from '../model/finding.ts';
-import type { Scope } from '../model/fleet.ts';
-import { briefOf, type Closed, type Place, type Tracked } from '../model/ledger.ts';
+import { isAtLeast } from '../model/finding.ts';
+import { briefOf, type Closed, type Place, type Seen, type Tracked } from '../model/ledger.ts';
 import type { ClusterResult } from '../model/result.ts';
-import type { Superseded } from './overlap.ts';
+import { ORGANIZATION, type Scope } from '../model/scope.ts';
+import type { Superseded } from '../model/superseded.ts';
 
 /** What one run saw. */
 export interface Observation {
   startedAt: string;
   scope: Scope;
+  /** A finding for each of the scope's failures. */
+  unlisted: Seen[];
   clusters: ClusterResult[];
   superseded?: Superseded;
 }
 
-interface Seen {
-  finding: Finding;
-  place: Place;
-}
-
 export function seenIn(observation: Observation): Seen[] {
-  const { scope, clusters } = observation;
+  const { unlisted, clusters } = observation;
   const isCurrent = currentIn(observation);
   const seen = [
-    ...scope.failures.map((failure) => ({
-      finding: scopeFinding(failure),
-      place: { account: failure.account, region: failure.region },
-    })),
+    ...unlisted,
     ...clusters.flatMap(({ id, account, region, findings }) =>
       findings.map((finding) => ({ finding, place: { account, region, cluster: id } })),
     ),

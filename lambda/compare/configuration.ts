@@ -1,32 +1,13 @@
-import * as z from 'zod';
-import { admissionTargets, crdResource, type AdmissionTarget } from '../evaluate/analysis/target.ts';
-import { resourceSchema, type Resource } from '../model/finding.ts';
+import type { ConfigurationChange } from '../model/configuration-change.ts';
+import type { Resource } from '../model/finding.ts';
+import { configurationResource, crdResource } from '../model/resources.ts';
 import { conversionWebhook, storageVersion, type Crd } from '../model/snapshot/crd.ts';
 import type { Snapshot } from '../model/snapshot/snapshot.ts';
 import { ifRead } from '../model/snapshot/source.ts';
-import type { ClientConfig } from '../model/snapshot/webhook.ts';
+import type { ClientConfig, Webhook } from '../model/snapshot/webhook.ts';
 import { inWords } from '../text.ts';
 import { operationsOf, scopeDifference } from './webhook-scope.ts';
 
-/** A change that is no fault in itself. A new caBundle is not one: CAs rotate. */
-export const configurationChangeSchema = z.object({
-  cluster: z.string(),
-  resource: resourceSchema,
-  webhook: z.string().optional(),
-  change: z.enum([
-    'webhook-added',
-    'webhook-removed',
-    'failure-policy',
-    'scope-widened',
-    'scope-narrowed',
-    'webhook-target',
-    'conversion-target',
-    'storage-version',
-  ]),
-  detail: z.string(),
-});
-
-export type ConfigurationChange = z.infer<typeof configurationChangeSchema>;
 type Change = Omit<ConfigurationChange, 'cluster'>;
 
 /** Compares only the lists that were read both times. */
@@ -34,7 +15,7 @@ export function configurationChanges(before: Snapshot, after: Snapshot): Configu
   const changes = [
     ...(['mutating', 'validating'] as const).flatMap((type) =>
       before[type].status === 'read' && after[type].status === 'read'
-        ? webhookChanges(admissionTargets(before, type), admissionTargets(after, type))
+        ? webhookChanges(webhooksIn(before, type), webhooksIn(after, type))
         : [],
     ),
     ...crdChanges(ifRead(before.crds) ?? [], ifRead(after.crds) ?? []),
@@ -42,26 +23,38 @@ export function configurationChanges(before: Snapshot, after: Snapshot): Configu
   return changes.map((change) => ({ cluster: after.cluster.id, ...change }));
 }
 
-function webhookChanges(before: AdmissionTarget[], after: AdmissionTarget[]): Change[] {
-  const keyOf = ({ resource, webhook }: AdmissionTarget): string => `${resource.name} ${webhook.name}`;
-  const earlier = new Map(before.map((target) => [keyOf(target), target.webhook]));
+interface Declared {
+  resource: Resource;
+  webhook: Webhook;
+}
+
+function webhooksIn(snapshot: Snapshot, type: 'mutating' | 'validating'): Declared[] {
+  return (ifRead(snapshot[type]) ?? []).flatMap(({ metadata, webhooks }) =>
+    webhooks.map((webhook) => ({ resource: configurationResource(type, metadata.name), webhook })),
+  );
+}
+
+function webhookChanges(before: Declared[], after: Declared[]): Change[] {
+  const keyOf = ({ resource, webhook }: Declared): string => `${resource.name} ${webhook.name}`;
+  const earlier = new Map(before.map((each) => [keyOf(each), each.webhook]));
   const remaining = new Set(after.map(keyOf));
-  const about = (
-    { resource, webhook }: AdmissionTarget,
-    change: Change['change'],
-    detail: string,
-  ): Change => ({ resource, webhook: webhook.name, change, detail });
-  const whole = ({ webhook }: AdmissionTarget): string =>
+  const about = ({ resource, webhook }: Declared, change: Change['change'], detail: string): Change => ({
+    resource,
+    webhook: webhook.name,
+    change,
+    detail,
+  });
+  const whole = ({ webhook }: Declared): string =>
     `failurePolicy ${webhook.failurePolicy}; ${inWords(operationsOf(webhook)) || 'no rules'}`;
 
   return [
     ...before
-      .filter((target) => !remaining.has(keyOf(target)))
-      .map((target) => about(target, 'webhook-removed', whole(target))),
-    ...after.flatMap((target) => {
-      const was = earlier.get(keyOf(target));
-      if (!was) return about(target, 'webhook-added', whole(target));
-      const { webhook } = target;
+      .filter((each) => !remaining.has(keyOf(each)))
+      .map((each) => about(each, 'webhook-removed', whole(each))),
+    ...after.flatMap((each) => {
+      const was = earlier.get(keyOf(each));
+      if (!was) return about(each, 'webhook-added', whole(each));
+      const { webhook } = each;
       const details: [Change['change'], string][] = [
         ['failure-policy', fromTo(was.failurePolicy, webhook.failurePolicy)],
         ['webhook-target', fromTo(addressOf(was.clientConfig), addressOf(webhook.clientConfig))],
@@ -70,7 +63,7 @@ function webhookChanges(before: AdmissionTarget[], after: AdmissionTarget[]): Ch
       ];
       return details
         .filter(([, detail]) => detail !== '')
-        .map(([change, detail]) => about(target, change, detail));
+        .map(([change, detail]) => about(each, change, detail));
     }),
   ];
 }

@@ -1,10 +1,6 @@
 import { isAtLeast, type Severity } from '../model/finding.ts';
-import type { RouteMemory, Tracked } from '../model/ledger.ts';
-import type { Route } from './routes.ts';
-
-export const NEWS = ['new', 'worsened', 'unsuppressed'] as const;
-
-export type News = (typeof NEWS)[number];
+import type { News, RouteMemory, Tracked } from '../model/ledger.ts';
+import type { Route } from '../model/route.ts';
 
 /** What a route is to be told of one open finding now, and what to remember for the next run. */
 export function newsFor(

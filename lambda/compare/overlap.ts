@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import type { Ledger } from '../model/ledger.ts';
+import type { Superseded } from '../model/superseded.ts';
 
 /** When a listing or a reading began and ended, by the hub's clock. */
 export const spanSchema = z.object({ from: z.iso.datetime(), to: z.iso.datetime() });
@@ -12,11 +13,6 @@ export interface Timing {
   /** By cluster id. */
   readings?: ReadonlyMap<string, Span | undefined>;
 }
-
-/** The parts of a run that an overlapping run has seen since. They open and close nothing. */
-export const supersededSchema = z.object({ listing: z.boolean(), clusters: z.array(z.string()) });
-
-export type Superseded = z.infer<typeof supersededSchema>;
 
 export function supersededIn({ listing, readings }: Timing, ledger: Ledger): Superseded {
   const known = new Map(ledger.clusters.map((cluster) => [cluster.id, cluster]));

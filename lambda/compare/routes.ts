@@ -1,21 +1,8 @@
 import type { Config } from '../config/config.ts';
-import { ORGANIZATION } from '../evaluate/rules/reach/scope-unreachable.ts';
 import { matchesTags } from '../glob.ts';
-import type { Severity } from '../model/finding.ts';
 import type { KnownCluster, Place } from '../model/ledger.ts';
-
-/** Who hears of what. The top-level keys make routes too, so every channel is decided the same way. */
-export interface Route {
-  name: string;
-  channel: 'email' | 'slack' | 'events';
-  /** A topic's ARN, or the secret that holds a Slack webhook's URL. */
-  destination: string | undefined;
-  accounts?: string[];
-  tags?: Record<string, string>;
-  alertAt: Severity;
-  afterRuns: number;
-  remindEveryHours?: number;
-}
+import type { Route } from '../model/route.ts';
+import { ORGANIZATION } from '../model/scope.ts';
 
 export function routesOf(config: Config): Route[] {
   const { alertAt, afterRuns, remindEveryHours } = config;

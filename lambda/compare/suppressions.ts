@@ -1,22 +1,7 @@
-import * as z from 'zod';
 import type { Suppression } from '../config/alerting.ts';
 import { matchesGlob } from '../glob.ts';
 import type { Brief, KnownCluster } from '../model/ledger.ts';
-
-/** A suppression as the evidence records it. */
-export const suppressionUseSchema = z.object({
-  rule: z.string().optional(),
-  cluster: z.string().optional(),
-  resource: z.string().optional(),
-  reason: z.string(),
-  expires: z.string(),
-  /** `unused`: in force, but it matches nothing. */
-  status: z.enum(['in-force', 'unused', 'expired']),
-  /** How many findings it matches. */
-  matches: z.number(),
-});
-
-export type SuppressionUse = z.infer<typeof suppressionUseSchema>;
+import type { SuppressionUse } from '../model/suppression-use.ts';
 
 interface Suppressor {
   /** The reason why a finding is suppressed, if it is. */
@@ -63,14 +48,4 @@ function covers(
     matches(suppression.cluster, cluster ? [cluster.name, cluster.id] : []) &&
     matches(suppression.resource, [resource.name, `${resource.kind}/${resource.name}`])
   );
-}
-
-export function describeSuppression({
-  rule,
-  cluster,
-  resource,
-}: Pick<SuppressionUse, 'rule' | 'cluster' | 'resource'>): string {
-  return Object.entries({ rule, cluster, resource })
-    .flatMap(([key, value]) => (value === undefined ? [] : `${key} ${value}`))
-    .join(', ');
 }

@@ -1,9 +1,9 @@
 import { GetCallerIdentityCommand, type STSClient } from '@aws-sdk/client-sts';
 import type { Config } from '../config/config.ts';
-import { ORGANIZATION, scopeFailure } from '../evaluate/rules/reach/scope-unreachable.ts';
 import { unique } from '../lists.ts';
-import type { Scope } from '../model/fleet.ts';
+import { ORGANIZATION, type Scope } from '../model/scope.ts';
 import type { AssumeRole } from './roles.ts';
+import { scopeFailure } from './scope-failure.ts';
 import type { TimeLimit } from './time-limit.ts';
 
 interface Accounts extends Pick<Scope, 'failures' | 'excluded' | 'organizationListed'> {

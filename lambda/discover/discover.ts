@@ -1,18 +1,14 @@
 import { partition } from '@aws-sdk/util-endpoints';
 import pLimit, { type LimitFunction } from 'p-limit';
 import type { Config } from '../config/config.ts';
-import {
-  isDeniedByPolicy,
-  OTHER_PARTITION,
-  scopeFailure,
-  type ScopeFailure,
-} from '../evaluate/rules/reach/scope-unreachable.ts';
 import { unique } from '../lists.ts';
 import type { Discovery, Fleet } from '../model/fleet.ts';
+import { OTHER_PARTITION, type ScopeFailure } from '../model/scope.ts';
 import type { FleetAccess } from './access.ts';
 import { accountsToAudit } from './accounts.ts';
 import { listClusters, type Place } from './list-clusters.ts';
 import { memberRoleArn, type AssumeRole } from './roles.ts';
+import { isDeniedByPolicy, scopeFailure } from './scope-failure.ts';
 import { timeLimit, type TimeLimit } from './time-limit.ts';
 
 const ACCOUNTS_IN_FLIGHT = 16;

@@ -1,5 +1,5 @@
 import { setMaxListeners } from 'node:events';
-import { OUT_OF_TIME } from '../evaluate/rules/reach/scope-unreachable.ts';
+import { OUT_OF_TIME } from '../model/scope.ts';
 
 export interface TimeLimit {
   signal: AbortSignal;

@@ -1,8 +1,9 @@
 import { messageOf } from '../errors.ts';
 import { groupBy, unique, type NonEmpty } from '../lists.ts';
-import { findingId, worstFirst, type Evidence, type Finding, type Resource } from '../model/finding.ts';
+import { worstFirst, type Evidence, type Finding, type Resource } from '../model/finding.ts';
 import type { Gap } from '../model/result.ts';
 import { UnreadSource } from '../model/snapshot/source.ts';
+import { findingId } from './finding-id.ts';
 import type { Chain, Context, Problem, Suite } from './rule.ts';
 
 export interface Judgement {

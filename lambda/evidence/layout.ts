@@ -31,3 +31,5 @@ export function manifestAttempt(fileName: string): number | undefined {
 export function signatureKey(manifestKey: string): string {
   return manifestKey.replace(/\.json$/, '.sig.json');
 }
+
+export const STATE_KEY = 'state/state.json';

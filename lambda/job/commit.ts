@@ -1,16 +1,17 @@
 import { advance } from '../compare/advance.ts';
 import { supersededIn, type Timing } from '../compare/overlap.ts';
-import { describeSuppression } from '../compare/suppressions.ts';
-import { scopeFinding } from '../evaluate/rules/reach/scope-unreachable.ts';
+import { unlistedIn } from '../evaluate/rules/reach/scope-unreachable.ts';
 import { writeRun } from '../evidence/write-run.ts';
 import type { RunInfo } from '../model/digest.ts';
 import { findingsOf, type RunReport } from '../model/run-report.ts';
+import type { State } from '../model/state.ts';
 import { nextOutbox, trimEvents } from '../publish/outbox.ts';
+import { describeSuppression } from '../render/suppression.ts';
 import { TOOL_VERSION } from '../version.ts';
 import type { ReportJob } from './job.ts';
 import { rebaseAudits } from './rebase.ts';
 import type { ClusterAudit, Plan } from './records.ts';
-import { saveState, type LoadedState, type State } from './state.ts';
+import { saveState, type LoadedState } from './state.ts';
 
 export interface Committed extends LoadedState {
   report: RunReport;
@@ -33,6 +34,7 @@ export async function commit(
   const superseded = supersededIn(timing, loaded.state.ledger);
   const audits = await rebaseAudits(store, gathered, loaded.state.ledger, superseded);
   const clusters = audits.map(({ result }) => result);
+  const unlisted = unlistedIn(scope);
   const { waiting, warnings } = trimEvents(loaded.state.outbox);
   if (loaded.trouble) warnings.push(loaded.trouble.warning);
   const { ledger, closed, suppressions, digests } = advance(
@@ -40,6 +42,7 @@ export async function commit(
     {
       startedAt,
       scope,
+      unlisted,
       clusters,
       ...timing,
       superseded,
@@ -58,7 +61,7 @@ export async function commit(
     fleet: config.name,
     scheduleMinutes: config.scheduleMinutes,
     scope,
-    scopeFindings: scope.failures.map(scopeFinding),
+    scopeFindings: unlisted.map(({ finding }) => finding),
     clusters,
     superseded: superseded.listing || superseded.clusters.length > 0 ? superseded : undefined,
     ledger,

@@ -1,8 +1,8 @@
 import { isDeepStrictEqual } from 'node:util';
 import pMap from 'p-map';
 import { configurationChanges } from '../compare/configuration.ts';
-import type { Superseded } from '../compare/overlap.ts';
 import type { Ledger } from '../model/ledger.ts';
+import type { Superseded } from '../model/superseded.ts';
 import type { Store } from '../store/store.ts';
 import { lastSnapshot } from './last-snapshot.ts';
 import type { ClusterAudit } from './records.ts';

@@ -1,11 +1,12 @@
 import * as z from 'zod';
-import { configurationChangeSchema } from '../compare/configuration.ts';
 import { spanSchema } from '../compare/overlap.ts';
+import { configurationChangeSchema } from '../model/configuration-change.ts';
 import { findingSchema } from '../model/finding.ts';
-import { memberSchema, scopeSchema } from '../model/fleet.ts';
+import { memberSchema } from '../model/fleet.ts';
 import { lastReadSchema } from '../model/ledger.ts';
 import { fileEntrySchema } from '../model/manifest.ts';
 import { clusterResultSchema } from '../model/result.ts';
+import { scopeSchema } from '../model/scope.ts';
 
 // What the stages hand to one another. It all goes through the state store, so only keys travel between them.
 

@@ -1,34 +1,12 @@
-import * as z from 'zod';
 import { messageOf } from '../errors.ts';
-import { EMPTY_LEDGER, ledgerSchema } from '../model/ledger.ts';
-import { linkSchema } from '../model/manifest.ts';
-import { messageSchema } from '../model/message.ts';
-import { NewerFormat, parseStored, putOnce, type Store } from '../store/store.ts';
+import { STATE_KEY } from '../evidence/layout.ts';
+import { EMPTY_LEDGER } from '../model/ledger.ts';
+import { stateSchema, type State } from '../model/state.ts';
+import { NewerFormat, parseStored, putOnce, type Store, type Stores } from '../store/store.ts';
 import { salvage } from './salvage.ts';
-
-export const STATE_KEY = 'state/state.json';
 
 const LOST_OUTBOX =
   "Any alerts that were waiting to be sent were lost with it, resolves included: check your open incidents against this run's report.";
-
-/** What one run leaves for the next. It is one object, so that one conditional write commits all of it. */
-export const stateSchema = z.object({
-  schemaVersion: z.literal(1),
-  /** The last committed run: the end of the evidence chain. */
-  head: linkSchema.nullable(),
-  ledger: ledgerSchema,
-  /** Committed but not yet known to be delivered, oldest first. */
-  outbox: z.array(messageSchema),
-});
-
-export type State = z.infer<typeof stateSchema>;
-
-export interface Stores {
-  /** The evidence. */
-  store: Store;
-  /** The state and the stages' working files, which neither retention nor Object Lock may touch. */
-  stateStore: Store;
-}
 
 export interface LoadedState {
   state: State;

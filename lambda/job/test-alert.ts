@@ -1,8 +1,9 @@
-import { isSpare, routesOf, type Route } from '../compare/routes.ts';
+import { isSpare, routesOf } from '../compare/routes.ts';
 import type { Config } from '../config/config.ts';
 import { messageOf } from '../errors.ts';
 import { runIdAt } from '../evidence/layout.ts';
 import type { Message, Publish } from '../model/message.ts';
+import type { Route } from '../model/route.ts';
 import { eventMessage } from '../publish/channels/events/events.ts';
 import { prose, sections } from '../publish/channels/slack/markup.ts';
 import { whyUnreceived } from '../publish/sns.ts';

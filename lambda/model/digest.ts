@@ -1,12 +1,9 @@
-import type { News } from '../compare/notify.ts';
-import type { Route } from '../compare/routes.ts';
-import { unique } from '../lists.ts';
-import { severityCounts } from '../render/summary.ts';
-import { worstFirst, type Finding } from './finding.ts';
-import type { Brief, Closed, KnownCluster, Place, Tracked } from './ledger.ts';
+import type { Finding } from './finding.ts';
+import type { Closed, KnownCluster, News, Place, Tracked } from './ledger.ts';
 import type { ClusterResult } from './result.ts';
+import type { Route } from './route.ts';
 
-type In<Item> = Item & { cluster: KnownCluster | undefined };
+export type In<Item> = Item & { cluster: KnownCluster | undefined };
 
 export type Raised = In<{ news: News | 'weakened'; finding: Finding; place: Place; firstSeen: string }>;
 
@@ -32,54 +29,4 @@ export interface RunInfo {
   warnings: string[];
   /** Added to a digest that is sent anyway. */
   footnotes: string[];
-}
-
-export function hasNews({ raised, closed, isReminder }: Digest, { warnings }: RunInfo): boolean {
-  return raised.length > 0 || closed.length > 0 || isReminder || warnings.length > 0;
-}
-
-/** As in "3 critical, 1 high, 2 resolved". */
-export function changeCounts({ raised, closed, stillOpen, isReminder }: Digest): string {
-  const closedAs = (outcome: Closed['outcome']): string => {
-    const count = closed.filter((each) => each.outcome === outcome).length;
-    return count > 0 ? `${count} ${outcome}` : '';
-  };
-  const counts = [
-    severityCounts(raised.map(({ finding }) => finding)),
-    closedAs('resolved'),
-    closedAs('replaced'),
-    closedAs('retired'),
-    isReminder ? `${stillOpen.length} still open` : '',
-  ];
-  return counts.filter(Boolean).join(', ') || 'Auditor warning';
-}
-
-/** The counts, then the worst thing that there is to say, and where. */
-export function headline(digest: Digest): string {
-  const worst = worstOf(digest);
-  if (!worst) return changeCounts(digest);
-  const { summary, where, hasEnded } = worst;
-  return `${changeCounts(digest)}. ${hasEnded ? 'Was: ' : ''}${where && `${where}: `}${summary}`;
-}
-
-/** News comes first, then a reminder, and only then what has ended. `where` is as in "prod and 39 more". */
-export function worstOf(digest: Digest): { summary: string; where: string; hasEnded: boolean } | undefined {
-  const raised = digest.raised.map(({ finding, cluster }) => ({ ...finding, cluster }));
-  const lists: In<Brief & { cause?: string }>[][] = [
-    raised,
-    digest.isReminder ? digest.stillOpen : [],
-    digest.closed,
-  ];
-  const items = lists.find((list) => list.length > 0) ?? [];
-  const [worst] = items.toSorted(worstFirst);
-  if (!worst) return undefined;
-  const alike = items.filter(({ cause, summary }) => (cause ?? summary) === (worst.cause ?? worst.summary));
-  const others = unique(alike, ({ cluster }) => cluster?.id).length - 1;
-  // The summary of a finding about a cluster names it already.
-  const name = worst.resource.kind === 'Cluster' && others === 0 ? '' : (worst.cluster?.name ?? '');
-  return {
-    summary: worst.summary,
-    where: name && others > 0 ? `${name} and ${others} more` : name,
-    hasEnded: items === digest.closed,
-  };
 }

@@ -1,5 +1,4 @@
 import * as z from 'zod';
-import { sha256 } from '../sha256.ts';
 
 /** Worst first. */
 export const SEVERITIES = ['critical', 'high', 'medium', 'low', 'info'] as const;
@@ -52,11 +51,6 @@ export type Resource = z.infer<typeof resourceSchema>;
 export type Evidence = z.infer<typeof evidenceSchema>;
 export type Fix = z.infer<typeof fixSchema>;
 export type Finding = z.infer<typeof findingSchema>;
-
-export function findingId(clusterId: string, rule: string, resource: Resource): string {
-  const identity = JSON.stringify([clusterId, rule, resource.kind, resource.name]);
-  return sha256(identity).slice(0, 20);
-}
 
 export function isAtLeast(severity: Severity, threshold: Severity): boolean {
   return SEVERITIES.indexOf(severity) <= SEVERITIES.indexOf(threshold);

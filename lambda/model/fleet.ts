@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { scopeFailureSchema } from '../evaluate/rules/reach/scope-unreachable.ts';
+import type { Scope } from './scope.ts';
 import { clusterSchema, unreachableSchema } from './snapshot/cluster.ts';
 import type { Snapshot } from './snapshot/snapshot.ts';
 
@@ -11,20 +11,7 @@ export const memberSchema = z.object({
   unreachable: unreachableSchema.optional(),
 });
 
-/** What a run covered, apart from the clusters that it audited. */
-export const scopeSchema = z.object({
-  /** The places whose list of clusters is complete. */
-  listed: z.array(z.object({ account: z.string(), region: z.string() })),
-  failures: z.array(scopeFailureSchema),
-  excluded: z.array(z.object({ id: z.string(), reason: z.string() })),
-  /** Regions excluded because a policy denies them. Clusters known there may still exist. */
-  denied: z.array(z.object({ account: z.string(), region: z.string() })).optional(),
-  /** Whether the Organization's list of accounts is complete. Absent when none is configured. */
-  organizationListed: z.boolean().optional(),
-});
-
 export type Member = z.infer<typeof memberSchema>;
-export type Scope = z.infer<typeof scopeSchema>;
 
 export interface Discovery extends Scope {
   members: Member[];

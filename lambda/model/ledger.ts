@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { findingSchema, severitySchema } from './finding.ts';
+import { findingSchema, severitySchema, type Finding } from './finding.ts';
 import { clusterSchema } from './snapshot/cluster.ts';
 
 /** Where a finding is. One about a whole account or region has no cluster. */
@@ -90,4 +90,13 @@ export const EMPTY_LEDGER: Ledger = { clusters: [], open: [], remindedAt: {} };
 
 export function briefOf({ id, rule, audit, severity, resource, summary }: Brief): Brief {
   return { id, rule, audit, severity, resource, summary };
+}
+
+export const NEWS = ['new', 'worsened', 'unsuppressed'] as const;
+
+export type News = (typeof NEWS)[number];
+
+export interface Seen {
+  finding: Finding;
+  place: Place;
 }

@@ -1,6 +1,6 @@
 import * as z from 'zod';
-import type { Route } from '../compare/routes.ts';
-import { backlogSchema } from '../publish/backlog.ts';
+import { backlogSchema } from './backlog.ts';
+import type { Route } from './route.ts';
 import { slackPayloadSchema } from './slack-payload.ts';
 
 /** A message as it waits in the outbox. It names its route and not an address, so that mending the configuration delivers it. */

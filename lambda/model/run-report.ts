@@ -1,11 +1,11 @@
 import * as z from 'zod';
-import { configurationChangeSchema } from '../compare/configuration.ts';
-import { supersededSchema } from '../compare/overlap.ts';
-import { suppressionUseSchema } from '../compare/suppressions.ts';
+import { configurationChangeSchema } from './configuration-change.ts';
 import { findingSchema, type Finding } from './finding.ts';
-import { scopeSchema } from './fleet.ts';
 import { closedSchema, ledgerSchema } from './ledger.ts';
 import { clusterResultSchema } from './result.ts';
+import { scopeSchema } from './scope.ts';
+import { supersededSchema } from './superseded.ts';
+import { suppressionUseSchema } from './suppression-use.ts';
 
 export const runReportSchema = z.object({
   schemaVersion: z.literal(1),

@@ -1,10 +1,12 @@
-import { hasNews, type Digest, type RunInfo } from '../model/digest.ts';
+import type { Backlog } from '../model/backlog.ts';
+import type { Digest, RunInfo } from '../model/digest.ts';
 import type { Finding } from '../model/finding.ts';
 import type { Message } from '../model/message.ts';
-import { backlogOf, catchUp, delayNotice, type Backlog } from './backlog.ts';
+import { backlogOf, catchUp, delayNotice } from './backlog.ts';
 import { renderEmail } from './channels/email/email.ts';
 import { eventMessages } from './channels/events/events.ts';
 import { renderSlack } from './channels/slack/render.ts';
+import { hasNews } from './headline.ts';
 
 /** Puts a digest, and any backlog of its route, in the route's form. A route with no news gets nothing. */
 export function compose(

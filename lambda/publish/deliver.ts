@@ -1,8 +1,8 @@
 import pMap from 'p-map';
-import type { Route } from '../compare/routes.ts';
 import { messageOf } from '../errors.ts';
 import { chunk, groupBy, type NonEmpty } from '../lists.ts';
 import type { Message, Publish, WhyUnreceived } from '../model/message.ts';
+import type { Route } from '../model/route.ts';
 
 const SNS_MAX_BATCH_ENTRIES = 10;
 const BATCHES_IN_FLIGHT = 16;

@@ -1,11 +1,12 @@
 import { groupBy, type NonEmpty } from '../lists.ts';
-import { changeCounts, type Digest, type RunInfo } from '../model/digest.ts';
+import type { Digest, RunInfo } from '../model/digest.ts';
 import { worstFirst, type Finding } from '../model/finding.ts';
 import { clusterLabel, contextNoteFor, groupByCause, type Sighting } from '../render/cause-group.ts';
 import { durationInWords } from '../render/duration.ts';
 import { fleetSummary } from '../render/summary.ts';
 import { counted, oneLine, truncate } from '../text.ts';
 import type { Section } from './fit.ts';
+import { changeCounts } from './headline.ts';
 
 const NEWS_LABELS = {
   new: undefined,

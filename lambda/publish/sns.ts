@@ -6,8 +6,8 @@ import {
   type PublishBatchRequestEntry,
 } from '@aws-sdk/client-sns';
 import { AWS_CLIENT_OPTIONS, regionOfArn } from '../aws.ts';
-import type { Route } from '../compare/routes.ts';
 import type { Message } from '../model/message.ts';
+import type { Route } from '../model/route.ts';
 
 const clients = new Map<string | undefined, SNSClient>();
 

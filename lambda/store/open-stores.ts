@@ -1,7 +1,6 @@
 import { required, type Config } from '../config/config.ts';
-import type { Stores } from '../job/state.ts';
 import { s3Store } from './s3-store.ts';
-import type { Store } from './store.ts';
+import type { Store, Stores } from './store.ts';
 
 const isInS3 = (location: string | undefined): boolean => location?.startsWith('s3://') === true;
 

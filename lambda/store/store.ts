@@ -74,3 +74,10 @@ export function parseStored<Value>(body: Buffer, schema: z.ZodType<Value>, locat
   }
   return validate(schema, data, location);
 }
+
+export interface Stores {
+  /** The evidence. */
+  store: Store;
+  /** The state and the stages' working files, which neither retention nor Object Lock may touch. */
+  stateStore: Store;
+}

@@ -1,9 +1,10 @@
 import type { Resource } from '../../model/finding.ts';
+import { crdResource } from '../../model/resources.ts';
 import type { Crd } from '../../model/snapshot/crd.ts';
 import type { ReadProbe } from '../../model/snapshot/probe.ts';
 import type { Snapshot } from '../../model/snapshot/snapshot.ts';
 import { need } from '../../model/snapshot/source.ts';
-import { crdResource, readProbeOf } from './target.ts';
+import { readProbeOf } from './target.ts';
 
 export interface CrdSubject {
   resource: Resource;

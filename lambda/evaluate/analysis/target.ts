@@ -1,5 +1,6 @@
 import { lookupBy, memoize } from '../../memoize.ts';
 import type { Resource } from '../../model/finding.ts';
+import { configurationResource, crdResource } from '../../model/resources.ts';
 import type { Backend, Namespace } from '../../model/snapshot/backend.ts';
 import { conversionWebhook, type Crd } from '../../model/snapshot/crd.ts';
 import type { Metadata } from '../../model/snapshot/metadata.ts';
@@ -79,17 +80,6 @@ const probesByCrd = lookupBy(({ crd }: ReadProbe) => crd);
 
 export function readProbeOf({ readProbes }: Snapshot, { metadata }: Crd): ReadProbe | undefined {
   return probesByCrd(readProbes, metadata.name)[0];
-}
-
-export function configurationResource(type: AdmissionTarget['type'], name: string): Resource {
-  return {
-    kind: type === 'mutating' ? 'MutatingWebhookConfiguration' : 'ValidatingWebhookConfiguration',
-    name,
-  };
-}
-
-export function crdResource(crd: Crd): Resource {
-  return { kind: 'CustomResourceDefinition', name: crd.metadata.name };
 }
 
 const backendsByName = lookupBy<Backend>(fullName);

@@ -1,7 +1,6 @@
 import { InputError } from '../../errors.ts';
-import type { Stores } from '../../job/state.ts';
 import type { Link } from '../../model/manifest.ts';
-import type { Store } from '../../store/store.ts';
+import type { Store, Stores } from '../../store/store.ts';
 import { findHead, walkBack, withReports, type Step } from './chain.ts';
 import type { FindingHistory } from './finding-history.ts';
 import { Fold } from './fold.ts';

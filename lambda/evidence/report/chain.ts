@@ -1,12 +1,19 @@
 import { pMapIterable } from 'p-map';
 import type * as z from 'zod';
 import { InputError } from '../../errors.ts';
-import { STATE_KEY, stateSchema, type Stores } from '../../job/state.ts';
 import { manifestSchema, type FileEntry, type Link, type Manifest } from '../../model/manifest.ts';
 import { runReportSchema, type RunReport } from '../../model/run-report.ts';
+import { stateSchema } from '../../model/state.ts';
 import { sha256 } from '../../sha256.ts';
-import { getJson, NewerFormat, parseStored, type Store, type Stored } from '../../store/store.ts';
-import { numberedKey } from '../layout.ts';
+import {
+  getJson,
+  NewerFormat,
+  parseStored,
+  type Store,
+  type Stored,
+  type Stores,
+} from '../../store/store.ts';
+import { numberedKey, STATE_KEY } from '../layout.ts';
 import { listRunIds, newestManifest } from '../runs.ts';
 import type { Problem, Report } from './model.ts';
 

@@ -1,7 +1,7 @@
 import { stringify } from 'csv-stringify/sync';
-import { describeSuppression } from '../../compare/suppressions.ts';
 import type { Fix, Resource } from '../../model/finding.ts';
 import type { Place } from '../../model/ledger.ts';
+import { describeSuppression } from '../../render/suppression.ts';
 import { oneLine, printable } from '../../text.ts';
 import type { Report, ReportedCluster, ReportedFinding, Span } from './model.ts';
 import { checksInWords, findingState, noEvidenceInWords, runsInWords, shownFix } from './words.ts';

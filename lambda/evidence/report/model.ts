@@ -1,9 +1,9 @@
-import type { ConfigurationChange } from '../../compare/configuration.ts';
-import type { SuppressionUse } from '../../compare/suppressions.ts';
+import type { ConfigurationChange } from '../../model/configuration-change.ts';
 import type { Finding } from '../../model/finding.ts';
-import type { Scope } from '../../model/fleet.ts';
 import type { Brief, Closed, Place, Tracked } from '../../model/ledger.ts';
 import type { ClusterResult } from '../../model/result.ts';
+import type { Scope } from '../../model/scope.ts';
+import type { SuppressionUse } from '../../model/suppression-use.ts';
 
 /** In the order in which clusters deserve a look. */
 export const CONDITIONS = [

@@ -1,6 +1,7 @@
 import { InputError } from '../../errors.ts';
-import { STATE_KEY, stateSchema } from '../../job/state.ts';
+import { stateSchema } from '../../model/state.ts';
 import { NewerFormat, parseStored, type Store } from '../../store/store.ts';
+import { STATE_KEY } from '../layout.ts';
 import type { Position } from './chain.ts';
 import { isSoundLink } from './keys.ts';
 import type { Observations } from './result.ts';

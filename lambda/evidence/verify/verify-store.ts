@@ -1,8 +1,7 @@
 import pLimit from 'p-limit';
 import pMap, { pMapIterable } from 'p-map';
 import { InputError } from '../../errors.ts';
-import type { Stores } from '../../job/state.ts';
-import type { Store } from '../../store/store.ts';
+import type { Store, Stores } from '../../store/store.ts';
 import { runFolder, RUNS_FOLDER } from '../layout.ts';
 import { readAnchor } from './anchor.ts';
 import { Chain, type PlacedRun } from './chain.ts';

@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import type { FleetAccess } from '../../discover/access.ts';
-import { scopeFailureSchema } from '../../evaluate/rules/reach/scope-unreachable.ts';
 import { memberSchema } from '../../model/fleet.ts';
+import { scopeFailureSchema } from '../../model/scope.ts';
 import { requireJson, type Store } from '../../store/store.ts';
 import { checkCluster } from './check-cluster.ts';
 import type { Checkup } from './checkup.ts';

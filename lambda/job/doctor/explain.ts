@@ -1,6 +1,7 @@
 import { evaluate } from '../../evaluate/evaluate.ts';
-import { scopeFinding, type ScopeFailure } from '../../evaluate/rules/reach/scope-unreachable.ts';
+import { scopeFinding } from '../../evaluate/rules/reach/scope-unreachable.ts';
 import type { Finding } from '../../model/finding.ts';
+import type { ScopeFailure } from '../../model/scope.ts';
 import type { Cluster, Unreachable } from '../../model/snapshot/cluster.ts';
 import { unreachableSnapshot, type Snapshot } from '../../model/snapshot/snapshot.ts';
 import type { Unread } from '../../model/snapshot/source.ts';

@@ -31,7 +31,12 @@ afterEach(() => cluster.stop());
 /** What becomes of the findings of one audit, given the next. */
 function fates(first: ClusterResult, second: ClusterResult) {
   const scope = { listed: [], failures: [], excluded: [] };
-  const seen = (result: ClusterResult) => ({ startedAt: result.collectedAt, scope, clusters: [result] });
+  const seen = (result: ClusterResult) => ({
+    startedAt: result.collectedAt,
+    scope,
+    unlisted: [],
+    clusters: [result],
+  });
   const { open, closed } = compare(compare([], seen(first)).open, seen(second));
   return Object.fromEntries([
     ...open.map(({ rule, change }) => [rule, change]),

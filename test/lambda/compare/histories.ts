@@ -1,8 +1,10 @@
+import { unlistedIn } from '../../../lambda/evaluate/rules/reach/scope-unreachable.ts';
 import fc from 'fast-check';
 import type { RunFacts } from '../../../lambda/compare/advance.ts';
 import { configSchema } from '../../../lambda/config/config.ts';
 import { evaluate } from '../../../lambda/evaluate/evaluate.ts';
-import { findingId, type Finding, type Severity } from '../../../lambda/model/finding.ts';
+import { findingId } from '../../../lambda/evaluate/finding-id.ts';
+import type { Finding, Severity } from '../../../lambda/model/finding.ts';
 import type { ClusterResult } from '../../../lambda/model/result.ts';
 import { unreachableSnapshot } from '../../../lambda/model/snapshot/snapshot.ts';
 import { NOW } from '../evaluate/build-snapshot.ts';
@@ -101,6 +103,7 @@ export function factsOf(world: World, hour: number): RunFacts {
   return {
     startedAt: atHour(hour).toISOString(),
     scope: { listed, failures, excluded: [] },
+    unlisted: unlistedIn({ failures }),
     clusters: CLUSTERS.flatMap(({ account }, index) =>
       isListed(world, account) ? resultOf(world, index) : [],
     ),

@@ -1,8 +1,8 @@
+import { unlistedIn } from '../../../lambda/evaluate/rules/reach/scope-unreachable.ts';
 import { advance } from '../../../lambda/compare/advance.ts';
 import { configSchema } from '../../../lambda/config/config.ts';
-import { ORGANIZATION } from '../../../lambda/evaluate/rules/reach/scope-unreachable.ts';
-import type { Scope } from '../../../lambda/model/fleet.ts';
 import { EMPTY_LEDGER, type Ledger } from '../../../lambda/model/ledger.ts';
+import { ORGANIZATION, type Scope } from '../../../lambda/model/scope.ts';
 
 const place = { account: '111111111111', region: 'eu-west-1' };
 const refusal = { code: 'AccessDeniedException', error: 'refused' };
@@ -16,7 +16,8 @@ const config = configSchema.parse({
 
 function run(ledger: Ledger, scope: Partial<Scope>) {
   const facts = { startedAt: '2026-06-01T00:00:00.000Z', clusters: [], lastRead: new Map(), weakened: [] };
-  return advance(ledger, { ...facts, scope: { listed: [], failures: [], excluded: [], ...scope } }, config);
+  const whole = { listed: [], failures: [], excluded: [], ...scope };
+  return advance(ledger, { ...facts, scope: whole, unlisted: unlistedIn(whole) }, config);
 }
 
 const regionFailed = run(EMPTY_LEDGER, { failures: [{ ...place, ...refusal }] }).ledger;

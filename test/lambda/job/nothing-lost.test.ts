@@ -1,7 +1,7 @@
+import { STATE_KEY } from '../../../lambda/evidence/layout.ts';
 import { auditBatch } from '../../../lambda/job/audit-batch.ts';
 import { discover } from '../../../lambda/job/discover.ts';
 import { report } from '../../../lambda/job/report.ts';
-import { STATE_KEY } from '../../../lambda/job/state.ts';
 import type { Signer } from '../../../lambda/model/manifest.ts';
 import { scratchFolder } from '../../cli/scratch-folder.ts';
 import { atHour, contentsOf, stagedJob, wholeChain, withFaults } from './staged-job.ts';

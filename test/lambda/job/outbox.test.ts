@@ -1,5 +1,6 @@
-import { STATE_KEY, stateSchema } from '../../../lambda/job/state.ts';
+import { STATE_KEY } from '../../../lambda/evidence/layout.ts';
 import { unreachableSnapshot } from '../../../lambda/model/snapshot/snapshot.ts';
+import { stateSchema } from '../../../lambda/model/state.ts';
 import { nextOutbox, trimEvents } from '../../../lambda/publish/outbox.ts';
 import { requireJson } from '../../../lambda/store/store.ts';
 import { scratchFolder } from '../../cli/scratch-folder.ts';

@@ -1,12 +1,13 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import pLimit from 'p-limit';
+import { STATE_KEY } from '../../../lambda/evidence/layout.ts';
 import { auditBatch } from '../../../lambda/job/audit-batch.ts';
 import { discover } from '../../../lambda/job/discover.ts';
 import { workKeys } from '../../../lambda/job/records.ts';
 import { report } from '../../../lambda/job/report.ts';
-import { STATE_KEY, stateSchema } from '../../../lambda/job/state.ts';
 import type { Discovery } from '../../../lambda/model/fleet.ts';
 import type { Snapshot } from '../../../lambda/model/snapshot/snapshot.ts';
+import { stateSchema } from '../../../lambda/model/state.ts';
 import { requireJson } from '../../../lambda/store/store.ts';
 import { scratchFolder } from '../../cli/scratch-folder.ts';
 import { buildSnapshot } from '../evaluate/build-snapshot.ts';

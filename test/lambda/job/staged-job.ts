@@ -1,15 +1,15 @@
 import { randomUUID } from 'node:crypto';
 import { join } from 'node:path';
 import { configSchema } from '../../../lambda/config/config.ts';
-import { signatureKey } from '../../../lambda/evidence/layout.ts';
+import { signatureKey, STATE_KEY } from '../../../lambda/evidence/layout.ts';
 import type { Job } from '../../../lambda/job/job.ts';
 import { runJob } from '../../../lambda/job/run.ts';
-import { STATE_KEY, stateSchema } from '../../../lambda/job/state.ts';
 import { createLogger } from '../../../lambda/log.ts';
 import { manifestSchema } from '../../../lambda/model/manifest.ts';
 import type { Message } from '../../../lambda/model/message.ts';
 import type { Snapshot } from '../../../lambda/model/snapshot/snapshot.ts';
 import { need, read } from '../../../lambda/model/snapshot/source.ts';
+import { stateSchema } from '../../../lambda/model/state.ts';
 import { sha256 } from '../../../lambda/sha256.ts';
 import { folderStore } from '../../../lambda/store/folder-store.ts';
 import { requireJson, type Store } from '../../../lambda/store/store.ts';

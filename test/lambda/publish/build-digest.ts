@@ -1,6 +1,6 @@
-import type { Route } from '../../../lambda/compare/routes.ts';
 import type { Digest, RunInfo } from '../../../lambda/model/digest.ts';
 import type { Finding } from '../../../lambda/model/finding.ts';
+import type { Route } from '../../../lambda/model/route.ts';
 import { clusterResult, finding } from './build-report.ts';
 
 const FIRST_SEEN = '2025-01-01T00:00:00.000Z';

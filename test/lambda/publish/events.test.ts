@@ -15,7 +15,11 @@ test('a trigger and its resolution share a key, and both match the published sch
   const events = [[finding()], []].flatMap((findings, index) => {
     const scope = { listed: [], failures: [], excluded: [] };
     const clusters = [clusterResult('prod', findings)];
-    const next = advance(ledger, { ...RUN, scope, clusters, lastRead: new Map(), weakened: [] }, config);
+    const next = advance(
+      ledger,
+      { ...RUN, scope, unlisted: [], clusters, lastRead: new Map(), weakened: [] },
+      config,
+    );
     ledger = next.ledger;
     return compose(next.digests[1], { ...RUN, runId: `run-${index}` }).map(({ body }) => JSON.parse(body));
   });

@@ -1,11 +1,12 @@
-import { findingId, type Finding, type Fix } from '../../../model/finding.ts';
+import type { Finding, Fix } from '../../../model/finding.ts';
+import { crdResource } from '../../../model/resources.ts';
 import { sh } from '../../../model/shell.ts';
 import { conversionWebhook, staleVersions, type Crd } from '../../../model/snapshot/crd.ts';
 import type { Snapshot } from '../../../model/snapshot/snapshot.ts';
 import { inWords } from '../../../text.ts';
 import { parseBundle } from '../../analysis/ca-bundle.ts';
 import { installerOfCrd, mergeConversion } from '../../analysis/conversion-merge.ts';
-import { crdResource } from '../../analysis/target.ts';
+import { findingId } from '../../finding-id.ts';
 import type { Problem, RuleText } from '../../rule.ts';
 
 export const crdUpdateRefused: RuleText = {

@@ -1,11 +1,12 @@
 import satisfies from 'semver/functions/satisfies.js';
-import { findingId, type Finding } from '../../../model/finding.ts';
+import type { Finding } from '../../../model/finding.ts';
 import type { Workload } from '../../../model/snapshot/backend.ts';
 import type { Snapshot } from '../../../model/snapshot/snapshot.ts';
 import { read } from '../../../model/snapshot/source.ts';
 import { inWords } from '../../../text.ts';
 import { installEvidence, installOf, type Install } from '../../analysis/install.ts';
 import { operatorSubjects, type OperatorSubject } from '../../analysis/operator-subject.ts';
+import { findingId } from '../../finding-id.ts';
 import type { Problem, RuleText } from '../../rule.ts';
 
 export const skipsStep: RuleText = {

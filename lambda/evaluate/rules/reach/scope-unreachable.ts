@@ -1,38 +1,16 @@
-import * as z from 'zod';
-import { messageOf, nameOf } from '../../../errors.ts';
-import { findingId, type Finding } from '../../../model/finding.ts';
+import type { Seen } from '../../../model/ledger.ts';
+import type { Finding } from '../../../model/finding.ts';
 import { EXEMPT_THE_ROLE, policyDenial } from '../../../model/policy-denial.ts';
+import {
+  ORGANIZATION,
+  OUT_OF_TIME,
+  OTHER_PARTITION,
+  type Scope,
+  type ScopeFailure,
+} from '../../../model/scope.ts';
 import { NOT_AUDITED } from '../../analysis/cluster-subject.ts';
+import { findingId } from '../../finding-id.ts';
 import type { RuleText } from '../../rule.ts';
-
-/** Stands in for the account when the Organization's accounts could not be listed. */
-export const ORGANIZATION = 'organization';
-/** Codes of the auditor's own, beside those of AWS. */
-export const OUT_OF_TIME = 'OutOfTime';
-export const OTHER_PARTITION = 'OtherPartition';
-
-/** An Organization, account or region whose clusters could not be listed. */
-export const scopeFailureSchema = z.object({
-  account: z.string(),
-  /** Absent when the whole account failed. */
-  region: z.string().optional(),
-  roleArn: z.string().optional(),
-  /** Set when the role was assumed, but the account's regions could not be listed. */
-  step: z.literal('regions').optional(),
-  /** The AWS error code. */
-  code: z.string(),
-  error: z.string(),
-});
-
-export type ScopeFailure = z.infer<typeof scopeFailureSchema>;
-
-export function scopeFailure(where: Omit<ScopeFailure, 'code' | 'error'>, error: unknown): ScopeFailure {
-  return { ...where, code: nameOf(error) ?? 'Error', error: messageOf(error) };
-}
-
-export function isDeniedByPolicy({ error }: ScopeFailure): boolean {
-  return policyDenial(error) !== undefined;
-}
 
 export const accountUnreachable: RuleText = {
   id: 'account-unreachable',
@@ -48,6 +26,13 @@ export const regionUnreachable: RuleText = {
   severity: 'high',
   description: "The role was assumed, but the region's clusters could not be listed.",
 };
+
+export function unlistedIn({ failures }: Pick<Scope, 'failures'>): Seen[] {
+  return failures.map((failure) => ({
+    finding: scopeFinding(failure),
+    place: { account: failure.account, region: failure.region },
+  }));
+}
 
 export function scopeFinding(failure: ScopeFailure): Finding {
   const { account, region, roleArn, code, error } = failure;

@@ -1,9 +1,10 @@
-import { findingId, type Finding } from '../../../model/finding.ts';
+import type { Finding } from '../../../model/finding.ts';
+import { crdResource } from '../../../model/resources.ts';
 import { storageVersion, type Crd } from '../../../model/snapshot/crd.ts';
 import type { Snapshot } from '../../../model/snapshot/snapshot.ts';
 import { inWords } from '../../../text.ts';
 import { migrationFix, storedVersionsEvidence } from '../../analysis/migration.ts';
-import { crdResource } from '../../analysis/target.ts';
+import { findingId } from '../../finding-id.ts';
 import type { RuleText } from '../../rule.ts';
 
 export const updateRefused: RuleText = {

@@ -1,6 +1,6 @@
 import { groupBy, type NonEmpty } from '../../../lists.ts';
 import { lookupBy } from '../../../memoize.ts';
-import { findingId, isAtLeast, type Finding, type Resource } from '../../../model/finding.ts';
+import { isAtLeast, type Finding, type Resource } from '../../../model/finding.ts';
 import type { Snapshot } from '../../../model/snapshot/snapshot.ts';
 import { operatorOfConfiguration } from '../../../products/operators.ts';
 import { inWords } from '../../../text.ts';
@@ -8,6 +8,7 @@ import { patchWebhook } from '../../analysis/commands.ts';
 import { scopeOf } from '../../analysis/consequence.ts';
 import { keepTheChange } from '../../analysis/installer.ts';
 import { admissionTargets, type AdmissionTarget } from '../../analysis/target.ts';
+import { findingId } from '../../finding-id.ts';
 import type { Problem, RuleText } from '../../rule.ts';
 import { caExpiring } from '../target/ca-expiring.ts';
 import { gatesItself } from './gates-itself.ts';

@@ -1,4 +1,4 @@
-import { describeSuppression } from '../../../compare/suppressions.ts';
+import { describeSuppression } from '../../../render/suppression.ts';
 import { counted } from '../../../text.ts';
 import type { Report, Span } from '../model.ts';
 import { html, type Content, type Markup } from './markup.ts';

@@ -1,7 +1,8 @@
-import { headline, type Digest, type RunInfo } from '../../../model/digest.ts';
+import type { Digest, RunInfo } from '../../../model/digest.ts';
 import { renderGroup } from '../../../render/cause-group.ts';
 import { oneLine, truncate } from '../../../text.ts';
 import { fit } from '../../fit.ts';
+import { headline } from '../../headline.ts';
 import { outlineOf, type Form } from '../../outline.ts';
 import { sendable } from '../../sendable.ts';
 

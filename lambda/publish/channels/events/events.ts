@@ -1,8 +1,7 @@
 import * as z from 'zod';
-import { NEWS } from '../../../compare/notify.ts';
 import type { Digest, RunInfo } from '../../../model/digest.ts';
 import { findingSchema, type Finding } from '../../../model/finding.ts';
-import { briefOf, type Brief, type KnownCluster, type Place } from '../../../model/ledger.ts';
+import { briefOf, NEWS, type Brief, type KnownCluster, type Place } from '../../../model/ledger.ts';
 import type { Message } from '../../../model/message.ts';
 import { truncate } from '../../../text.ts';
 import { sendableJson } from '../../sendable.ts';

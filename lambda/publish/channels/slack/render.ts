@@ -1,7 +1,8 @@
-import { changeCounts, worstOf, type Digest, type RunInfo } from '../../../model/digest.ts';
+import type { Digest, RunInfo } from '../../../model/digest.ts';
 import type { Block, SlackPayload } from '../../../model/slack-payload.ts';
 import { oneLine } from '../../../text.ts';
 import { fit } from '../../fit.ts';
+import { changeCounts, worstOf } from '../../headline.ts';
 import { outlineOf, type Form } from '../../outline.ts';
 import { causeLines } from './cause.ts';
 import { escape, prose, sections } from './markup.ts';

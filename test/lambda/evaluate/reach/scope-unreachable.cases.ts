@@ -1,7 +1,5 @@
-import {
-  scopeFinding,
-  type ScopeFailure,
-} from '../../../../lambda/evaluate/rules/reach/scope-unreachable.ts';
+import { scopeFinding } from '../../../../lambda/evaluate/rules/reach/scope-unreachable.ts';
+import type { ScopeFailure } from '../../../../lambda/model/scope.ts';
 import type { RuleTable } from '../rule-table.ts';
 
 const findingsOf = (failure: ScopeFailure) => [scopeFinding(failure)];

@@ -1,8 +1,9 @@
 import { appendFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { STATE_KEY } from '../../../../lambda/evidence/layout.ts';
 import { buildReport } from '../../../../lambda/evidence/report/build.ts';
 import { selectionOf, type SelectionOptions } from '../../../../lambda/evidence/report/selection.ts';
-import { STATE_KEY, type Stores } from '../../../../lambda/job/state.ts';
+import type { Stores } from '../../../../lambda/store/store.ts';
 import { scratchFolder } from '../../../cli/scratch-folder.ts';
 import { ACCOUNT, cluster, RULE, SCALE_UP, storedFleet, unreachable } from './stored-fleet.ts';
 

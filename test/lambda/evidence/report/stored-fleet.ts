@@ -1,14 +1,15 @@
 import { advance } from '../../../../lambda/compare/advance.ts';
 import { configSchema } from '../../../../lambda/config/config.ts';
-import { scopeFinding } from '../../../../lambda/evaluate/rules/reach/scope-unreachable.ts';
-import { runIdAt } from '../../../../lambda/evidence/layout.ts';
+import { findingId } from '../../../../lambda/evaluate/finding-id.ts';
+import { scopeFinding, unlistedIn } from '../../../../lambda/evaluate/rules/reach/scope-unreachable.ts';
+import { runIdAt, STATE_KEY } from '../../../../lambda/evidence/layout.ts';
 import { writeRun } from '../../../../lambda/evidence/write-run.ts';
-import { STATE_KEY, type State } from '../../../../lambda/job/state.ts';
-import { findingId, type Finding } from '../../../../lambda/model/finding.ts';
-import type { Scope } from '../../../../lambda/model/fleet.ts';
+import type { Finding } from '../../../../lambda/model/finding.ts';
 import { EMPTY_LEDGER } from '../../../../lambda/model/ledger.ts';
 import type { ClusterResult } from '../../../../lambda/model/result.ts';
 import type { RunReport } from '../../../../lambda/model/run-report.ts';
+import type { Scope } from '../../../../lambda/model/scope.ts';
+import type { State } from '../../../../lambda/model/state.ts';
 import { folderStore } from '../../../../lambda/store/folder-store.ts';
 
 export const ACCOUNT = '111111111111';
@@ -71,7 +72,14 @@ export function storedFleet(folder: string) {
     const config = configSchema.parse({ name: 'test-fleet', ...options.config });
     const startedAt = new Date(time).toISOString();
     const scope = { listed: [{ account: ACCOUNT, region: 'us-east-1' }], failures, excluded };
-    const facts = { startedAt, scope, clusters, lastRead: new Map(), weakened: [] };
+    const facts = {
+      startedAt,
+      scope,
+      unlisted: unlistedIn(scope),
+      clusters,
+      lastRead: new Map(),
+      weakened: [],
+    };
     const { ledger, closed, suppressions } = advance(state.ledger, facts, config);
     const report: RunReport = {
       ...{ schemaVersion: 1, runId: runIdAt(new Date(time)), startedAt, toolVersion: '0.1.0' },
