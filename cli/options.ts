@@ -18,18 +18,18 @@ export function withClusterOptions(command: Command): Command {
     .option('--timeout <seconds>', 'how long to talk to the cluster at most', positiveNumber, 120);
 }
 
-export interface TargetOptions {
+export interface HubOptions {
   config?: string;
   stack?: string;
 }
 
-export interface StoreOptions extends TargetOptions {
+export interface StoreOptions extends HubOptions {
   store?: string;
 }
 
 /** For the commands that work either from this machine or through the deployed functions. */
 export function configOrStack<Result>(
-  { config, stack }: TargetOptions,
+  { config, stack }: HubOptions,
   here: (file: string) => Result,
   deployed: (stack: string) => Result,
 ): Result {

@@ -1,11 +1,11 @@
 import { examineFromHere, examineThroughStack } from '../doctor/examine.ts';
 import { showProgress } from '../doctor/progress.ts';
 import { EXIT } from '../exit-codes.ts';
-import { configOrStack, type TargetOptions } from '../options.ts';
+import { configOrStack, type HubOptions } from '../options.ts';
 import { renderExamination } from '../render/examination.ts';
 import { print, printJson } from '../render/terminal.ts';
 
-export interface DoctorOptions extends TargetOptions {
+export interface DoctorOptions extends HubOptions {
   format: 'text' | 'json';
 }
 

@@ -12,7 +12,7 @@ import { TOOL_NAME } from '../../lambda/version.ts';
 import { EXIT } from '../exit-codes.ts';
 import { asAwsCli } from '../onboard/aws-cli.ts';
 import { asEksctl } from '../onboard/eksctl.ts';
-import { targetOf, type Target } from '../onboard/target.ts';
+import { newcomerOf, type Newcomer } from '../onboard/target.ts';
 import { asTerraform } from '../onboard/terraform.ts';
 
 const RENDERERS = { 'aws-cli': asAwsCli, terraform: asTerraform, eksctl: asEksctl };
@@ -33,21 +33,21 @@ export async function onboard({
   if (cluster === undefined && file === undefined)
     throw new InputError('name the clusters with --cluster, or give --config to discover them');
   const config = file === undefined ? configSchema.parse({}) : readConfig(file);
-  const targets = cluster
-    ? unique(cluster).map((id) => targetOf(id, config.roleName, awsAuth))
-    : await discoverTargets(config, awsAuth);
-  if (targets.length > 0) process.stdout.write(RENDERERS[format](targets, toManifest(standardRbac())));
+  const newcomers = cluster
+    ? unique(cluster).map((id) => newcomerOf(id, config.roleName, awsAuth))
+    : await discoverNewcomers(config, awsAuth);
+  if (newcomers.length > 0) process.stdout.write(RENDERERS[format](newcomers, toManifest(standardRbac())));
   else warnIncomplete('No cluster was found. Name them with --cluster.');
 }
 
-async function discoverTargets(config: Config, awsAuth: boolean): Promise<Target[]> {
+async function discoverNewcomers(config: Config, awsAuth: boolean): Promise<Newcomer[]> {
   const { members, failures } = await discoverClusters(fleetAccess(config, await homeRegionOf(config)));
   for (const { resource, cause, fix } of failures.map(scopeFinding))
     warnIncomplete(`${resource.kind} ${resource.name} is left out. ${cause} ${fix.advice ?? ''}`);
   return members.map(({ cluster: { id, authenticationMode }, unreachable }) => {
     if (unreachable && authenticationMode === undefined && !awsAuth)
       warnIncomplete(`${id} could not be described, so it is assumed to take access entries.`);
-    return targetOf(id, config.roleName, awsAuth || authenticationMode === 'CONFIG_MAP');
+    return newcomerOf(id, config.roleName, awsAuth || authenticationMode === 'CONFIG_MAP');
   });
 }
 

@@ -6,10 +6,10 @@ import { awsPublisher } from '../../lambda/publish/aws-publisher.ts';
 import { oneLine } from '../../lambda/text.ts';
 import { invokeTask, stackOutputs } from '../deployed-stack.ts';
 import { EXIT } from '../exit-codes.ts';
-import { configOrStack, type TargetOptions } from '../options.ts';
+import { configOrStack, type HubOptions } from '../options.ts';
 import { print } from '../render/terminal.ts';
 
-export type TestAlertOptions = TargetOptions;
+export type TestAlertOptions = HubOptions;
 
 export async function testAlert(options: TestAlertOptions): Promise<void> {
   const results = await configOrStack(options, sendFromHere, sendFromStack);

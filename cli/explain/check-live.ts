@@ -3,7 +3,7 @@ import { configurationResource, crdResource } from '../../lambda/model/resources
 import type { ClusterResult } from '../../lambda/model/result.ts';
 import type { Snapshot } from '../../lambda/model/snapshot/snapshot.ts';
 import { ifRead } from '../../lambda/model/snapshot/source.ts';
-import type { Reading } from './classify.ts';
+import type { Classification } from './classify.ts';
 
 export interface LiveCheck {
   /** `not-found`: the audit checked it and found no fault, so the lines may be history. */
@@ -32,20 +32,25 @@ const UNNAMED: [kinds: RegExp, rules: RegExp][] = [
 ];
 
 /** What a live audit says of one verdict. */
-export function checkLive(reading: Reading, snapshot: Snapshot, result: ClusterResult): LiveCheck {
+export function checkLive(
+  classification: Classification,
+  snapshot: Snapshot,
+  result: ClusterResult,
+): LiveCheck {
   // No rule sees who writes a configuration, so the audit's silence would prove nothing.
-  if (snapshot.unreachable || reading.kind === 'update-fight') return { status: 'not-tested', findings: [] };
-  const resources = resourcesNamed(reading, snapshot);
+  if (snapshot.unreachable || classification.kind === 'update-fight')
+    return { status: 'not-tested', findings: [] };
+  const resources = resourcesNamed(classification, snapshot);
   const isAbout = (resource: Resource | undefined): boolean =>
     !resources ||
     !resource ||
     resources.some(({ kind, name }) => kind === resource.kind && name === resource.name);
   const rules =
-    RULES_BEHIND[reading.kind] ??
-    (resources ? undefined : UNNAMED.find(([kinds]) => kinds.test(reading.kind))?.[1]) ??
+    RULES_BEHIND[classification.kind] ??
+    (resources ? undefined : UNNAMED.find(([kinds]) => kinds.test(classification.kind))?.[1]) ??
     CALL_FAULTS;
   // A stale stored version is low until an update meets it, and this update has.
-  const threshold = reading.kind === 'stored-version-refused' ? 'low' : 'medium';
+  const threshold = classification.kind === 'stored-version-refused' ? 'low' : 'medium';
 
   const findings = result.findings.filter(
     ({ rule, resource, severity }) => rules.test(rule) && isAbout(resource) && isAtLeast(severity, threshold),
@@ -61,7 +66,7 @@ export function checkLive(reading: Reading, snapshot: Snapshot, result: ClusterR
 
 /** Undefined when the message names nothing. */
 function resourcesNamed(
-  { webhook, configuration, crd, groupKind }: Reading,
+  { webhook, configuration, crd, groupKind }: Classification,
   snapshot: Snapshot,
 ): Resource[] | undefined {
   if ([webhook, configuration, crd, groupKind].every((name) => name === undefined)) return undefined;

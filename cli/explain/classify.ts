@@ -1,6 +1,6 @@
 import { classifyCallError } from '../../lambda/evaluate/analysis/call-errors.ts';
 
-export type Verdict = 'harmless' | 'fault' | 'unknown';
+export type Harm = 'harmless' | 'fault' | 'unknown';
 
 /** What a message names. A conversion error gives the group and kind, and not the CRD's own name. */
 interface Subject {
@@ -10,9 +10,9 @@ interface Subject {
   groupKind?: string;
 }
 
-export interface Reading extends Subject {
+export interface Classification extends Subject {
   kind: string;
-  verdict: Verdict;
+  verdict: Harm;
   cause: string;
   nextStep: string;
 }
@@ -61,20 +61,20 @@ export function startsAMessage(line: string): boolean {
 }
 
 /** Empty for a message about something else. One message can hold several errors, as Argo CD's do. */
-export function classify(message: string): Reading[] {
+export function classify(message: string): Classification[] {
   // JSON and klog escape the quotes of an error, once for each time it was wrapped.
   const text = message.replace(/\\+(["/nt])?/g, (escape, character?: string) =>
     character === undefined ? escape : character.replace(/[nt]/, ' '),
   );
-  const readings = [...failedCalls(text), ...refusedCrds(text)];
-  if (readings.length > 0) return readings;
+  const classifications = [...failedCalls(text), ...refusedCrds(text)];
+  if (classifications.length > 0) return classifications;
   const single = handshake(text) ?? conflict(text) ?? removedVersion(text) ?? otherError(text);
   return single ? [single] : [];
 }
 
-function failedCalls(text: string): Reading[] {
+function failedCalls(text: string): Classification[] {
   const calls = [...text.matchAll(CALL)];
-  return calls.flatMap((call, index): Reading[] => {
+  return calls.flatMap((call, index): Classification[] => {
     const [, quoted, failingOpen, group, kind, answering] = call;
     const [error = ''] = text.slice(call.index, calls[index + 1]?.index).split(END_OF_ERROR, 1);
     const webhook = quoted ?? failingOpen ?? answering;
@@ -90,7 +90,7 @@ function failedCalls(text: string): Reading[] {
   });
 }
 
-function fault(error: string): Reading | undefined {
+function fault(error: string): Classification | undefined {
   const known = classifyCallError(error);
   // The address that was dialled is the pod's, so it has the port that must be open.
   const port = /dial tcp \S+:(\d{1,5})/.exec(error)?.[1];
@@ -114,7 +114,7 @@ function calleeIn(error: string): string {
   return host === undefined ? 'the webhook' : `the webhook at ${host}`;
 }
 
-function answered(text: string): Reading | undefined {
+function answered(text: string): Classification | undefined {
   if (/^admission webhook "[^"]+" denied the request/.test(text)) {
     // A webhook also denies when something that it needs is down.
     if (classifyCallError(text.replace(TIMEOUT_SETTING, '')) || CRASH.test(text)) return unknown();
@@ -136,7 +136,7 @@ function answered(text: string): Reading | undefined {
   return fault(text);
 }
 
-function failedConversion(): Reading {
+function failedConversion(): Classification {
   return {
     kind: 'conversion-failed',
     verdict: 'fault',
@@ -145,9 +145,9 @@ function failedConversion(): Reading {
   };
 }
 
-function refusedCrds(text: string): Reading[] {
+function refusedCrds(text: string): Classification[] {
   let crd: string | undefined;
-  return [...text.matchAll(REFUSED_CRD)].flatMap(([, name, version]): Reading | [] => {
+  return [...text.matchAll(REFUSED_CRD)].flatMap(([, name, version]): Classification | [] => {
     // The name comes once, before all that is wrong with the CRD.
     crd = name ?? crd;
     if (version === undefined) return [];
@@ -162,7 +162,7 @@ function refusedCrds(text: string): Reading[] {
   });
 }
 
-function handshake(text: string): Reading | undefined {
+function handshake(text: string): Classification | undefined {
   const reason = /TLS handshake error from \S+ (.*)/.exec(text)?.[1];
   if (reason === undefined) return undefined;
   if (
@@ -184,7 +184,7 @@ function handshake(text: string): Reading | undefined {
   );
 }
 
-function conflict(text: string): Reading | undefined {
+function conflict(text: string): Classification | undefined {
   if (!text.includes('the object has been modified')) return undefined;
   const [, resource = '', name] =
     /Operation cannot be fulfilled on (\w+)\.\S+ "([^"]{1,253})"/.exec(text) ?? [];
@@ -200,7 +200,7 @@ function conflict(text: string): Reading | undefined {
   };
 }
 
-function removedVersion(text: string): Reading | undefined {
+function removedVersion(text: string): Classification | undefined {
   const [, direction, group = '', version = ''] = REMOVED_VERSION.exec(text) ?? [];
   if (direction === undefined) return undefined;
   return direction === 'from'
@@ -218,7 +218,7 @@ function removedVersion(text: string): Reading | undefined {
       };
 }
 
-function otherError(text: string): Reading | undefined {
+function otherError(text: string): Classification | undefined {
   if (BARE_ERROR.test(text)) return fault(text) ?? unknown();
   if (text.includes('has been modified') || INFO_LEVEL.test(text)) return undefined;
   const known = ABOUT_A_CALL.test(text) ? fault(text) : undefined;
@@ -231,7 +231,7 @@ function otherError(text: string): Reading | undefined {
   return isError ? unknown() : undefined;
 }
 
-function unknown(): Reading {
+function unknown(): Classification {
   return {
     kind: 'unknown',
     verdict: 'unknown',

@@ -5,8 +5,8 @@ import {
   mayMatter,
   startsAMessage,
   UPDATE_CONFLICT,
-  type Reading,
-  type Verdict,
+  type Classification,
+  type Harm,
 } from './classify.ts';
 import { recordJoiner, type LogRecord } from './records.ts';
 import type { LogTime } from './timestamp.ts';
@@ -17,9 +17,9 @@ const SAMPLE_LENGTH = 400;
 const MINUTE_MS = 60_000;
 /** Replicas race when they start and when a certificate is renewed. A fight goes on, and its retries back off to 17 minutes. */
 const ENDLESS = { minutes: 10, longestGapMinutes: 20, countWithoutTimes: 100 };
-const VERDICT_ORDER: Verdict[] = ['fault', 'unknown', 'harmless'];
+const VERDICT_ORDER: Harm[] = ['fault', 'unknown', 'harmless'];
 
-export interface Entry extends Reading {
+export interface Entry extends Classification {
   count: number;
   firstSeen?: string;
   lastSeen?: string;
@@ -27,7 +27,7 @@ export interface Entry extends Reading {
 }
 
 interface Group {
-  reading: Reading;
+  classification: Classification;
   count: number;
   sample: string;
   first?: LogTime;
@@ -46,7 +46,8 @@ export async function explainLines(
     const { time } = record;
     if (time) endOfLog[time.clock] = Math.max(endOfLog[time.clock], time.ms);
     if (mayMatter(record.text))
-      for (const reading of unique(classify(record.text), keyOf)) count(groups, reading, record);
+      for (const classification of unique(classify(record.text), keyOf))
+        count(groups, classification, record);
   }, startsAMessage);
   for await (const batch of batches) {
     for (const line of batch) if (joiner.add(line)) lines++;
@@ -54,9 +55,16 @@ export async function explainLines(
   joiner.flush();
 
   const entries = [...groups.values()].map((group): Entry => {
-    const { reading, count: total, first, last, sample } = group;
-    const revised = reading.kind === UPDATE_CONFLICT ? ifEndless(group, endOfLog) : {};
-    return { ...reading, ...revised, count: total, firstSeen: first?.text, lastSeen: last?.text, sample };
+    const { classification, count: total, first, last, sample } = group;
+    const revised = classification.kind === UPDATE_CONFLICT ? ifEndless(group, endOfLog) : {};
+    return {
+      ...classification,
+      ...revised,
+      count: total,
+      firstSeen: first?.text,
+      lastSeen: last?.text,
+      sample,
+    };
   });
   return {
     lines,
@@ -67,22 +75,22 @@ export async function explainLines(
 }
 
 /** The cause names the Service, or the API group and version, where the message does. */
-function keyOf({ cause, webhook, configuration, crd, groupKind }: Reading): string {
+function keyOf({ cause, webhook, configuration, crd, groupKind }: Classification): string {
   return [cause, webhook, configuration, crd, groupKind].join(' ');
 }
 
-function count(groups: Map<string, Group>, named: Reading, { text, time }: LogRecord): void {
+function count(groups: Map<string, Group>, named: Classification, { text, time }: LogRecord): void {
   const { kind, verdict, cause, nextStep } = named;
   const hasRoom = groups.size < MOST_GROUPS || groups.has(keyOf(named));
   const key = hasRoom ? keyOf(named) : kind;
-  const reading = hasRoom
+  const classification = hasRoom
     ? named
     : { kind, verdict, cause: `${cause} Others of this kind are counted with it.`, nextStep };
   let group = groups.get(key);
   if (!group) {
     // A copy, since a slice of a string keeps the whole chunk that it came from alive.
     group = structuredClone<Group>({
-      reading,
+      classification,
       count: 0,
       sample: truncate(text, SAMPLE_LENGTH),
       minutes: [],
@@ -101,7 +109,7 @@ function count(groups: Map<string, Group>, named: Reading, { text, time }: LogRe
 function ifEndless(
   { count: total, last, minutes }: Group,
   endOfLog: Record<LogTime['clock'], number>,
-): Partial<Reading> {
+): Partial<Classification> {
   if (!last) {
     return total < ENDLESS.countWithoutTimes
       ? {}

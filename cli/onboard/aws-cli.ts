@@ -1,7 +1,7 @@
 import { createAccessEntry } from '../../lambda/evaluate/analysis/onboarding.ts';
 import { sh } from '../../lambda/model/shell.ts';
 import { awsAuthComment } from './aws-auth.ts';
-import type { Target } from './target.ts';
+import type { Newcomer } from './target.ts';
 
 // The AWS CLI finds a cluster by name, so without the check it could change a namesake in another account.
 const PREAMBLE = `#!/usr/bin/env bash
@@ -14,31 +14,31 @@ status=0
 not_done() { echo "not done: $*" >&2; status=1; }`;
 
 /** One script. A cluster that fails does not stop the others. */
-export function asAwsCli(targets: Target[], rbac: string): string {
+export function asAwsCli(newcomers: Newcomer[], rbac: string): string {
   return [
     PREAMBLE,
     '# 1. Map the role to the group.',
-    ...targets.map(mapRole),
+    ...newcomers.map(mapRole),
     `# 2. Let the group read.\ncat > "$scratch/rbac.yaml" <<'RBAC'\n${rbac}RBAC`,
-    ...targets.map(applyRbac),
+    ...newcomers.map(applyRbac),
     'exit "$status"\n',
   ].join('\n\n');
 }
 
-function mapRole(target: Target): string {
-  const { id, name, account, region, roleArn } = target;
-  if (target.usesAwsAuth)
-    return `${awsAuthComment(target)}\n${sh`echo ${`${id}: add its aws-auth row by hand`} >&2`}`;
+function mapRole(newcomer: Newcomer): string {
+  const { id, name, account, region, roleArn } = newcomer;
+  if (newcomer.usesAwsAuth)
+    return `${awsAuthComment(newcomer)}\n${sh`echo ${`${id}: add its aws-auth row by hand`} >&2`}`;
   return [
     sh`if [ "$account" = ${account} ]; then`,
     sh`  aws eks describe-access-entry --region ${region} --cluster-name ${name} --principal-arn ${roleArn} >/dev/null 2>&1 ||`,
-    `    ${createAccessEntry(target, roleArn)} >/dev/null ||`,
+    `    ${createAccessEntry(newcomer, roleArn)} >/dev/null ||`,
     sh`    not_done the access entry of ${id}`,
     'fi',
   ].join('\n');
 }
 
-function applyRbac({ id, name, account, region }: Target): string {
+function applyRbac({ id, name, account, region }: Newcomer): string {
   return [
     sh`if [ "$account" = ${account} ]; then`,
     sh`  aws eks update-kubeconfig --region ${region} --name ${name} --kubeconfig "$scratch/kubeconfig" >/dev/null &&`,

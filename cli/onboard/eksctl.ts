@@ -1,17 +1,17 @@
 import { stringify } from 'yaml';
 import { AUDITOR_GROUP } from '../../lambda/products/rbac.ts';
 import { awsAuthRow } from './aws-auth.ts';
-import type { Target } from './target.ts';
+import type { Newcomer } from './target.ts';
 
 /** YAML documents. eksctl takes one cluster to a file, so each says where it goes. */
-export function asEksctl(targets: Target[], rbac: string): string {
+export function asEksctl(newcomers: Newcomer[], rbac: string): string {
   const rbacPart = `# The rest is for each cluster: kubectl apply -f FILE\n${rbac}`;
-  return [...targets.map(clusterConfig), rbacPart].join('---\n');
+  return [...newcomers.map(clusterConfig), rbacPart].join('---\n');
 }
 
-function clusterConfig(target: Target): string {
-  const { id, name, region, roleArn, usesAwsAuth } = target;
-  const { rolearn, ...identity } = awsAuthRow(target);
+function clusterConfig(newcomer: Newcomer): string {
+  const { id, name, region, roleArn, usesAwsAuth } = newcomer;
+  const { rolearn, ...identity } = awsAuthRow(newcomer);
   const access = usesAwsAuth
     ? { iamIdentityMappings: [{ arn: rolearn, ...identity }] }
     : { accessConfig: { accessEntries: [{ principalARN: roleArn, kubernetesGroups: [AUDITOR_GROUP] }] } };

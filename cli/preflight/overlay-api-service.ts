@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import { endpointsOf, routeOf, type Route } from '../../lambda/evaluate/analysis/call-path.ts';
+import { endpointsOf, callPathOf, type CallPath } from '../../lambda/evaluate/analysis/call-path.ts';
 import { reachesKubelet } from '../../lambda/evaluate/rules/target/kubelet-port.ts';
 import type { ApiService } from '../../lambda/model/snapshot/api-service.ts';
 import type { Snapshot } from '../../lambda/model/snapshot/snapshot.ts';
@@ -12,7 +12,7 @@ export function withAvailability(apiService: ApiService, live: Snapshot, future:
   const backend = service && backendNamed(future, service);
   if (backend?.service.status !== 'read' || backend.endpointSlices.status !== 'read') return apiService;
   if (apiService.status.conditions.length > 0 && backend === backendNamed(live, backend)) return apiService;
-  const reason = whyUnavailable(routeOf({ clientConfig: { service: service ?? undefined } }, future));
+  const reason = whyUnavailable(callPathOf({ clientConfig: { service: service ?? undefined } }, future));
   const verdict = reason === undefined ? { status: 'True' } : { status: 'False', reason };
   const conditions = [{ type: 'Available', ...verdict, message: 'predicted from the manifests' }];
   return { ...apiService, status: { conditions } };
@@ -26,10 +26,10 @@ export function apiServiceAfter(applied: ApiService, live: ApiService | undefine
   return { ...applied, spec, status: isSameTarget ? live.status : { conditions: [] } };
 }
 
-function whyUnavailable(route: Route | undefined): string | undefined {
-  if (!route) return 'ServiceNotFound';
-  if (route.service.spec.type === 'ExternalName') return undefined;
-  if (!route.port) return 'ServicePortError';
-  if (!endpointsOf(route).some(({ ready }) => ready)) return 'MissingEndpoints';
-  return reachesKubelet(route, ifRead(route.backend.pods) ?? []) && 'FailedDiscoveryCheck';
+function whyUnavailable(callPath: CallPath | undefined): string | undefined {
+  if (!callPath) return 'ServiceNotFound';
+  if (callPath.service.spec.type === 'ExternalName') return undefined;
+  if (!callPath.port) return 'ServicePortError';
+  if (!endpointsOf(callPath).some(({ ready }) => ready)) return 'MissingEndpoints';
+  return reachesKubelet(callPath, ifRead(callPath.backend.pods) ?? []) && 'FailedDiscoveryCheck';
 }

@@ -4,13 +4,13 @@ import { isAtLeast, type Finding } from '../model/finding.ts';
 import type { Closed, KnownCluster, LastRead, Ledger, Tracked } from '../model/ledger.ts';
 import type { Route } from '../model/route.ts';
 import type { SuppressionUse } from '../model/suppression-use.ts';
-import { compare, currentIn, isHidden, isUnlisted, seenIn, type Observation } from './compare.ts';
-import { isReminderDue, knowsAs, newsFor, wasTold } from './notify.ts';
+import { compare, currentIn, isHidden, isUnlisted, seenIn, type RunView } from './compare.ts';
+import { isReminderDue, knowsAs, newsFor, wasNotified } from './notify.ts';
 import type { Timing } from './overlap.ts';
-import { hearsOf, hearsOfCluster, routesOf } from './routes.ts';
+import { coversPlace, coversCluster, routesOf } from './routes.ts';
 import { suppressor } from './suppressions.ts';
 
-export interface RunFacts extends Observation, Timing {
+export interface RunFacts extends RunView, Timing {
   /** By cluster id: what this run's snapshot of it could read. */
   lastRead: ReadonlyMap<string, LastRead>;
   /** Told once and not tracked. */
@@ -47,7 +47,7 @@ export function advance(earlier: Ledger, run: RunFacts, config: Config): Advance
     const raised: Raised[] = [];
     const stillOpen: Digest['stillOpen'] = [];
     tracked.forEach((each, index) => {
-      const isInScope = hearsOf(route, each.place, clusters);
+      const isInScope = coversPlace(route, each.place, clusters);
       const isOldNews = knowsAs(route, unverified.get(each.standsInFor ?? ''), each.severity);
       const { news, memory } = newsFor(route, each, isInScope && !isOldNews);
       const next = open[index];
@@ -72,10 +72,10 @@ export function advance(earlier: Ledger, run: RunFacts, config: Config): Advance
         isReminder || stillOpen.length === 0 ? run.startedAt : (since ?? run.startedAt);
     return {
       route,
-      clusters: run.clusters.filter((cluster) => hearsOfCluster(route, clusters.get(cluster.id) ?? cluster)),
+      clusters: run.clusters.filter((cluster) => coversCluster(route, clusters.get(cluster.id) ?? cluster)),
       raised: [...raised, ...weakenedFor(route, weakened, clusters, run.startedAt)],
       closed: compared.closed
-        .filter((each) => wasTold(route, each))
+        .filter((each) => wasNotified(route, each))
         .map((each) => ({ ...each, cluster: clusterOf(each) })),
       stillOpen,
       isReminder,
@@ -124,7 +124,7 @@ function weakenedFor(
 ): Raised[] {
   return weakened.flatMap(({ cluster: id, finding }): Raised[] => {
     const cluster = clusters.get(id);
-    if (!cluster || !hearsOfCluster(route, cluster) || !isAtLeast(finding.severity, route.alertAt)) return [];
+    if (!cluster || !coversCluster(route, cluster) || !isAtLeast(finding.severity, route.alertAt)) return [];
     return [
       {
         news: 'weakened',

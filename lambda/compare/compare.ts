@@ -5,7 +5,7 @@ import { ORGANIZATION, type Scope } from '../model/scope.ts';
 import type { Superseded } from '../model/superseded.ts';
 
 /** What one run saw. */
-export interface Observation {
+export interface RunView {
   startedAt: string;
   scope: Scope;
   /** A finding for each of the scope's failures. */
@@ -14,9 +14,9 @@ export interface Observation {
   superseded?: Superseded;
 }
 
-export function seenIn(observation: Observation): Seen[] {
-  const { unlisted, clusters } = observation;
-  const isCurrent = currentIn(observation);
+export function seenIn(view: RunView): Seen[] {
+  const { unlisted, clusters } = view;
+  const isCurrent = currentIn(view);
   const seen = [
     ...unlisted,
     ...clusters.flatMap(({ id, account, region, findings }) =>
@@ -27,20 +27,17 @@ export function seenIn(observation: Observation): Seen[] {
 }
 
 /** Whether the run's word on a place counts. For all but the clusters that it read, that word is its listing. */
-export function currentIn({ clusters, superseded }: Observation): (place: Place) => boolean {
+export function currentIn({ clusters, superseded }: RunView): (place: Place) => boolean {
   const outdated = new Set(superseded?.clusters);
   const read = new Set(clusters.map(({ id }) => id));
   return ({ cluster = '' }) => (read.has(cluster) ? !outdated.has(cluster) : !superseded?.listing);
 }
 
 /** Sorts findings into new, worsened, unchanged, unverified and closed. Only fresh evidence closes one. */
-export function compare(
-  wasOpen: readonly Tracked[],
-  observation: Observation,
-): { open: Tracked[]; closed: Closed[] } {
-  const { startedAt: now } = observation;
+export function compare(wasOpen: readonly Tracked[], view: RunView): { open: Tracked[]; closed: Closed[] } {
+  const { startedAt: now } = view;
   const before = new Map(wasOpen.map((tracked) => [tracked.id, tracked]));
-  const open = seenIn(observation).map(({ finding, place }): Tracked => {
+  const open = seenIn(view).map(({ finding, place }): Tracked => {
     const earlier = before.get(finding.id);
     before.delete(finding.id);
     const change = earlier
@@ -59,20 +56,20 @@ export function compare(
     };
   });
 
-  const results = new Map(observation.clusters.map((cluster) => [cluster.id, cluster]));
+  const results = new Map(view.clusters.map((cluster) => [cluster.id, cluster]));
   const seenIds = new Set(open.map(({ id }) => id));
   const newlyBroken = new Set(
     open
       .filter(({ change, severity }) => change !== 'unchanged' && isAtLeast(severity, 'medium'))
       .map(subjectOf),
   );
-  const isCurrent = currentIn(observation);
+  const isCurrent = currentIn(view);
   const closed: Closed[] = [];
   const lostSightOf = new Map<string, Tracked>();
   for (const earlier of before.values()) {
     const { change, ...absent } = earlier;
     const result = results.get(absent.place.cluster ?? '');
-    const fate = isCurrent(absent.place) ? fateOf(absent, result, observation.scope) : 'unverified';
+    const fate = isCurrent(absent.place) ? fateOf(absent, result, view.scope) : 'unverified';
     if (fate === 'unverified') {
       open.push({ ...absent, change: fate });
       const subject = subjectOf(absent);

@@ -23,7 +23,7 @@ export function newsFor(
   return { news: muted ? 'unsuppressed' : isWorse ? 'worsened' : 'new', memory: { told: tracked.severity } };
 }
 
-export function wasTold(route: Route, finding: Pick<Tracked, 'routes'>): boolean {
+export function wasNotified(route: Route, finding: Pick<Tracked, 'routes'>): boolean {
   return memoryOf(route, finding)?.told !== undefined;
 }
 

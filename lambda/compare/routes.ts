@@ -40,7 +40,7 @@ export function isSpare({ name }: Route, config: Config): boolean {
   return name === 'default' && config.emails.length === 0 && routesOf(config).length > 1;
 }
 
-export function hearsOfCluster(
+export function coversCluster(
   { accounts, tags }: Route,
   cluster: Pick<KnownCluster, 'account' | 'tags'>,
 ): boolean {
@@ -48,16 +48,20 @@ export function hearsOfCluster(
 }
 
 /** A route by tag hears of an unreachable account or region only if it has a cluster there. */
-export function hearsOf(route: Route, place: Place, clusters: ReadonlyMap<string, KnownCluster>): boolean {
-  if (place.cluster !== undefined) return hearsOfCluster(route, clusters.get(place.cluster) ?? place);
+export function coversPlace(
+  route: Route,
+  place: Place,
+  clusters: ReadonlyMap<string, KnownCluster>,
+): boolean {
+  if (place.cluster !== undefined) return coversCluster(route, clusters.get(place.cluster) ?? place);
   // Any route's accounts may be among those that the Organization did not list.
   if (place.account === ORGANIZATION)
-    return hearsOfCluster(route, {}) || [...clusters.values()].some((each) => hearsOfCluster(route, each));
-  if (route.tags === undefined) return hearsOfCluster(route, place);
+    return coversCluster(route, {}) || [...clusters.values()].some((each) => coversCluster(route, each));
+  if (route.tags === undefined) return coversCluster(route, place);
   return [...clusters.values()].some(
     (cluster) =>
       cluster.account === place.account &&
       (place.region ?? cluster.region) === cluster.region &&
-      hearsOfCluster(route, cluster),
+      coversCluster(route, cluster),
   );
 }

@@ -6,7 +6,7 @@ import type { Discovery, Fleet } from '../model/fleet.ts';
 import { OTHER_PARTITION, type ScopeFailure } from '../model/scope.ts';
 import type { FleetAccess } from './access.ts';
 import { accountsToAudit } from './accounts.ts';
-import { listClusters, type Place } from './list-clusters.ts';
+import { listClusters, type RegionAccess } from './list-clusters.ts';
 import { memberRoleArn, type AssumeRole } from './roles.ts';
 import { isDeniedByPolicy, scopeFailure } from './scope-failure.ts';
 import { timeLimit, type TimeLimit } from './time-limit.ts';
@@ -95,7 +95,7 @@ async function searchAccount(search: Search, account: string): Promise<void> {
   }
 }
 
-async function searchRegion(search: Search, place: Place): Promise<ScopeFailure | undefined> {
+async function searchRegion(search: Search, place: RegionAccess): Promise<ScopeFailure | undefined> {
   const { config, homeRegion, assumeRole, limit, regionQueues, found } = search;
   const { account, region } = place;
   const [home, own] = [partition(homeRegion).name, partition(region).name];

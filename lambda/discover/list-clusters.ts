@@ -18,7 +18,7 @@ import type { AssumeRole } from './roles.ts';
 /** EKS publishes no rate limit for DescribeCluster, so stay modest. */
 const DESCRIBES_IN_FLIGHT = 4;
 
-export interface Place {
+export interface RegionAccess {
   account: string;
   region: string;
   roleArn: string;
@@ -28,7 +28,7 @@ type Listing = Pick<Discovery, 'members' | 'excluded'>;
 
 /** Throws if the list is incomplete. A cluster that cannot be described is still a member. */
 export async function listClusters(
-  place: Place,
+  place: RegionAccess,
   assumeRole: AssumeRole,
   filter: ClusterFilter = {},
   abortSignal?: AbortSignal,
@@ -88,7 +88,7 @@ export async function isDeleted(
   }
 }
 
-function eksClient({ region, roleArn }: Omit<Place, 'account'>, assumeRole: AssumeRole): EKSClient {
+function eksClient({ region, roleArn }: Omit<RegionAccess, 'account'>, assumeRole: AssumeRole): EKSClient {
   return new EKSClient({ ...AWS_CLIENT_OPTIONS, region, credentials: () => assumeRole(roleArn) });
 }
 

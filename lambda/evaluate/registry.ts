@@ -62,10 +62,10 @@ function register<Subject extends { resource: Resource }>(suite: Suite<Subject>)
 }
 
 // Each in the order in which a call would meet them.
-const ROUTE = [serviceType, portMissing, kubeletPort, noEndpoints, foreignPods];
+const CALL_PATH = [serviceType, portMissing, kubeletPort, noEndpoints, foreignPods];
 const TRUST = [caEmpty, caUnparsable, caExpired, caNotYetValid, caStale];
 
-const ADMISSION_CAUSES = [leaked, serviceMissing, ...ROUTE, versionSkew, ...TRUST];
+const ADMISSION_CAUSES = [leaked, serviceMissing, ...CALL_PATH, versionSkew, ...TRUST];
 const ADMISSION_CHAINS = [
   [...ADMISSION_CAUSES, callsFailing(ADMISSION_CAUSES), caExpiring, slow],
   [gatesItself, gatesSystem, stallsElection, singleReplica],
@@ -76,7 +76,7 @@ const CONVERSION_CHAIN = [
   serviceMissing,
   versionSkew,
   conversionNotServed,
-  ...ROUTE,
+  ...CALL_PATH,
   ...TRUST,
   conversionFailing,
   caExpiring,

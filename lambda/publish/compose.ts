@@ -18,8 +18,8 @@ export function compose(
   const { route } = digest;
   if (route.channel === 'events') return eventMessages(digest, run);
   // Trouble with the auditor, and its suppressions, are for those who run it.
-  const hearsOfAll = route.accounts === undefined && route.tags === undefined;
-  const info = hearsOfAll ? run : { ...run, warnings: [], footnotes: [] };
+  const coversAll = route.accounts === undefined && route.tags === undefined;
+  const info = coversAll ? run : { ...run, warnings: [], footnotes: [] };
   const caughtUp = catchUp(digest, info, backlog, findings);
   if (!hasNews(caughtUp.digest, { ...info, warnings: caughtUp.warnings })) return [];
   const shown = { ...info, warnings: [...delayNotice(caughtUp), ...caughtUp.warnings] };

@@ -6,7 +6,7 @@ import type { ServiceReference } from '../../model/snapshot/webhook.ts';
 import { backendOf, fullName, type Target } from './target.ts';
 
 /** The way from a target to its pods. */
-export interface Route {
+export interface CallPath {
   reference: ServiceReference;
   /** As in "karpenter/karpenter". */
   name: string;
@@ -24,10 +24,10 @@ interface Endpoint {
 }
 
 /** Undefined for a URL, and for a missing Service, which has a rule of its own. */
-export function routeOf(
+export function callPathOf(
   { clientConfig: { service: reference } }: Pick<Target, 'clientConfig'>,
   snapshot: Snapshot,
-): Route | undefined {
+): CallPath | undefined {
   // Calls to default/kubernetes loop back inside the API server.
   if (!reference || fullName(reference) === 'default/kubernetes') return undefined;
   const backend = backendOf(snapshot, reference);
@@ -38,7 +38,7 @@ export function routeOf(
 }
 
 /** As the API server resolves them: the Service port's name picks the endpoint port. */
-export function endpointsOf({ backend, port }: Route): Endpoint[] {
+export function endpointsOf({ backend, port }: CallPath): Endpoint[] {
   const endpoints = need(backend.endpointSlices).flatMap((slice) => {
     const slicePort = slice.ports.find(({ name }) => name === port?.name);
     if (!slicePort) return [];
@@ -53,7 +53,7 @@ export function endpointsOf({ backend, port }: Route): Endpoint[] {
 }
 
 /** The port that the control plane dials on a pod, if the pod has it. */
-export function targetPortOn({ containers }: PodSpec, { port }: Route): number | undefined {
+export function targetPortOn({ containers }: PodSpec, { port }: CallPath): number | undefined {
   const targetPort = port?.targetPort ?? port?.port;
   if (typeof targetPort !== 'string') return targetPort;
   return containers.flatMap(({ ports }) => ports).find(({ name }) => name === targetPort)?.containerPort;

@@ -2,7 +2,7 @@ import type { Snapshot } from '../../model/snapshot/snapshot.ts';
 import type { Fault } from '../target-rule.ts';
 import { calleeOf } from './ca-bundle.ts';
 import { CALL_ERRORS, classifyCallError, type CallError } from './call-errors.ts';
-import { endpointsOf, routeOf } from './call-path.ts';
+import { endpointsOf, callPathOf } from './call-path.ts';
 import { backendOf, type Target } from './target.ts';
 import type { Testimony } from './testimony.ts';
 
@@ -54,7 +54,7 @@ function timeoutIn({ series }: Testimony, target: Target): CallError | undefined
 export function podPort(target: Pick<Target, 'clientConfig'>, snapshot: Snapshot): string {
   const { service } = target.clientConfig;
   const isKnown = service && backendOf(snapshot, service).endpointSlices.status === 'read';
-  const route = isKnown ? routeOf(target, snapshot) : undefined;
-  const port = route && (endpointsOf(route)[0]?.port ?? route.port?.targetPort);
+  const callPath = isKnown ? callPathOf(target, snapshot) : undefined;
+  const port = callPath && (endpointsOf(callPath)[0]?.port ?? callPath.port?.targetPort);
   return port === undefined ? "the webhook's port" : `target port ${port}`;
 }

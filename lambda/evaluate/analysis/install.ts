@@ -5,7 +5,7 @@ import type { Snapshot } from '../../model/snapshot/snapshot.ts';
 import { ifRead, need } from '../../model/snapshot/source.ts';
 import type { Operator } from '../../products/operator.ts';
 import { operatorOfConfiguration, operatorOfCrd } from '../../products/operators.ts';
-import type { Route } from './call-path.ts';
+import type { CallPath } from './call-path.ts';
 import { areComparable, chartRelease, containersOf, imageRelease, labelledRelease } from './release.ts';
 import { backendOf, fullName, type Target } from './target.ts';
 
@@ -52,11 +52,13 @@ function asInstall(operator: Operator, workload: Workload): Install | undefined 
 }
 
 /** Some charts switch webhooks off only by leaving their port out of the Service. */
-export function webhooksAreOff({ webhooksOff }: Install, route: Route | undefined): boolean {
-  if (webhooksOff !== undefined || !route) return webhooksOff === true;
+export function webhooksAreOff({ webhooksOff }: Install, callPath: CallPath | undefined): boolean {
+  if (webhooksOff !== undefined || !callPath) return webhooksOff === true;
   return (
-    !route.port &&
-    !route.service.spec.ports.some(({ name, port }) => name.includes('webhook') || [443, 8443].includes(port))
+    !callPath.port &&
+    !callPath.service.spec.ports.some(
+      ({ name, port }) => name.includes('webhook') || [443, 8443].includes(port),
+    )
   );
 }
 

@@ -17,7 +17,7 @@ export function siblingsOf(target: Target, snapshot: Snapshot): Target[] {
 }
 
 /** Webhooks of the same name in other configurations. The API server counts them as one. */
-export function namesakesOf(target: Target, snapshot: Snapshot): AdmissionTarget[] {
+export function sameNamedAs(target: Target, snapshot: Snapshot): AdmissionTarget[] {
   if (target.type === 'conversion') return [];
   return othersAmong(
     byWebhookName(admissionTargets(snapshot, target.type), target.webhook.name),

@@ -16,7 +16,7 @@ import { ifRead } from '../../model/snapshot/source.ts';
 import type { Context } from '../rule.ts';
 import { callCounts, type CallCounts } from './call-counts.ts';
 import { eventsAbout, isCurrent, lastChange } from './failure-events.ts';
-import { namesakesOf } from './siblings.ts';
+import { sameNamedAs } from './siblings.ts';
 import type { AdmissionTarget, Target } from './target.ts';
 
 /** A ReplicaSet that is refused waits up to 1,000 s between tries. */
@@ -29,7 +29,7 @@ export interface Testimony {
   state: CallCounts['state'];
   basis: 'probe' | 'events' | 'counters';
   /** The webhooks of the same name that this may be about instead. */
-  namesakes: AdmissionTarget[];
+  sameNamed: AdmissionTarget[];
   errors: string[];
   evidence: Evidence[];
   series?: Series;
@@ -43,8 +43,8 @@ export function testimonyOf(target: Target, context: Context): Testimony {
 
 function weigh(target: Target, { snapshot, now }: Context): Testimony {
   const name = target.type === 'conversion' ? target.metadata.name : target.webhook.name;
-  const namesakes = namesakesOf(target, snapshot);
-  const counts = callCounts(snapshot, { type: target.type, name }, namesakes.length > 0);
+  const sameNamed = sameNamedAs(target, snapshot);
+  const counts = callCounts(snapshot, { type: target.type, name }, sameNamed.length > 0);
   const events = eventsAbout(target, snapshot);
   const current = events.filter((event) => isCurrent(event, target, snapshot));
   const probe = probeOf(target, { snapshot, now });
@@ -61,17 +61,17 @@ function weigh(target: Target, { snapshot, now }: Context): Testimony {
     series: counts?.telling.series,
   };
   if (probe && (probe.state === 'failing' || !failsOnAnotherProcess(counts, snapshot)))
-    return { ...seen, state: probe.state, basis: 'probe', namesakes: [] };
+    return { ...seen, state: probe.state, basis: 'probe', sameNamed: [] };
 
   const recoveredAt = counts?.state === 'working' ? Date.parse(dateOf(counts.telling.series)) : NaN;
   const proof = current.filter(
     (event) => provesOutage(event, now) && !(Date.parse(event.lastSeen) <= recoveredAt),
   );
   if (proof.length > 0) {
-    const alike = namesakes.filter((other) => proof.every((event) => isCurrent(event, other, snapshot)));
-    return { ...seen, state: 'failing', basis: 'events', namesakes: alike };
+    const alike = sameNamed.filter((other) => proof.every((event) => isCurrent(event, other, snapshot)));
+    return { ...seen, state: 'failing', basis: 'events', sameNamed: alike };
   }
-  const byCounters = { ...seen, basis: 'counters', namesakes } satisfies Partial<Testimony>;
+  const byCounters = { ...seen, basis: 'counters', sameNamed } satisfies Partial<Testimony>;
   if (counts?.state !== 'failing') return { ...byCounters, state: counts?.state ?? 'silent' };
 
   const { recent } = counts.telling.series;

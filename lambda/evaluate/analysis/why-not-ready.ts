@@ -5,7 +5,7 @@ import { workloadOf } from '../../model/snapshot/owners.ts';
 import { formatLabels } from '../../model/snapshot/selector.ts';
 import { ifRead } from '../../model/snapshot/source.ts';
 import type { Fault } from '../target-rule.ts';
-import type { Route } from './call-path.ts';
+import type { CallPath } from './call-path.ts';
 import { keepTheChange } from './installer.ts';
 import { fullName } from './target.ts';
 
@@ -13,40 +13,40 @@ type Reason = Pick<Fault, 'cause' | 'evidence' | 'fix'>;
 
 const IMAGE_FAILURES = /ImagePull|ErrImage|InvalidImageName/;
 
-export function whyNotReady(route: Route): Reason {
-  const { selector } = route.service.spec;
+export function whyNotReady(callPath: CallPath): Reason {
+  const { selector } = callPath.service.spec;
   if (Object.keys(selector).length === 0) {
     return {
-      cause: `Service ${route.name} has no selector, and whatever writes its endpoints lists none as ready.`,
+      cause: `Service ${callPath.name} has no selector, and whatever writes its endpoints lists none as ready.`,
       evidence: [],
       fix: { advice: 'Restore its EndpointSlice, with a port of the same name as the Service port.' },
     };
   }
-  const describe = sh`kubectl describe pods -n ${route.reference.namespace} -l ${formatLabels(selector)}`;
+  const describe = sh`kubectl describe pods -n ${callPath.reference.namespace} -l ${formatLabels(selector)}`;
   const unexplained = {
-    cause: `No pod behind Service ${route.name} is ready.`,
+    cause: `No pod behind Service ${callPath.name} is ready.`,
     evidence: [],
     fix: { advice: `See why: ${describe}` },
   };
 
-  const pods = ifRead(route.backend.pods)?.filter(isLive);
-  const workloads = ifRead(route.backend.workloads);
-  if (pods?.length === 0 && workloads) return whyNoPods(route, workloads) ?? unexplained;
+  const pods = ifRead(callPath.backend.pods)?.filter(isLive);
+  const workloads = ifRead(callPath.backend.workloads);
+  if (pods?.length === 0 && workloads) return whyNoPods(callPath, workloads) ?? unexplained;
   return (
-    pods?.map((pod) => whyPodIsNotReady(route, pod, describe)).find(Boolean) ??
-    pods?.map((pod) => whatPodWaitsFor(route, pod, describe)).find(Boolean) ??
+    pods?.map((pod) => whyPodIsNotReady(callPath, pod, describe)).find(Boolean) ??
+    pods?.map((pod) => whatPodWaitsFor(callPath, pod, describe)).find(Boolean) ??
     unexplained
   );
 }
 
-function whyNoPods(route: Route, workloads: Workload[]): Reason | undefined {
+function whyNoPods(callPath: CallPath, workloads: Workload[]): Reason | undefined {
   // One that wants pods comes before a retired one that still matches.
   const workload = workloads.find(({ spec }) => spec.replicas !== 0) ?? workloads[0];
-  const selector = formatLabels(route.service.spec.selector);
+  const selector = formatLabels(callPath.service.spec.selector);
   if (!workload) {
     return {
-      cause: `The selector of Service ${route.name} (${selector}) matches no pod and no workload.`,
-      evidence: [{ field: `Service ${route.name} spec.selector`, value: selector }],
+      cause: `The selector of Service ${callPath.name} (${selector}) matches no pod and no workload.`,
+      evidence: [{ field: `Service ${callPath.name} spec.selector`, value: selector }],
       fix: { advice: "Reinstall the operator, or correct the selector if its pods' labels have changed." },
     };
   }
@@ -57,7 +57,7 @@ function whyNoPods(route: Route, workloads: Workload[]): Reason | undefined {
       cause: `${name} is scaled to zero.`,
       evidence: [{ field: `${name} spec.replicas`, value: '0' }],
       fix: {
-        commands: [sh`kubectl scale ${scaled} -n ${route.reference.namespace} --replicas=1`],
+        commands: [sh`kubectl scale ${scaled} -n ${callPath.reference.namespace} --replicas=1`],
         lasting: keepTheChange(workload.metadata),
       },
     };
@@ -76,20 +76,20 @@ function whyNoPods(route: Route, workloads: Workload[]): Reason | undefined {
   };
 }
 
-function podsLike(pod: Pod, route: Route): string {
+function podsLike(pod: Pod, callPath: CallPath): string {
   const owner = workloadOf(pod);
   return owner
-    ? `The pods of ${owner.kind} ${route.reference.namespace}/${owner.name}`
-    : `The pods behind Service ${route.name}`;
+    ? `The pods of ${owner.kind} ${callPath.reference.namespace}/${owner.name}`
+    : `The pods behind Service ${callPath.name}`;
 }
 
 /** Every pod passes through these states, so they explain an outage only when no pod has a worse one. */
-function whatPodWaitsFor(route: Route, pod: Pod, describe: string): Reason | undefined {
+function whatPodWaitsFor(callPath: CallPath, pod: Pod, describe: string): Reason | undefined {
   const { containerStatuses, conditions } = pod.status;
   const field = `Pod ${pod.metadata.name}`;
   if (containerStatuses.some(({ state }) => state.waiting?.reason === 'ContainerCreating')) {
     return {
-      cause: `${podsLike(pod, route)} are waiting for their containers to be created.`,
+      cause: `${podsLike(pod, callPath)} are waiting for their containers to be created.`,
       evidence: [{ field, value: 'ContainerCreating' }],
       fix: {
         advice: `If it lasts, a volume such as the certificate's Secret is missing, or the CNI has no address to give: ${describe}`,
@@ -100,14 +100,14 @@ function whatPodWaitsFor(route: Route, pod: Pod, describe: string): Reason | und
   if (!isRunning || !conditions.some(({ type, status }) => type === 'ContainersReady' && status === 'False'))
     return undefined;
   return {
-    cause: `${podsLike(pod, route)} are running, but do not pass their readiness probe.`,
+    cause: `${podsLike(pod, callPath)} are running, but do not pass their readiness probe.`,
     evidence: [{ field, value: 'Running, ContainersReady False' }],
     fix: { advice: `Read the probe's error: ${describe}` },
   };
 }
 
-function whyPodIsNotReady(route: Route, pod: Pod, describe: string): Reason | undefined {
-  const pods = podsLike(pod, route);
+function whyPodIsNotReady(callPath: CallPath, pod: Pod, describe: string): Reason | undefined {
+  const pods = podsLike(pod, callPath);
   const field = `Pod ${pod.metadata.name}`;
 
   const unscheduled = pod.status.conditions.find(
@@ -144,7 +144,7 @@ function whyPodIsNotReady(route: Route, pod: Pod, describe: string): Reason | un
         cause: `${pods} are in a crash loop (container ${name}).`,
         evidence: [{ field, value: `CrashLoopBackOff, ${restartCount} restarts${lastExit}` }],
         fix: {
-          advice: `Read why it exits: ${sh`kubectl logs -n ${route.reference.namespace} ${pod.metadata.name} -c ${name} --previous`}`,
+          advice: `Read why it exits: ${sh`kubectl logs -n ${callPath.reference.namespace} ${pod.metadata.name} -c ${name} --previous`}`,
         },
       };
     }
@@ -157,11 +157,11 @@ function whyPodIsNotReady(route: Route, pod: Pod, describe: string): Reason | un
     }
   }
 
-  const targetPort = route.port?.targetPort;
+  const targetPort = callPath.port?.targetPort;
   const declared = pod.spec.containers.flatMap(({ ports }) => ports.flatMap(({ name }) => name ?? []));
   if (typeof targetPort !== 'string' || declared.includes(targetPort)) return undefined;
   return {
-    cause: `Service ${route.name} sends calls to a port named ${targetPort}, which its pods do not declare.`,
+    cause: `Service ${callPath.name} sends calls to a port named ${targetPort}, which its pods do not declare.`,
     evidence: [{ field: `${field} port names`, value: declared.join(', ') || 'none' }],
     fix: {
       advice:

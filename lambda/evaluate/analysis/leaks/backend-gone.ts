@@ -3,11 +3,11 @@ import { ifRead, need } from '../../../model/snapshot/source.ts';
 import type { ServiceReference } from '../../../model/snapshot/webhook.ts';
 import type { Context } from '../../rule.ts';
 import { parseBundle, trustOverlaps } from '../ca-bundle.ts';
-import { routeOf } from '../call-path.ts';
+import { callPathOf } from '../call-path.ts';
 import { deleteCommand } from '../commands.ts';
 import { formerWorkloads } from '../former-workloads.ts';
 import { intendedService } from '../intended-service.ts';
-import { namesakesOf } from '../siblings.ts';
+import { sameNamedAs } from '../siblings.ts';
 import { backendOf, fullName, namespaceOf, type AdmissionTarget } from '../target.ts';
 import { coversTheSame } from './covers.ts';
 import type { Leak } from './leak.ts';
@@ -26,14 +26,14 @@ export function backendGone(target: AdmissionTarget, context: Context): Leak | u
   need(backend.lookalikes);
 
   // While its own workload runs, only the Service was lost, whatever other installs there are.
-  const namesakes = namesakesOf(target, snapshot).filter((other) => routeOf(other, snapshot));
-  const theirs = namesakes.flatMap((other) => ifRead(routeOf(other, snapshot)?.backend.workloads) ?? []);
+  const sameNamed = sameNamedAs(target, snapshot).filter((other) => callPathOf(other, snapshot));
+  const theirs = sameNamed.flatMap((other) => ifRead(callPathOf(other, snapshot)?.backend.workloads) ?? []);
   const isOwn = ({ metadata }: Workload): boolean =>
     !theirs.some((workload) => fullName(workload.metadata) === fullName(metadata));
   const neighbours = formerWorkloads(target, reference, need(backend.workloads));
   if (neighbours.some(isOwn)) return undefined;
 
-  const successor = namesakes.find((other) => replaces(other, target, reference, context));
+  const successor = sameNamed.find((other) => replaces(other, target, reference, context));
   if (successor) {
     return {
       summary: `Left over from an earlier install: Service ${called} does not exist.`,
@@ -75,7 +75,7 @@ function replaces(
   ];
   return (
     certain !== undefined &&
-    fullName(certain.metadata) === routeOf(other, snapshot)?.name &&
+    fullName(certain.metadata) === callPathOf(other, snapshot)?.name &&
     ours.length > 0 &&
     !trustOverlaps(ours, theirs)
   );

@@ -1,7 +1,7 @@
 import satisfies from 'semver/functions/satisfies.js';
 import { operatorOfConfiguration } from '../../../products/operators.ts';
 import type { Context } from '../../rule.ts';
-import { routeOf } from '../call-path.ts';
+import { callPathOf } from '../call-path.ts';
 import { deleteCommand } from '../commands.ts';
 import { consequenceOf } from '../consequence.ts';
 import { installEvidence, installOf, webhooksAreOff, type Install } from '../install.ts';
@@ -16,9 +16,9 @@ export function notShipped(target: AdmissionTarget, context: Context): Leak | un
   const known = operatorOfConfiguration(target.metadata.name);
   const install = known && installOf(known.operator, context.snapshot, target);
   if (!known || !install) return undefined;
-  const route = routeOf(target, context.snapshot);
+  const callPath = callPathOf(target, context.snapshot);
   const isShipped = satisfies(install.release, known.shipped);
-  if (isShipped && !webhooksAreOff(install, route)) return undefined;
+  if (isShipped && !webhooksAreOff(install, callPath)) return undefined;
   // The chart that is installed does ship it, so it is the image that is wrong.
   const chart = labelledRelease(install.workload.metadata);
   if (!isShipped && chart !== undefined && satisfies(chart, known.shipped)) return undefined;
@@ -31,7 +31,7 @@ export function notShipped(target: AdmissionTarget, context: Context): Leak | un
     cause: `This is left over from ${origin}: the running ${install.release} ${isShipped ? 'has its webhooks switched off' : 'neither ships nor serves it'}.`,
     evidence: [installEvidence(install), { field: 'shipped in releases', value: known.shipped }],
   };
-  if (!onlyOldPodsServe(route) || hasOnlyFailed(testimonyOf(target, context)))
+  if (!onlyOldPodsServe(callPath) || hasOnlyFailed(testimonyOf(target, context)))
     return { ...leak, impact: [consequenceOf(target).impact, ...alsoBlocked(target, install)].join(' ') };
   return {
     ...leak,

@@ -2,7 +2,7 @@ import { ifRead } from '../../../model/snapshot/source.ts';
 import type { Context } from '../../rule.ts';
 import { isValidAt, parseBundle } from '../ca-bundle.ts';
 import { classifyCallError } from '../call-errors.ts';
-import { endpointsOf, routeOf, type Route } from '../call-path.ts';
+import { endpointsOf, callPathOf, type CallPath } from '../call-path.ts';
 import { deleteCommand } from '../commands.ts';
 import { olderLabels } from '../release.ts';
 import { siblingsOf } from '../siblings.ts';
@@ -15,14 +15,14 @@ import { onlyOldPodsServe } from './rollout.ts';
 
 /** Its Service has moved on to a release whose labels or CA it does not have. */
 export function outOfStep(target: AdmissionTarget, context: Context): Leak | undefined {
-  const route = routeOf(target, context.snapshot);
+  const callPath = callPathOf(target, context.snapshot);
   const testimony = testimonyOf(target, context);
-  if (!route || worksNow(testimony) || onlyOldPodsServe(route)) return undefined;
-  const labels = (ifRead(route.backend.workloads) ?? []).map(({ metadata }) =>
+  if (!callPath || worksNow(testimony) || onlyOldPodsServe(callPath)) return undefined;
+  const labels = (ifRead(callPath.backend.workloads) ?? []).map(({ metadata }) =>
     olderLabels(target.metadata, metadata),
   );
   const [older] = labels.every(Boolean) ? labels : [];
-  if (!older) return replaced(target, route, context);
+  if (!older) return replaced(target, callPath, context);
 
   const isNewer = ({ metadata }: Target): boolean => olderLabels(target.metadata, metadata) !== undefined;
   const hasFailed = (each: Target): boolean => hasOnlyFailed(testimonyOf(each, context));
@@ -30,15 +30,15 @@ export function outOfStep(target: AdmissionTarget, context: Context): Leak | und
   const hasOldCa = siblingsWithAnotherCa(target, context).some(
     (sibling) => isNewer(sibling) && !hasFailed(sibling),
   );
-  const isBroken = hasOldCa || !route.port || hasFailed(target);
+  const isBroken = hasOldCa || !callPath.port || hasFailed(target);
   // With no newer sibling, an old label may only mean that the configuration is applied apart from the chart.
   if (!isBroken && (newer.length === 0 || testimony.state === 'working')) return undefined;
 
   // An old label must not take the blame for an outage that would break a new configuration too.
   const error = testimony.errors.map(classifyCallError).find(Boolean)?.kind;
-  if (isBroken && route.port && !hasOldCa && error !== 'path-not-served') {
+  if (isBroken && callPath.port && !hasOldCa && error !== 'path-not-served') {
     const isTrusted = parseBundle(target.clientConfig.caBundle).some((ca) => isValidAt(ca, context.now));
-    const isUp = endpointsOf(route).some(({ ready }) => ready);
+    const isUp = endpointsOf(callPath).some(({ ready }) => ready);
     if (error !== undefined || !isTrusted || !isUp || newer.some(hasFailed)) return undefined;
   }
 
@@ -54,7 +54,7 @@ export function outOfStep(target: AdmissionTarget, context: Context): Leak | und
       (error === 'path-not-served' || newer.some((each) => testimonyOf(each, context).state === 'working')));
   return {
     summary: `Left over from ${older.own}; ${older.current} is running.`,
-    cause: `This is ${isCertain ? '' : 'probably '}left over from release ${older.own}${hasOldCa ? ', with its old CA' : ''}: Service ${route.name} is now served by ${older.current}.`,
+    cause: `This is ${isCertain ? '' : 'probably '}left over from release ${older.own}${hasOldCa ? ', with its old CA' : ''}: Service ${callPath.name} is now served by ${older.current}.`,
     evidence: [{ field: `label ${older.label}`, value: `${older.own}; the workload has ${older.current}` }],
     ...(!isCertain && {
       fix: {
@@ -69,19 +69,19 @@ export function outOfStep(target: AdmissionTarget, context: Context): Leak | und
 }
 
 /** Two policies can intercept the same requests, so a successor must also be the same webhook by name or path. */
-function replaced(target: AdmissionTarget, route: Route, context: Context): Leak | undefined {
+function replaced(target: AdmissionTarget, callPath: CallPath, context: Context): Leak | undefined {
   if (staleCaOf(target, context)?.basis !== 'calls') return undefined;
   const successor = siblingsWithAnotherCa(target, context).find(
     (sibling) =>
       sibling.type !== 'conversion' &&
       coversTheSame(sibling, target) &&
       (sibling.webhook.name === target.webhook.name ||
-        sibling.clientConfig.service?.path === route.reference.path),
+        sibling.clientConfig.service?.path === callPath.reference.path),
   );
   return (
     successor && {
       summary: `Replaced by ${successor.resource.name}, and left with an old CA.`,
-      cause: `This is left over from an earlier release: it trusts an old CA for Service ${route.name}, and ${successor.resource.name} has taken its place.`,
+      cause: `This is left over from an earlier release: it trusts an old CA for Service ${callPath.name}, and ${successor.resource.name} has taken its place.`,
       evidence: [
         { field: `${target.field}.caBundle`, value: `unrelated to that of ${successor.resource.name}` },
       ],

@@ -5,7 +5,7 @@ import type { Snapshot } from '../../../model/snapshot/snapshot.ts';
 import { ifRead, need } from '../../../model/snapshot/source.ts';
 import type { ServiceReference } from '../../../model/snapshot/webhook.ts';
 import { classifyCallError } from '../../analysis/call-errors.ts';
-import { routeOf } from '../../analysis/call-path.ts';
+import { callPathOf } from '../../analysis/call-path.ts';
 import { deleteCommand } from '../../analysis/commands.ts';
 import { podPort } from '../../analysis/diagnose.ts';
 import { keepTheChange, whyNotPruned } from '../../analysis/installer.ts';
@@ -78,11 +78,11 @@ function explain(
     };
   }
   const target = { clientConfig: { service } };
-  const route =
-    backendOf(snapshot, service).service.status === 'read' ? routeOf(target, snapshot) : undefined;
-  const kubelet = route?.port && reachesKubelet(route, ifRead(route.backend.pods) ?? []);
+  const callPath =
+    backendOf(snapshot, service).service.status === 'read' ? callPathOf(target, snapshot) : undefined;
+  const kubelet = callPath?.port && reachesKubelet(callPath, ifRead(callPath.backend.pods) ?? []);
   if (kubelet) return kubelet;
-  if (route && condition.reason.includes('Endpoints')) return whyNotReady(route);
+  if (callPath && condition.reason.includes('Endpoints')) return whyNotReady(callPath);
   const known = classifyCallError(condition.message);
   return {
     cause:

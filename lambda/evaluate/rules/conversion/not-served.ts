@@ -2,7 +2,7 @@ import gtr from 'semver/ranges/gtr.js';
 import type { Crd } from '../../../model/snapshot/crd.ts';
 import { ifRead } from '../../../model/snapshot/source.ts';
 import { operatorOfCrd } from '../../../products/operators.ts';
-import { routeOf } from '../../analysis/call-path.ts';
+import { callPathOf } from '../../analysis/call-path.ts';
 import {
   installEvidence,
   installOf,
@@ -40,13 +40,14 @@ export const conversionNotServed: TargetRule = {
       };
     }
 
-    const route = routeOf(target, snapshot);
-    const workloads = ifRead(route?.backend.workloads) ?? [];
+    const callPath = callPathOf(target, snapshot);
+    const workloads = ifRead(callPath?.backend.workloads) ?? [];
     const [workload] = workloads;
     const operator = operatorOfCrd(target.metadata.name);
     const install = operator && installOf(operator, snapshot, target);
     const saysSo = workloads.every((each) => containersOf(each).some(({ webhooksOff }) => webhooksOff));
-    if (!route || !workload || !(saysSo || (install && webhooksAreOff(install, route)))) return undefined;
+    if (!callPath || !workload || !(saysSo || (install && webhooksAreOff(install, callPath))))
+      return undefined;
     const name = `${workload.kind} ${fullName(workload.metadata)}`;
     return {
       summary: 'The webhook server is switched off while conversion is still needed.',
@@ -54,7 +55,7 @@ export const conversionNotServed: TargetRule = {
       evidence: [
         saysSo
           ? { field: `${name} environment`, value: 'switches webhooks off' }
-          : { field: `Service ${route.name}`, value: 'has no webhook port' },
+          : { field: `Service ${callPath.name}`, value: 'has no webhook port' },
       ],
       fix: {
         advice:

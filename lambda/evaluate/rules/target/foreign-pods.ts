@@ -5,7 +5,7 @@ import { workloadOf } from '../../../model/snapshot/owners.ts';
 import { formatLabels } from '../../../model/snapshot/selector.ts';
 import { need } from '../../../model/snapshot/source.ts';
 import { inWords } from '../../../text.ts';
-import { routeOf, targetPortOn, type Route } from '../../analysis/call-path.ts';
+import { callPathOf, targetPortOn, type CallPath } from '../../analysis/call-path.ts';
 import { consequenceOf } from '../../analysis/consequence.ts';
 import { keepTheChange } from '../../analysis/installer.ts';
 import { readyPodsOf } from '../../analysis/ready-pods.ts';
@@ -38,9 +38,9 @@ export const foreignPods: TargetRule = {
     'connections goes astray. A canary of the same application passes.',
 
   check(target, context) {
-    const route = routeOf(target, context.snapshot);
-    if (!route?.port) return undefined;
-    const [own, ...others] = workloadsServed(route);
+    const callPath = callPathOf(target, context.snapshot);
+    if (!callPath?.port) return undefined;
+    const [own, ...others] = workloadsServed(callPath);
     if (!own) return undefined;
     const foreign = others.filter((other) => isForeign(other, own));
     if (foreign.length === 0) return undefined;
@@ -55,7 +55,7 @@ export const foreignPods: TargetRule = {
     const isCertain = foreign.every(({ likeness }) => likeness < own.likeness);
     const canaries = others.filter((other) => !foreign.includes(other));
     const patch = isCertain ? narrowedSelector(own, canaries, foreign) : undefined;
-    const cause = `The selector of Service ${route.name} (${formatLabels(route.service.spec.selector)}) is too wide`;
+    const cause = `The selector of Service ${callPath.name} (${formatLabels(callPath.service.spec.selector)}) is too wide`;
     return {
       ...(isLatent &&
         consequenceOf(target).severity !== 'low' && {
@@ -63,7 +63,7 @@ export const foreignPods: TargetRule = {
           impact:
             'Calls are answered over the connection that is open. The next one may go to the wrong pod.',
         }),
-      summary: `Service ${route.name} selects the pods of both ${own.name} and ${strangers}.`,
+      summary: `Service ${callPath.name} selects the pods of both ${own.name} and ${strangers}.`,
       cause: isCertain
         ? `${cause}: it sends some of the calls meant for ${own.name} to ${strangers}.`
         : `${cause}: it shares the calls between ${own.name} and ${strangers}, which are different applications.`,
@@ -76,13 +76,13 @@ export const foreignPods: TargetRule = {
           patch === undefined
             ? []
             : [
-                sh`kubectl patch ${`service/${route.reference.name}`} -n ${route.reference.namespace} --type=merge -p ${patch}`,
+                sh`kubectl patch ${`service/${callPath.reference.name}`} -n ${callPath.reference.namespace} --type=merge -p ${patch}`,
               ],
         advice:
           patch === undefined
             ? 'Add a label to the selector that only the pods that serve this webhook carry.'
             : undefined,
-        lasting: keepTheChange(route.service.metadata),
+        lasting: keepTheChange(callPath.service.metadata),
       },
     };
   },
@@ -115,15 +115,15 @@ function narrowedSelector(own: Served, canaries: Served[], foreign: Served[]): s
 }
 
 /** The workloads behind the ready endpoints, with the one that the Service is most likely meant for first. */
-function workloadsServed(route: Route): Served[] {
+function workloadsServed(callPath: CallPath): Served[] {
   const nameOf = (pod: Pod): string => workloadOf(pod)?.name ?? pod.metadata.name;
-  const words = route.reference.name.split('-');
-  const { labels } = route.service.metadata;
+  const words = callPath.reference.name.split('-');
+  const { labels } = callPath.service.metadata;
 
-  return groupBy(readyPodsOf(route, need(route.backend.pods)), nameOf)
+  return groupBy(readyPodsOf(callPath, need(callPath.backend.pods)), nameOf)
     .map(([pod]): Served => {
       const name = nameOf(pod);
-      const port = targetPortOn(pod.spec, route);
+      const port = targetPortOn(pod.spec, callPath);
       const listener = pod.spec.containers.find(({ ports }) =>
         ports.some(({ containerPort }) => containerPort === port),
       );

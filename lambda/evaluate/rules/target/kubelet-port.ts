@@ -1,7 +1,7 @@
 import type { Pod } from '../../../model/snapshot/backend.ts';
 import { isLive } from '../../../model/snapshot/live-pod.ts';
 import { need } from '../../../model/snapshot/source.ts';
-import { routeOf, targetPortOn, type Route } from '../../analysis/call-path.ts';
+import { callPathOf, targetPortOn, type CallPath } from '../../analysis/call-path.ts';
 import { readyPodsOf } from '../../analysis/ready-pods.ts';
 import type { Fault, TargetRule } from '../../target-rule.ts';
 
@@ -15,26 +15,26 @@ export const kubeletPort: TargetRule = {
     'certificate. On an ordinary node that port is fine.',
 
   check(target, { snapshot }) {
-    const route = routeOf(target, snapshot);
-    return route?.port && reachesKubelet(route, need(route.backend.pods));
+    const callPath = callPathOf(target, snapshot);
+    return callPath?.port && reachesKubelet(callPath, need(callPath.backend.pods));
   },
 };
 
-export function reachesKubelet(route: Route, pods: Pod[]): Fault | undefined {
+export function reachesKubelet(callPath: CallPath, pods: Pod[]): Fault | undefined {
   const live = pods.filter(isLive);
   // During a rollout onto ordinary nodes, only the ready pods are called.
-  const ready = route.backend.endpointSlices.status === 'read' ? readyPodsOf(route, live) : [];
+  const ready = callPath.backend.endpointSlices.status === 'read' ? readyPodsOf(callPath, live) : [];
   const pod = (ready.length > 0 ? ready : live).find(
     (candidate) =>
-      targetPortOn(candidate.spec, route) === KUBELET_PORT &&
+      targetPortOn(candidate.spec, callPath) === KUBELET_PORT &&
       (candidate.spec.hostNetwork === true || isOnFargate(candidate)),
   );
   if (!pod) return undefined;
   const where = isOnFargate(pod) ? 'on Fargate' : 'on the host network';
   const node = pod.spec.nodeName === undefined ? '' : `, node ${pod.spec.nodeName}`;
   return {
-    summary: `Calls to Service ${route.name} reach the kubelet.`,
-    cause: `The pods behind Service ${route.name} run ${where}, where port ${KUBELET_PORT} belongs to the kubelet.`,
+    summary: `Calls to Service ${callPath.name} reach the kubelet.`,
+    cause: `The pods behind Service ${callPath.name} run ${where}, where port ${KUBELET_PORT} belongs to the kubelet.`,
     evidence: [
       {
         field: `Pod ${pod.metadata.name}`,

@@ -1,6 +1,6 @@
 import type { Snapshot } from '../../../model/snapshot/snapshot.ts';
 import { need, UnreadSource } from '../../../model/snapshot/source.ts';
-import { endpointsOf, routeOf, type Route } from '../../analysis/call-path.ts';
+import { endpointsOf, callPathOf, type CallPath } from '../../analysis/call-path.ts';
 import { readyPodsOf } from '../../analysis/ready-pods.ts';
 import type { Target } from '../../analysis/target.ts';
 import { whyNotReady } from '../../analysis/why-not-ready.ts';
@@ -16,23 +16,23 @@ export const noEndpoints: TargetRule = {
     'a failing readiness probe, a selector that matches nothing, or a named target port that the pods lack.',
 
   check(target, { snapshot }) {
-    const route = routeOf(target, snapshot);
+    const callPath = callPathOf(target, snapshot);
     // A missing port and an ExternalName Service have rules of their own.
-    if (!route?.port || route.service.spec.type === 'ExternalName') return undefined;
-    const endpoints = endpointsOf(route);
+    if (!callPath?.port || callPath.service.spec.type === 'ExternalName') return undefined;
+    const endpoints = endpointsOf(callPath);
     const isListed = endpoints.some(({ ready }) => ready);
-    if (isListed && !listsOnlyDeadPods(route)) return undefined;
+    if (isListed && !listsOnlyDeadPods(callPath)) return undefined;
 
-    const { cause, evidence, fix } = whyNotReady(route);
+    const { cause, evidence, fix } = whyNotReady(callPath);
     const count = endpoints.length === 0 ? 'no endpoints' : `0 of ${endpoints.length} ready`;
-    const wayOut = wayOutOfDeadlock(target, route, snapshot);
+    const wayOut = wayOutOfDeadlock(target, callPath, snapshot);
     return {
-      summary: `Service ${route.name} has no ready endpoint for port ${route.port.port}.`,
+      summary: `Service ${callPath.name} has no ready endpoint for port ${callPath.port.port}.`,
       cause:
         wayOut === undefined ? cause : `${cause} The webhook gates its own pods, so no new one can start.`,
       evidence: [
         {
-          field: `EndpointSlices of ${route.name}`,
+          field: `EndpointSlices of ${callPath.name}`,
           value: isListed ? 'listed by publishNotReadyAddresses, but no container runs' : count,
         },
         ...evidence,
@@ -48,13 +48,13 @@ export const noEndpoints: TargetRule = {
 };
 
 /** Such a Service calls every pod ready. One that is not may still serve, but not with nothing running. */
-function listsOnlyDeadPods(route: Route): boolean {
+function listsOnlyDeadPods(callPath: CallPath): boolean {
   if (
-    route.service.spec.publishNotReadyAddresses !== true ||
-    Object.keys(route.service.spec.selector).length === 0
+    callPath.service.spec.publishNotReadyAddresses !== true ||
+    Object.keys(callPath.service.spec.selector).length === 0
   )
     return false;
-  const pods = readyPodsOf(route, need(route.backend.pods));
+  const pods = readyPodsOf(callPath, need(callPath.backend.pods));
   return (
     pods.length > 0 &&
     pods.every(
@@ -65,10 +65,10 @@ function listsOnlyDeadPods(route: Route): boolean {
 }
 
 /** Until this has run, scaling up or rolling out a cure is refused by the webhook itself. */
-function wayOutOfDeadlock(target: Target, route: Route, snapshot: Snapshot): string | undefined {
+function wayOutOfDeadlock(target: Target, callPath: CallPath, snapshot: Snapshot): string | undefined {
   if (target.type === 'conversion' || target.webhook.matchConditions.length > 0) return undefined;
   try {
-    return gatedOwnWrite(target.webhook, route, snapshot) && exemptItself(target, route, snapshot);
+    return gatedOwnWrite(target.webhook, callPath, snapshot) && exemptItself(target, callPath, snapshot);
   } catch (error) {
     // The outage stands without this detail, and gates-itself records the gap.
     if (error instanceof UnreadSource) return undefined;

@@ -1,5 +1,5 @@
 import type { Service } from '../../../model/snapshot/backend.ts';
-import { routeOf } from '../../analysis/call-path.ts';
+import { callPathOf } from '../../analysis/call-path.ts';
 import { patchService } from '../../analysis/commands.ts';
 import type { TargetRule } from '../../target-rule.ts';
 
@@ -12,22 +12,22 @@ export const portMissing: TargetRule = {
     "The port that is called must be a `port` of the Service; a `targetPort` does not count. The finding gives a patch when it is clear which of the Service's ports was meant.",
 
   check(target, { snapshot }) {
-    const route = routeOf(target, snapshot);
+    const callPath = callPathOf(target, snapshot);
     // An ExternalName Service needs no ports, and has a rule of its own.
-    if (!route || route.port || route.service.spec.type === 'ExternalName') return undefined;
+    if (!callPath || callPath.port || callPath.service.spec.type === 'ExternalName') return undefined;
 
-    const called = route.reference.port;
-    const { ports } = route.service.spec;
+    const called = callPath.reference.port;
+    const { ports } = callPath.service.spec;
     const offered =
       ports.map(({ name, port }) => (name ? `${port} (${name})` : port)).join(', ') || 'no port';
     const meant = intendedPort(ports, called);
     const mixUp = meant?.targetPort === called ? ` ${called} is the pod's port, not the Service's.` : '';
     return {
-      summary: `Service ${route.name} has no port ${called}.`,
-      cause: `Calls go to port ${called} of Service ${route.name}, which offers ${offered}.${mixUp}`,
+      summary: `Service ${callPath.name} has no port ${called}.`,
+      cause: `Calls go to port ${called} of Service ${callPath.name}, which offers ${offered}.${mixUp}`,
       evidence: [
         { field: `${target.field}.service.port`, value: String(called) },
-        { field: `Service ${route.name} spec.ports`, value: offered },
+        { field: `Service ${callPath.name} spec.ports`, value: offered },
       ],
       fix: meant
         ? { commands: [patchService(target, { port: meant.port })] }

@@ -1,4 +1,4 @@
-import { routeOf } from '../../analysis/call-path.ts';
+import { callPathOf } from '../../analysis/call-path.ts';
 import type { TargetRule } from '../../target-rule.ts';
 
 export const serviceType: TargetRule = {
@@ -9,13 +9,13 @@ export const serviceType: TargetRule = {
     'Headless and selectorless Services work.',
 
   check(target, { snapshot }) {
-    const route = routeOf(target, snapshot);
-    if (route?.service.spec.type !== 'ExternalName') return undefined;
-    const host = route.service.spec.externalName ?? '';
+    const callPath = callPathOf(target, snapshot);
+    if (callPath?.service.spec.type !== 'ExternalName') return undefined;
+    const host = callPath.service.spec.externalName ?? '';
     return {
-      summary: `Service ${route.name} is of type ExternalName.`,
-      cause: `Service ${route.name} is only a DNS alias for ${host}. The EKS control plane dials endpoints, and refuses it as an unsupported service type.`,
-      evidence: [{ field: `Service ${route.name} spec.type`, value: 'ExternalName' }],
+      summary: `Service ${callPath.name} is of type ExternalName.`,
+      cause: `Service ${callPath.name} is only a DNS alias for ${host}. The EKS control plane dials endpoints, and refuses it as an unsupported service type.`,
+      evidence: [{ field: `Service ${callPath.name} spec.type`, value: 'ExternalName' }],
       fix: {
         advice: `Name the Service behind ${host} directly or, if it is outside the cluster, use clientConfig.url. The certificate must be valid for the new name.`,
       },

@@ -4,7 +4,7 @@ import { need } from '../../../model/snapshot/source.ts';
 import { operatorOfConfiguration, operatorOfCrd } from '../../../products/operators.ts';
 import { isValidAt, parseBundle } from '../../analysis/ca-bundle.ts';
 import { classifyCallError } from '../../analysis/call-errors.ts';
-import { endpointsOf, routeOf, targetPortOn, type Route } from '../../analysis/call-path.ts';
+import { endpointsOf, callPathOf, targetPortOn, type CallPath } from '../../analysis/call-path.ts';
 import { areComparable, containersOf, imageRelease, labelledRelease } from '../../analysis/release.ts';
 import { staleCaOf } from '../../analysis/stale-ca.ts';
 import { fullName, type Target } from '../../analysis/target.ts';
@@ -34,11 +34,11 @@ export const versionSkew: TargetRule = {
     'the chart. Where nothing fails, a difference in the patch number alone passes.',
 
   check(target, context) {
-    const route = routeOf(target, context.snapshot);
-    const skew = route && skewOf(target, route);
-    if (!route || !skew) return undefined;
+    const callPath = callPathOf(target, context.snapshot);
+    const skew = callPath && skewOf(target, callPath);
+    if (!callPath || !skew) return undefined;
     const { workload, image, chart, running } = skew;
-    const symptom = knownSymptom(target, skew, context) ?? likelySymptom(target, skew, route, context);
+    const symptom = knownSymptom(target, skew, context) ?? likelySymptom(target, skew, callPath, context);
     if (symptom === undefined && differsInPatchOnly(skew)) return undefined;
     return {
       ...(symptom === undefined && {
@@ -59,8 +59,8 @@ export const versionSkew: TargetRule = {
   },
 };
 
-function skewOf(target: Target, route: Route): Skew | undefined {
-  const workloads = need(route.backend.workloads);
+function skewOf(target: Target, callPath: CallPath): Skew | undefined {
+  const workloads = need(callPath.backend.workloads);
   const [workload] = workloads;
   // Several workloads are a canary, or a selector that is too wide.
   if (!workload || workloads.length > 1) return undefined;
@@ -70,7 +70,7 @@ function skewOf(target: Target, route: Route): Skew | undefined {
   // A caller that is older than its workload is a leftover, which has a rule of its own.
   const chart = callers !== undefined && (own === undefined || gt(callers, own)) ? callers : own;
   const containers = containersOf(workload);
-  const port = targetPortOn(workload.spec.template.spec, route);
+  const port = targetPortOn(workload.spec.template.spec, callPath);
   const { image = '' } =
     containers.find(({ ports }) => ports.some(({ containerPort }) => containerPort === port)) ??
     containers[0] ??
@@ -104,17 +104,17 @@ function knownSymptom(target: Target, { chart, running }: Skew, context: Context
 }
 
 /** Many clusters override an image and are fine, so the skew is blamed only where nothing else explains the failure. */
-function likelySymptom(target: Target, skew: Skew, route: Route, context: Context): string | undefined {
+function likelySymptom(target: Target, skew: Skew, callPath: CallPath, context: Context): string | undefined {
   const testimony = testimonyOf(target, context);
   const kind = testimony.errors.map(classifyCallError).find(Boolean)?.kind;
   if (kind === 'path-not-served' && hasOnlyFailed(testimony)) return NOT_SERVED;
-  if (differsInPatchOnly(skew) || !endpointsOf(route).some(({ ready }) => ready)) return undefined;
+  if (differsInPatchOnly(skew) || !endpointsOf(callPath).some(({ ready }) => ready)) return undefined;
   if (hasEmptyBundle(target)) {
     const isInjected = Object.keys(target.metadata.annotations).some((key) =>
       key.startsWith('cert-manager.io/'),
     );
     // A manifest that lacks its path too is one that the controller itself is meant to complete.
-    return route.reference.path === undefined && !isInjected
+    return callPath.reference.path === undefined && !isInjected
       ? 'That is the likely reason why the path and caBundle are missing: the controller has not written them in.'
       : undefined;
   }

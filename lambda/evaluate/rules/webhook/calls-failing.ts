@@ -39,11 +39,11 @@ export function callsFailing(causes: readonly TargetRule[]): TargetRule {
       if (!fault || 'notTested' in fault) return fault;
 
       const isBroken = isBrokenIn(context);
-      const namesakes = testimony.namesakes.length > 0 && !isBroken(target) ? testimony.namesakes : [];
-      if (namesakes.some(isBroken))
+      const sameNamed = testimony.sameNamed.length > 0 && !isBroken(target) ? testimony.sameNamed : [];
+      if (sameNamed.some(isBroken))
         return notTested('its counters are shared with a broken webhook of the same name');
       if (testimony.state !== 'failing') return fault;
-      const elsewhere = namesakes.filter(
+      const elsewhere = sameNamed.filter(
         ({ clientConfig }) => JSON.stringify(clientConfig) !== JSON.stringify(target.clientConfig),
       );
       return {
@@ -55,9 +55,9 @@ export function callsFailing(causes: readonly TargetRule[]): TargetRule {
 }
 
 function explainsFailures(target: AdmissionTarget, causes: readonly TargetRule[], context: Context): boolean {
-  const { state, basis, namesakes } = testimonyOf(target, context);
+  const { state, basis, sameNamed } = testimonyOf(target, context);
   return (
-    (state === 'failing' && basis !== 'counters' && namesakes.length === 0) ||
+    (state === 'failing' && basis !== 'counters' && sameNamed.length === 0) ||
     causes.some(({ check }) => {
       const fault = check(target, context);
       return fault !== undefined && !('notTested' in fault) && fault.severity !== 'low';
@@ -65,10 +65,10 @@ function explainsFailures(target: AdmissionTarget, causes: readonly TargetRule[]
   );
 }
 
-function oneOfSeveral({ webhook }: AdmissionTarget, namesakes: AdmissionTarget[]): Partial<Fault> {
+function oneOfSeveral({ webhook }: AdmissionTarget, sameNamed: AdmissionTarget[]): Partial<Fault> {
   return {
     severity: 'medium',
-    summary: `Calls to ${webhook.name} fail, here or in ${inWords(namesakes.map(({ resource }) => resource.name))}.`,
+    summary: `Calls to ${webhook.name} fail, here or in ${inWords(sameNamed.map(({ resource }) => resource.name))}.`,
     cause: `Calls to a webhook named ${webhook.name} fail. Several configurations use that name, and the evidence cannot say which.`,
     fix: { advice: 'The command below tells them apart.' },
   };

@@ -2,7 +2,7 @@ import { isLive } from '../../../model/snapshot/live-pod.ts';
 import type { Snapshot } from '../../../model/snapshot/snapshot.ts';
 import { need } from '../../../model/snapshot/source.ts';
 import type { Webhook } from '../../../model/snapshot/webhook.ts';
-import { routeOf, type Route } from '../../analysis/call-path.ts';
+import { callPathOf, type CallPath } from '../../analysis/call-path.ts';
 import { excludeNamespaces } from '../../analysis/commands.ts';
 import { hedged, intercepts, type Write } from '../../analysis/intercepts.ts';
 import type { AdmissionTarget } from '../../analysis/target.ts';
@@ -18,26 +18,26 @@ export const gatesItself: TargetRule = {
 
   check(target, { snapshot }) {
     if (target.type === 'conversion') return undefined;
-    const route = target.webhook.failurePolicy === 'Fail' ? routeOf(target, snapshot) : undefined;
-    if (!route) return undefined;
-    const gated = gatedOwnWrite(target.webhook, route, snapshot);
+    const callPath = target.webhook.failurePolicy === 'Fail' ? callPathOf(target, snapshot) : undefined;
+    if (!callPath) return undefined;
+    const gated = gatedOwnWrite(target.webhook, callPath, snapshot);
     if (!gated) return undefined;
     const { severity, evidence } = hedged(target.webhook);
     return {
       severity,
       summary: `Webhook ${target.webhook.name} gates its own pods.`,
-      cause: `The webhook served by ${route.name} fails closed, and its selectors do not exclude its own pods.`,
+      cause: `The webhook served by ${callPath.name} fails closed, and its selectors do not exclude its own pods.`,
       impact:
         'If all its pods go down together, their replacements are refused: a deadlock that only changing or deleting the webhook ends.',
       evidence: [
         {
           field: `webhooks[${target.webhook.name}]`,
-          value: `failurePolicy Fail, matches ${gated.operation} ${gated.resource} in ${route.reference.namespace}`,
+          value: `failurePolicy Fail, matches ${gated.operation} ${gated.resource} in ${callPath.reference.namespace}`,
         },
         ...evidence,
       ],
       fix: {
-        commands: [exemptItself(target, route, snapshot)],
+        commands: [exemptItself(target, callPath, snapshot)],
         advice: 'This exempts everything in those namespaces, so limit who may write to them.',
         verify: 'eks-webhook-auditor audit',
       },
@@ -48,7 +48,7 @@ export const gatesItself: TargetRule = {
 /** The first step on a new pod's way to ready that the webhook would refuse while it is down. */
 export function gatedOwnWrite(
   webhook: Webhook,
-  { reference: { namespace }, backend }: Route,
+  { reference: { namespace }, backend }: CallPath,
   snapshot: Snapshot,
 ): Write | undefined {
   if (webhook.failurePolicy !== 'Fail') return undefined;
@@ -64,6 +64,6 @@ export function gatedOwnWrite(
     .find((write) => intercepts(webhook, write, snapshot));
 }
 
-export function exemptItself(target: AdmissionTarget, { reference }: Route, snapshot: Snapshot): string {
+export function exemptItself(target: AdmissionTarget, { reference }: CallPath, snapshot: Snapshot): string {
   return excludeNamespaces(target, [reference.namespace, ...gatedSystemNamespaces(target.webhook, snapshot)]);
 }

@@ -5,7 +5,7 @@ import type { Snapshot } from '../../../model/snapshot/snapshot.ts';
 import { need } from '../../../model/snapshot/source.ts';
 import type { Webhook } from '../../../model/snapshot/webhook.ts';
 import { inWords } from '../../../text.ts';
-import { routeOf } from '../../analysis/call-path.ts';
+import { callPathOf } from '../../analysis/call-path.ts';
 import { excludeNamespaces } from '../../analysis/commands.ts';
 import { hedged, intercepts, LEADER_ELECTION, type Write } from '../../analysis/intercepts.ts';
 import type { TargetRule } from '../../target-rule.ts';
@@ -50,15 +50,15 @@ export const gatesSystem: TargetRule = {
 
   check(target, { snapshot }) {
     if (target.type === 'conversion' || target.webhook.failurePolicy !== 'Fail') return undefined;
-    const route = routeOf(target, snapshot);
+    const callPath = callPathOf(target, snapshot);
     // A missing Service is the greater problem.
-    if (target.clientConfig.service && !route) return undefined;
+    if (target.clientConfig.service && !callPath) return undefined;
     const gated = VITAL_WRITES.filter(({ write }) => intercepts(target.webhook, write, snapshot));
     if (gated.length === 0) return undefined;
 
     // A Service with no selector leads out of the cluster, as a URL does.
-    const runsInside = route !== undefined && Object.keys(route.service.spec.selector).length > 0;
-    const pods = runsInside ? need(route.backend.pods).filter(isLive) : [];
+    const runsInside = callPath !== undefined && Object.keys(callPath.service.spec.selector).length > 0;
+    const pods = runsInside ? need(callPath.backend.pods).filter(isLive) : [];
     const needsCni =
       snapshot.cluster.autoMode !== true &&
       !pods.some((pod) => pod.spec.hostNetwork === true || isOnFargate(pod));

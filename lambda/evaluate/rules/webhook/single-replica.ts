@@ -1,5 +1,5 @@
 import { need } from '../../../model/snapshot/source.ts';
-import { routeOf } from '../../analysis/call-path.ts';
+import { callPathOf } from '../../analysis/call-path.ts';
 import { scopeOf } from '../../analysis/consequence.ts';
 import { fullName } from '../../analysis/target.ts';
 import type { TargetRule } from '../../target-rule.ts';
@@ -17,8 +17,8 @@ export const singleReplica: TargetRule = {
       target.webhook.rules.length === 0
     )
       return undefined;
-    const route = routeOf(target, snapshot);
-    const [workload, ...others] = route ? need(route.backend.workloads) : [];
+    const callPath = callPathOf(target, snapshot);
+    const [workload, ...others] = callPath ? need(callPath.backend.workloads) : [];
     if (workload?.spec.replicas !== 1 || others.length > 0) return undefined;
     const name = `${workload.kind} ${fullName(workload.metadata)}`;
     return {

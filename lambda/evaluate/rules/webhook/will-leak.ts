@@ -1,6 +1,6 @@
 import satisfies from 'semver/functions/satisfies.js';
 import { operatorOfConfiguration } from '../../../products/operators.ts';
-import { routeOf } from '../../analysis/call-path.ts';
+import { callPathOf } from '../../analysis/call-path.ts';
 import { deleteCommand } from '../../analysis/commands.ts';
 import { installEvidence, installOf, webhooksAreOff } from '../../analysis/install.ts';
 import { installerOf } from '../../analysis/installer.ts';
@@ -20,7 +20,7 @@ export const willLeak: TargetRule = {
     const install = known && owner && installOf(known.operator, snapshot, target);
     if (!known || !owner || !install || !satisfies(install.release, known.shipped)) return undefined;
     // It has leaked already.
-    if (webhooksAreOff(install, routeOf(target, snapshot))) return undefined;
+    if (webhooksAreOff(install, callPathOf(target, snapshot))) return undefined;
     const dropped = `${install.operator.name} ${/<(\S+)/.exec(known.shipped)?.[1] ?? ''}`;
     const installer = installerOf(target.metadata);
     return {
