@@ -4,8 +4,8 @@ import { allowDistantEndpoints } from '../lambda/connections.ts';
 import { codeOf, InputError, messageOf } from '../lambda/errors.ts';
 import { printable } from '../lambda/text.ts';
 import { TOOL_NAME } from '../lambda/version.ts';
-import { EXIT } from './exit-codes.ts';
 import { createProgram } from './program.ts';
+import { EXIT } from './usage/exit-codes.ts';
 
 allowDistantEndpoints();
 

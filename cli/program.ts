@@ -19,7 +19,7 @@ import {
   withClusterOptions,
   withStoreOptions,
   type ClusterOptions,
-} from './options.ts';
+} from './usage/options.ts';
 
 /** Each command is imported when it is called, so that `audit` does not load the AWS SDK. */
 export function createProgram(): Command {

@@ -4,12 +4,12 @@ import type { Severity } from '../../lambda/model/finding.ts';
 import type { Snapshot } from '../../lambda/model/snapshot/snapshot.ts';
 import type { KubeTarget } from '../../lambda/render/context.ts';
 import { printable } from '../../lambda/text.ts';
-import { exitCodeFor } from '../exit-codes.ts';
 import { withCluster } from '../kubeconfig/with-cluster.ts';
-import type { ClusterOptions } from '../options.ts';
 import { renderCluster } from '../render/cluster.ts';
 import { print, printJson } from '../render/terminal.ts';
-import { readSnapshot, writeSnapshot } from '../snapshot-file.ts';
+import { readSnapshot, writeSnapshot } from '../stored/snapshot-file.ts';
+import { exitCodeFor } from '../usage/exit-codes.ts';
+import type { ClusterOptions } from '../usage/options.ts';
 
 export interface AuditOptions extends ClusterOptions {
   snapshot?: string;

@@ -1,9 +1,9 @@
 import { examineFromHere, examineThroughStack } from '../doctor/examine.ts';
 import { showProgress } from '../doctor/progress.ts';
-import { EXIT } from '../exit-codes.ts';
-import { configOrStack, type HubOptions } from '../options.ts';
 import { renderExamination } from '../render/examination.ts';
 import { print, printJson } from '../render/terminal.ts';
+import { EXIT } from '../usage/exit-codes.ts';
+import { configOrStack, type HubOptions } from '../usage/options.ts';
 
 export interface DoctorOptions extends HubOptions {
   format: 'text' | 'json';

@@ -2,12 +2,12 @@ import { createReadStream } from 'node:fs';
 import { InputError } from '../../lambda/errors.ts';
 import { fileError } from '../../lambda/input/text-file.ts';
 import { oneLine } from '../../lambda/text.ts';
-import { EXIT } from '../exit-codes.ts';
 import { linesOf } from '../explain/lines.ts';
 import { explainLines, type Entry } from '../explain/tally.ts';
-import type { ClusterOptions } from '../options.ts';
 import { renderExplanation, type CheckedEntry } from '../render/explanation.ts';
 import { print, printJson } from '../render/terminal.ts';
+import { EXIT } from '../usage/exit-codes.ts';
+import type { ClusterOptions } from '../usage/options.ts';
 
 export interface ExplainOptions extends ClusterOptions {
   format: 'text' | 'json';

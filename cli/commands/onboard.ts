@@ -9,11 +9,11 @@ import { unique } from '../../lambda/lists.ts';
 import { standardRbac, toManifest } from '../../lambda/products/rbac.ts';
 import { oneLine } from '../../lambda/text.ts';
 import { TOOL_NAME } from '../../lambda/version.ts';
-import { EXIT } from '../exit-codes.ts';
 import { asAwsCli } from '../onboard/aws-cli.ts';
 import { asEksctl } from '../onboard/eksctl.ts';
-import { newcomerOf, type Newcomer } from '../onboard/target.ts';
+import { newcomerOf, type Newcomer } from '../onboard/newcomer.ts';
 import { asTerraform } from '../onboard/terraform.ts';
+import { EXIT } from '../usage/exit-codes.ts';
 
 const RENDERERS = { 'aws-cli': asAwsCli, terraform: asTerraform, eksctl: asEksctl };
 

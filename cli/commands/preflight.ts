@@ -4,9 +4,7 @@ import { InputError } from '../../lambda/errors.ts';
 import type { Severity } from '../../lambda/model/finding.ts';
 import { read } from '../../lambda/model/snapshot/source.ts';
 import type { KubeTarget } from '../../lambda/render/context.ts';
-import { EXIT, exitCodeFor } from '../exit-codes.ts';
 import { withCluster } from '../kubeconfig/with-cluster.ts';
-import type { ClusterOptions, StoreOptions } from '../options.ts';
 import type { Manifests } from '../preflight/manifests.ts';
 import { predict, type Prediction } from '../preflight/predict.ts';
 import { readinessOf, type PreflightReport } from '../preflight/readiness.ts';
@@ -15,7 +13,9 @@ import { renderedManifests, unrenderedNotes } from '../preflight/unrendered.ts';
 import { renderMarkdown } from '../render/preflight-markdown.ts';
 import { renderText } from '../render/preflight-text.ts';
 import { print, printJson } from '../render/terminal.ts';
-import { readSnapshot } from '../snapshot-file.ts';
+import { readSnapshot } from '../stored/snapshot-file.ts';
+import { EXIT, exitCodeFor } from '../usage/exit-codes.ts';
+import type { ClusterOptions, StoreOptions } from '../usage/options.ts';
 
 export interface PreflightOptions extends ClusterOptions, StoreOptions {
   filename: string[];
@@ -102,7 +102,7 @@ async function forCluster(manifests: Manifests, options: PreflightOptions): Prom
 
 async function forFleet(manifests: Manifests, options: PreflightOptions): Promise<Answer> {
   const [{ storesFrom }, { judgeStored }] = await Promise.all([
-    import('../stores.ts'),
+    import('../stored/stores.ts'),
     import('../preflight/stored-snapshots.ts'),
   ]);
   const stores = await storesFrom(options);

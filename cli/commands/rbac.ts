@@ -8,7 +8,7 @@ import {
   toManifest,
 } from '../../lambda/products/rbac.ts';
 import { withCluster } from '../kubeconfig/with-cluster.ts';
-import type { ClusterOptions } from '../options.ts';
+import type { ClusterOptions } from '../usage/options.ts';
 
 export async function rbac(options: ClusterOptions): Promise<void> {
   const isGivenCluster = options.kubeconfig !== undefined || options.context !== undefined;

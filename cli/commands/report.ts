@@ -8,9 +8,9 @@ import { selectionOf, type SelectionOptions } from '../../lambda/evidence/report
 import { noEvidenceInWords } from '../../lambda/evidence/report/words.ts';
 import { counted, oneLine } from '../../lambda/text.ts';
 import { TOOL_NAME } from '../../lambda/version.ts';
-import { EXIT } from '../exit-codes.ts';
-import type { StoreOptions } from '../options.ts';
-import { storesFrom } from '../stores.ts';
+import { storesFrom } from '../stored/stores.ts';
+import { EXIT } from '../usage/exit-codes.ts';
+import type { StoreOptions } from '../usage/options.ts';
 
 const RENDERERS = { html: renderHtml, csv: renderCsv, json: renderJson };
 

@@ -4,10 +4,10 @@ import { testAlertAnswerSchema, type TestAlertAnswer } from '../../lambda/job/do
 import { tryRoutes } from '../../lambda/job/test-alert.ts';
 import { awsPublisher } from '../../lambda/publish/aws-publisher.ts';
 import { oneLine } from '../../lambda/text.ts';
-import { invokeTask, stackOutputs } from '../deployed-stack.ts';
-import { EXIT } from '../exit-codes.ts';
-import { configOrStack, type HubOptions } from '../options.ts';
 import { print } from '../render/terminal.ts';
+import { invokeTask, stackOutputs } from '../stored/deployed-stack.ts';
+import { EXIT } from '../usage/exit-codes.ts';
+import { configOrStack, type HubOptions } from '../usage/options.ts';
 
 export type TestAlertOptions = HubOptions;
 

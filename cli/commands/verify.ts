@@ -3,11 +3,11 @@ import type { Config } from '../../lambda/config/config.ts';
 import { keyFromFile, keyFromKms, type TrustedKey } from '../../lambda/evidence/verify/trusted-key.ts';
 import { verifyStore } from '../../lambda/evidence/verify/verify-store.ts';
 import { validate } from '../../lambda/input/validate.ts';
-import { EXIT } from '../exit-codes.ts';
-import type { StoreOptions } from '../options.ts';
 import { print, printJson } from '../render/terminal.ts';
 import { renderVerification } from '../render/verification.ts';
-import { storesFrom } from '../stores.ts';
+import { storesFrom } from '../stored/stores.ts';
+import { EXIT } from '../usage/exit-codes.ts';
+import type { StoreOptions } from '../usage/options.ts';
 
 export interface VerifyOptions extends StoreOptions {
   publicKey?: string;

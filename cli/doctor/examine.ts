@@ -8,7 +8,7 @@ import { checkCluster } from '../../lambda/job/doctor/check-cluster.ts';
 import type { Checkup } from '../../lambda/job/doctor/checkup.ts';
 import { explainScope } from '../../lambda/job/doctor/explain.ts';
 import { batchAnswerSchema, planAnswerSchema } from '../../lambda/job/doctor/protocol.ts';
-import { invokeTask, stackOutputs } from '../deployed-stack.ts';
+import { invokeTask, stackOutputs } from '../stored/deployed-stack.ts';
 import type { Progress } from './progress.ts';
 
 const CLUSTERS_IN_FLIGHT = 10;

@@ -1,4 +1,4 @@
-import { stripColour } from '../strip-colour.ts';
+import { stripColour } from './strip-colour.ts';
 import { timeOf, type LogTime } from './timestamp.ts';
 
 /** A longer message is cut here, so that a box that never closes cannot make memory grow. */

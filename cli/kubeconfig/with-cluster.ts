@@ -8,7 +8,7 @@ import { createClient, type Client } from '../../lambda/collect/kubernetes/clien
 import type { Connection, Headers } from '../../lambda/collect/kubernetes/transport.ts';
 import type { Cluster } from '../../lambda/model/snapshot/cluster.ts';
 import type { KubeTarget } from '../../lambda/render/context.ts';
-import type { ClusterOptions } from '../options.ts';
+import type { ClusterOptions } from '../usage/options.ts';
 import { runExecPlugin } from './exec-plugin.ts';
 import { loadContext, type KubeContext } from './load.ts';
 import { toCluster, toUser } from './translate.ts';

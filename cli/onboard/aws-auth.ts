@@ -2,7 +2,7 @@ import { stringify } from 'yaml';
 import { withoutPath } from '../../lambda/evaluate/analysis/onboarding.ts';
 import { AUDITOR_GROUP } from '../../lambda/products/rbac.ts';
 import { TOOL_NAME } from '../../lambda/version.ts';
-import type { Newcomer } from './target.ts';
+import type { Newcomer } from './newcomer.ts';
 
 export function awsAuthRow({ roleArn }: Newcomer): { rolearn: string; username: string; groups: string[] } {
   return { rolearn: withoutPath(roleArn), username: TOOL_NAME, groups: [AUDITOR_GROUP] };

@@ -1,7 +1,7 @@
 import { createAccessEntry } from '../../lambda/evaluate/analysis/onboarding.ts';
 import { sh } from '../../lambda/model/shell.ts';
 import { awsAuthComment } from './aws-auth.ts';
-import type { Newcomer } from './target.ts';
+import type { Newcomer } from './newcomer.ts';
 
 // The AWS CLI finds a cluster by name, so without the check it could change a namesake in another account.
 const PREAMBLE = `#!/usr/bin/env bash

@@ -1,7 +1,7 @@
 import { stringify } from 'yaml';
 import { AUDITOR_GROUP } from '../../lambda/products/rbac.ts';
 import { awsAuthRow } from './aws-auth.ts';
-import type { Newcomer } from './target.ts';
+import type { Newcomer } from './newcomer.ts';
 
 /** YAML documents. eksctl takes one cluster to a file, so each says where it goes. */
 export function asEksctl(newcomers: Newcomer[], rbac: string): string {

@@ -1,7 +1,7 @@
 import { unique } from '../../lambda/lists.ts';
 import { AUDITOR_GROUP } from '../../lambda/products/rbac.ts';
 import { awsAuthComment } from './aws-auth.ts';
-import type { Newcomer } from './target.ts';
+import type { Newcomer } from './newcomer.ts';
 
 const RBAC_OUTPUT = 'eks_webhook_auditor_rbac';
 

@@ -1,6 +1,6 @@
 import { chartRelease } from '../../lambda/evaluate/analysis/release.ts';
 import { fullName } from '../../lambda/evaluate/analysis/target.ts';
-import { memoize } from '../../lambda/memoize.ts';
+import { lookupBy, memoize } from '../../lambda/memoize.ts';
 import type { Resource } from '../../lambda/model/finding.ts';
 import { configurationResource } from '../../lambda/model/resources.ts';
 import type { Workload } from '../../lambda/model/snapshot/backend.ts';
@@ -11,7 +11,7 @@ import type { WebhookConfiguration } from '../../lambda/model/snapshot/webhook.t
 import type { Operator } from '../../lambda/products/operator.ts';
 import { operatorOfConfiguration } from '../../lambda/products/operators.ts';
 import { fateOf, trackerOf, type Fate } from './fate.ts';
-import { backendNamed, metadataNamed, serviceNamed } from './lookup.ts';
+import { backendNamed, metadataNamed, resourceKey, serviceNamed } from './lookup.ts';
 import type { Manifests } from './manifests.ts';
 
 const INSTANCE = 'app.kubernetes.io/instance';
@@ -83,4 +83,10 @@ export function isOfThisRelease(metadata: Metadata, manifests: Manifests): boole
 
 function releaseNameOf({ labels, annotations }: Metadata): string | undefined {
   return annotations['meta.helm.sh/release-name'] ?? labels[INSTANCE];
+}
+
+const leftoversByResource = lookupBy(({ resource }: Leftover) => resourceKey(resource));
+
+export function leftoverOf(leftovers: Leftover[], resource: Resource): Leftover | undefined {
+  return leftoversByResource(leftovers, resourceKey(resource))[0];
 }

@@ -6,7 +6,6 @@ import type { Crd } from '../../lambda/model/snapshot/crd.ts';
 import type { Metadata } from '../../lambda/model/snapshot/metadata.ts';
 import type { Snapshot } from '../../lambda/model/snapshot/snapshot.ts';
 import { ifRead } from '../../lambda/model/snapshot/source.ts';
-import type { Leftover } from './leftovers.ts';
 
 // Each list is indexed on first use, which keeps laying manifests over a snapshot linear.
 
@@ -16,7 +15,6 @@ const objectsByName = lookupBy(({ metadata }: { metadata: Metadata }) => fullNam
 const servicesByName = lookupBy(({ metadata }: Service) => fullName(metadata));
 const crdsByName = lookupBy(({ metadata }: Crd) => metadata.name);
 const backendsByName = lookupBy<Backend>(fullName);
-const leftoversByResource = lookupBy(({ resource }: Leftover) => resourceKey(resource));
 
 export const workloadsIn = lookupBy(({ metadata }: Workload) => metadata.namespace ?? '');
 
@@ -42,8 +40,4 @@ export function crdNamed({ crds }: Snapshot, name: string): Crd | undefined {
 
 export function backendNamed({ backends }: Snapshot, name: Name): Backend | undefined {
   return backendsByName(backends, fullName(name))[0];
-}
-
-export function leftoverOf(leftovers: Leftover[], resource: Resource): Leftover | undefined {
-  return leftoversByResource(leftovers, resourceKey(resource))[0];
 }

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { endpointsOf, callPathOf, type CallPath } from '../../lambda/evaluate/analysis/call-path.ts';
-import { reachesKubelet } from '../../lambda/evaluate/rules/target/kubelet-port.ts';
+import { reachesKubelet } from '../../lambda/evaluate/analysis/kubelet.ts';
 import type { ApiService } from '../../lambda/model/snapshot/api-service.ts';
 import type { Snapshot } from '../../lambda/model/snapshot/snapshot.ts';
 import { ifRead } from '../../lambda/model/snapshot/source.ts';

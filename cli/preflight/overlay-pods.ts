@@ -1,4 +1,4 @@
-import { isOnFargate } from '../../lambda/evaluate/rules/target/kubelet-port.ts';
+import { isOnFargate } from '../../lambda/evaluate/analysis/kubelet.ts';
 import { memoize } from '../../lambda/memoize.ts';
 import type { EndpointSlice, Pod, Service, Workload } from '../../lambda/model/snapshot/backend.ts';
 import type { Labels } from '../../lambda/model/snapshot/metadata.ts';

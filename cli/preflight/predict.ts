@@ -1,8 +1,8 @@
 import { parseBundle } from '../../lambda/evaluate/analysis/ca-bundle.ts';
 import { deleteCommand } from '../../lambda/evaluate/analysis/commands.ts';
+import { findingId } from '../../lambda/evaluate/analysis/finding-id.ts';
 import { listedTargets, namespaceOf } from '../../lambda/evaluate/analysis/target.ts';
 import { evaluate } from '../../lambda/evaluate/evaluate.ts';
-import { findingId } from '../../lambda/evaluate/finding-id.ts';
 import { invalidUpdate } from '../../lambda/evaluate/rules/conversion/update-refused.ts';
 import { skippedSteps } from '../../lambda/evaluate/rules/operator/skips-step.ts';
 import { refusedUpdate } from '../../lambda/evaluate/rules/stored-versions/update-refused.ts';

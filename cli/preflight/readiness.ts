@@ -1,4 +1,4 @@
-import { EXIT } from '../exit-codes.ts';
+import { EXIT } from '../usage/exit-codes.ts';
 import type { Prediction } from './predict.ts';
 
 export type Readiness = 'ready' | 'not ready' | 'unknown';

@@ -3,8 +3,8 @@ import type { Finding } from '../../lambda/model/finding.ts';
 import type { Metadata } from '../../lambda/model/snapshot/metadata.ts';
 import type { Snapshot } from '../../lambda/model/snapshot/snapshot.ts';
 import { ifRead } from '../../lambda/model/snapshot/source.ts';
-import type { Leftover } from './leftovers.ts';
-import { leftoverOf, metadataNamed } from './lookup.ts';
+import { leftoverOf, type Leftover } from './leftovers.ts';
+import { metadataNamed } from './lookup.ts';
 import type { Manifests } from './manifests.ts';
 import { NOT_RECORDED } from './overlay-backend.ts';
 

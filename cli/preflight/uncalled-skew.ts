@@ -1,3 +1,4 @@
+import { findingId } from '../../lambda/evaluate/analysis/finding-id.ts';
 import {
   areComparable,
   containersOf,
@@ -5,7 +6,6 @@ import {
   labelledRelease,
 } from '../../lambda/evaluate/analysis/release.ts';
 import { fullName } from '../../lambda/evaluate/analysis/target.ts';
-import { findingId } from '../../lambda/evaluate/finding-id.ts';
 import type { Finding, Resource } from '../../lambda/model/finding.ts';
 import type { Workload } from '../../lambda/model/snapshot/backend.ts';
 import type { Snapshot } from '../../lambda/model/snapshot/snapshot.ts';

@@ -3,8 +3,8 @@ import { groupBy, unique, type NonEmpty } from '../lists.ts';
 import { worstFirst, type Evidence, type Finding, type Resource } from '../model/finding.ts';
 import type { Gap } from '../model/result.ts';
 import { UnreadSource } from '../model/snapshot/source.ts';
-import { findingId } from './finding-id.ts';
-import type { Chain, Context, Problem, Suite } from './rule.ts';
+import { findingId } from './analysis/finding-id.ts';
+import type { Chain, Context, Problem, Suite } from './analysis/rule.ts';
 
 export interface Judgement {
   findings: Finding[];

@@ -3,9 +3,10 @@ import type { Audit, Resource } from '../model/finding.ts';
 import { clusterSubjects } from './analysis/cluster-subject.ts';
 import { crdSubjects } from './analysis/crd-subject.ts';
 import { operatorSubjects } from './analysis/operator-subject.ts';
+import type { Context, RuleText, Suite } from './analysis/rule.ts';
+import { forAudit } from './analysis/target-rule.ts';
 import { admissionTargets, conversionTargets } from './analysis/target.ts';
 import { judge, type Judgement } from './judge.ts';
-import type { Context, RuleText, Suite } from './rule.ts';
 import { apiServiceSubjects, apiServiceUnavailable } from './rules/apiservice/unavailable.ts';
 import { apiServiceUntrusted } from './rules/apiservice/untrusted.ts';
 import { conversionFailing } from './rules/conversion/failing.ts';
@@ -49,7 +50,6 @@ import { singleReplica } from './rules/webhook/single-replica.ts';
 import { slow } from './rules/webhook/slow.ts';
 import { stallsElection } from './rules/webhook/stalls-election.ts';
 import { willLeak } from './rules/webhook/will-leak.ts';
-import { forAudit } from './target-rule.ts';
 
 interface RegisteredSuite {
   audit: Audit;

@@ -6,7 +6,7 @@ import { backlogOf, catchUp, delayNotice } from './backlog.ts';
 import { renderEmail } from './channels/email/email.ts';
 import { eventMessages } from './channels/events/events.ts';
 import { renderSlack } from './channels/slack/render.ts';
-import { hasNews } from './headline.ts';
+import { hasNews } from './layout/headline.ts';
 
 /** Puts a digest, and any backlog of its route, in the route's form. A route with no news gets nothing. */
 export function compose(

@@ -84,3 +84,7 @@ export function reinjectCa({ metadata: { annotations } }: Pick<Target, 'metadata
       'Leave caBundle out of the applied manifest, and have the certificate renewed and injected automatically.',
   };
 }
+
+export function hasEmptyBundle({ clientConfig: { caBundle, caToCome } }: Target): boolean {
+  return (caBundle ?? '') === '' && caToCome !== true;
+}

@@ -3,7 +3,7 @@ import { needsConversion } from '../../model/snapshot/crd.ts';
 import type { Webhook } from '../../model/snapshot/webhook.ts';
 import { operatorOfCrd } from '../../products/operators.ts';
 import { inWords } from '../../text.ts';
-import type { Problem } from '../rule.ts';
+import type { Problem } from './rule.ts';
 import type { AdmissionTarget, ConversionTarget, Target } from './target.ts';
 
 type Consequence = Pick<Problem, 'severity' | 'impact'>;

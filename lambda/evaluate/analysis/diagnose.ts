@@ -1,8 +1,8 @@
 import type { Snapshot } from '../../model/snapshot/snapshot.ts';
-import type { Fault } from '../target-rule.ts';
 import { calleeOf } from './ca-bundle.ts';
 import { CALL_ERRORS, classifyCallError, type CallError } from './call-errors.ts';
 import { endpointsOf, callPathOf } from './call-path.ts';
+import type { Fault } from './target-rule.ts';
 import { backendOf, type Target } from './target.ts';
 import type { Testimony } from './testimony.ts';
 

@@ -1,9 +1,9 @@
 import { keepsLosingCalls, type Tally } from '../../model/snapshot/counters.ts';
 import { need } from '../../model/snapshot/source.ts';
-import { notTested, type Context, type NotTested } from '../rule.ts';
-import type { Fault } from '../target-rule.ts';
 import { calleeOf } from './ca-bundle.ts';
 import { diagnose } from './diagnose.ts';
+import { notTested, type Context, type NotTested } from './rule.ts';
+import type { Fault } from './target-rule.ts';
 import type { Target } from './target.ts';
 import type { Testimony } from './testimony.ts';
 

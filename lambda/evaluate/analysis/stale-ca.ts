@@ -1,8 +1,8 @@
-import type { Context } from '../rule.ts';
 import { isSignedBy, isValidAt, parseBundle, trustOverlaps } from './ca-bundle.ts';
 import { classifyCallError } from './call-errors.ts';
 import { isNoLongerShipped } from './install.ts';
 import { olderLabels } from './release.ts';
+import type { Context } from './rule.ts';
 import { siblingsOf } from './siblings.ts';
 import type { Target } from './target.ts';
 import { hasOnlyFailed, passedProbe, testimonyOf, type Testimony } from './testimony.ts';

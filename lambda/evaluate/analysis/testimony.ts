@@ -13,9 +13,9 @@ import type { FailureEvent } from '../../model/snapshot/event.ts';
 import type { AdmissionProbe } from '../../model/snapshot/probe.ts';
 import type { Snapshot } from '../../model/snapshot/snapshot.ts';
 import { ifRead } from '../../model/snapshot/source.ts';
-import type { Context } from '../rule.ts';
 import { callCounts, type CallCounts } from './call-counts.ts';
 import { eventsAbout, isCurrent, lastChange } from './failure-events.ts';
+import type { Context } from './rule.ts';
 import { sameNamedAs } from './siblings.ts';
 import type { AdmissionTarget, Target } from './target.ts';
 

@@ -1,7 +1,7 @@
 import { UnreadSource } from '../../model/snapshot/source.ts';
 import { standardRoleCovers } from '../../products/rbac.ts';
-import { notTested, type NotTested } from '../rule.ts';
 import type { CrdSubject } from './crd-subject.ts';
+import { notTested, type NotTested } from './rule.ts';
 
 /** Most CRDs need a grant of their own. A refusal of one that the standard role covers makes the audit partial. */
 export function unsurveyed({ crd, probe }: CrdSubject): NotTested {

@@ -4,9 +4,9 @@ import { isLive } from '../../model/snapshot/live-pod.ts';
 import { workloadOf } from '../../model/snapshot/owners.ts';
 import { formatLabels } from '../../model/snapshot/selector.ts';
 import { ifRead } from '../../model/snapshot/source.ts';
-import type { Fault } from '../target-rule.ts';
 import type { CallPath } from './call-path.ts';
 import { keepTheChange } from './installer.ts';
+import type { Fault } from './target-rule.ts';
 import { fullName } from './target.ts';
 
 type Reason = Pick<Fault, 'cause' | 'evidence' | 'fix'>;

@@ -1,9 +1,9 @@
-import { unlistedIn } from '../../../lambda/evaluate/rules/reach/scope-unreachable.ts';
 import fc from 'fast-check';
 import type { RunFacts } from '../../../lambda/compare/advance.ts';
 import { configSchema } from '../../../lambda/config/config.ts';
+import { findingId } from '../../../lambda/evaluate/analysis/finding-id.ts';
 import { evaluate } from '../../../lambda/evaluate/evaluate.ts';
-import { findingId } from '../../../lambda/evaluate/finding-id.ts';
+import { unlistedIn } from '../../../lambda/evaluate/rules/reach/scope-unreachable.ts';
 import type { Finding, Severity } from '../../../lambda/model/finding.ts';
 import type { ClusterResult } from '../../../lambda/model/result.ts';
 import { unreachableSnapshot } from '../../../lambda/model/snapshot/snapshot.ts';

@@ -1,12 +1,12 @@
 import type { Workload } from '../../../model/snapshot/backend.ts';
 import { ifRead, need } from '../../../model/snapshot/source.ts';
 import type { ServiceReference } from '../../../model/snapshot/webhook.ts';
-import type { Context } from '../../rule.ts';
 import { parseBundle, trustOverlaps } from '../ca-bundle.ts';
 import { callPathOf } from '../call-path.ts';
 import { deleteCommand } from '../commands.ts';
 import { formerWorkloads } from '../former-workloads.ts';
 import { intendedService } from '../intended-service.ts';
+import type { Context } from '../rule.ts';
 import { sameNamedAs } from '../siblings.ts';
 import { backendOf, fullName, namespaceOf, type AdmissionTarget } from '../target.ts';
 import { coversTheSame } from './covers.ts';

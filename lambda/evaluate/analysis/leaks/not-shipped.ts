@@ -1,11 +1,11 @@
 import satisfies from 'semver/functions/satisfies.js';
 import { operatorOfConfiguration } from '../../../products/operators.ts';
-import type { Context } from '../../rule.ts';
 import { callPathOf } from '../call-path.ts';
 import { deleteCommand } from '../commands.ts';
 import { consequenceOf } from '../consequence.ts';
 import { installEvidence, installOf, webhooksAreOff, type Install } from '../install.ts';
 import { chartRelease, labelledRelease } from '../release.ts';
+import type { Context } from '../rule.ts';
 import type { AdmissionTarget } from '../target.ts';
 import { hasOnlyFailed, testimonyOf } from '../testimony.ts';
 import type { Leak } from './leak.ts';

@@ -9,11 +9,11 @@ import { callPathOf } from '../../analysis/call-path.ts';
 import { deleteCommand } from '../../analysis/commands.ts';
 import { podPort } from '../../analysis/diagnose.ts';
 import { keepTheChange, whyNotPruned } from '../../analysis/installer.ts';
+import { reachesKubelet } from '../../analysis/kubelet.ts';
+import type { Rule } from '../../analysis/rule.ts';
+import type { Fault } from '../../analysis/target-rule.ts';
 import { backendOf, fullName } from '../../analysis/target.ts';
 import { whyNotReady } from '../../analysis/why-not-ready.ts';
-import type { Rule } from '../../rule.ts';
-import type { Fault } from '../../target-rule.ts';
-import { reachesKubelet } from '../target/kubelet-port.ts';
 
 export const API_IS_DOWN =
   'Requests to this API fail. So does full discovery, which stops namespace deletion and can fail Helm and Argo CD.';

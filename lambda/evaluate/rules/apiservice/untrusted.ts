@@ -1,8 +1,8 @@
 import { sh } from '../../../model/shell.ts';
 import { bundleEvidence, isValidAt, parseBundle, reinjectCa } from '../../analysis/ca-bundle.ts';
 import { keepTheChange } from '../../analysis/installer.ts';
+import type { Rule } from '../../analysis/rule.ts';
 import { fullName } from '../../analysis/target.ts';
-import type { Rule } from '../../rule.ts';
 import { API_IS_DOWN, type ApiServiceSubject } from './unavailable.ts';
 
 export const apiServiceUntrusted: Rule<ApiServiceSubject> = {

@@ -1,9 +1,9 @@
 import { needsConversion, servedVersions } from '../../../model/snapshot/crd.ts';
 import type { ReadProbe } from '../../../model/snapshot/probe.ts';
 import { observedFault } from '../../analysis/observed-fault.ts';
+import { notTested } from '../../analysis/rule.ts';
+import type { TargetRule } from '../../analysis/target-rule.ts';
 import { testimonyOf } from '../../analysis/testimony.ts';
-import { notTested } from '../../rule.ts';
-import type { TargetRule } from '../../target-rule.ts';
 
 const WHY_NOT_PROBED: Record<ReadProbe['outcome'], string> = {
   passed: 'one served version, so a read need not convert',

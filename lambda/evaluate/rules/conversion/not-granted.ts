@@ -1,7 +1,7 @@
 import { needsConversion } from '../../../model/snapshot/crd.ts';
 import { customResourceRole, toManifest } from '../../../products/rbac.ts';
+import { notTested, type Rule } from '../../analysis/rule.ts';
 import type { Target } from '../../analysis/target.ts';
-import { notTested, type Rule } from '../../rule.ts';
 
 export const conversionNotGranted: Rule<Target> = {
   id: 'conversion-probe-not-granted',

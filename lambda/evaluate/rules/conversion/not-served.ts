@@ -12,9 +12,9 @@ import {
   type Install,
 } from '../../analysis/install.ts';
 import { containersOf } from '../../analysis/release.ts';
+import type { TargetRule } from '../../analysis/target-rule.ts';
 import { fullName } from '../../analysis/target.ts';
 import { passedProbe, testimonyOf } from '../../analysis/testimony.ts';
-import type { TargetRule } from '../../target-rule.ts';
 
 export const conversionNotServed: TargetRule = {
   id: 'not-served',

@@ -4,7 +4,7 @@ import { operatorOfCrd } from '../../../products/operators.ts';
 import { inWords } from '../../../text.ts';
 import type { CrdSubject } from '../../analysis/crd-subject.ts';
 import { installOf, versionUsed } from '../../analysis/install.ts';
-import type { Rule } from '../../rule.ts';
+import type { Rule } from '../../analysis/rule.ts';
 
 /** Stock add-ons retire a few fields without conversion. Losing a quarter of them is another schema. */
 const UNRELATED_SHARE = 0.25;

@@ -6,8 +6,8 @@ import type { Snapshot } from '../../../model/snapshot/snapshot.ts';
 import { inWords } from '../../../text.ts';
 import { parseBundle } from '../../analysis/ca-bundle.ts';
 import { installerOfCrd, mergeConversion } from '../../analysis/conversion-merge.ts';
-import { findingId } from '../../finding-id.ts';
-import type { Problem, RuleText } from '../../rule.ts';
+import { findingId } from '../../analysis/finding-id.ts';
+import type { Problem, RuleText } from '../../analysis/rule.ts';
 
 export const crdUpdateRefused: RuleText = {
   id: 'crd-update-refused',

@@ -2,7 +2,7 @@ import satisfies from 'semver/functions/satisfies.js';
 import { sh } from '../../../model/shell.ts';
 import { inWords } from '../../../text.ts';
 import type { OperatorSubject } from '../../analysis/operator-subject.ts';
-import { notTested, type Rule } from '../../rule.ts';
+import { notTested, type Rule } from '../../analysis/rule.ts';
 
 export const operatorBlockingAnnotation: Rule<OperatorSubject> = {
   id: 'operator-blocking-annotation',

@@ -3,7 +3,7 @@ import { servedVersions } from '../../../model/snapshot/crd.ts';
 import { inWords } from '../../../text.ts';
 import { installEvidence, versionUsed } from '../../analysis/install.ts';
 import type { OperatorSubject } from '../../analysis/operator-subject.ts';
-import type { Rule } from '../../rule.ts';
+import type { Rule } from '../../analysis/rule.ts';
 
 export const operatorCrdMismatch: Rule<OperatorSubject> = {
   id: 'operator-crd-mismatch',

@@ -1,7 +1,7 @@
 import satisfies from 'semver/functions/satisfies.js';
 import { installEvidence } from '../../analysis/install.ts';
 import type { OperatorSubject } from '../../analysis/operator-subject.ts';
-import { notTested, type Rule } from '../../rule.ts';
+import { notTested, type Rule } from '../../analysis/rule.ts';
 
 export const operatorKubernetesUnsupported: Rule<OperatorSubject> = {
   id: 'operator-kubernetes-unsupported',

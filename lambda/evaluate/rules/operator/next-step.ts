@@ -1,7 +1,7 @@
 import satisfies from 'semver/functions/satisfies.js';
 import { installEvidence } from '../../analysis/install.ts';
 import type { OperatorSubject } from '../../analysis/operator-subject.ts';
-import type { Rule } from '../../rule.ts';
+import type { Rule } from '../../analysis/rule.ts';
 
 export const operatorNextStep: Rule<OperatorSubject> = {
   id: 'operator-next-step',

@@ -4,10 +4,10 @@ import type { Workload } from '../../../model/snapshot/backend.ts';
 import type { Snapshot } from '../../../model/snapshot/snapshot.ts';
 import { read } from '../../../model/snapshot/source.ts';
 import { inWords } from '../../../text.ts';
+import { findingId } from '../../analysis/finding-id.ts';
 import { installEvidence, installOf, type Install } from '../../analysis/install.ts';
 import { operatorSubjects, type OperatorSubject } from '../../analysis/operator-subject.ts';
-import { findingId } from '../../finding-id.ts';
-import type { Problem, RuleText } from '../../rule.ts';
+import type { Problem, RuleText } from '../../analysis/rule.ts';
 
 export const skipsStep: RuleText = {
   id: 'operator-upgrade-skips-step',

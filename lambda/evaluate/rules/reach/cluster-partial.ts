@@ -2,7 +2,7 @@ import { unreadSources } from '../../../model/snapshot/snapshot.ts';
 import { inWords } from '../../../text.ts';
 import type { ClusterSubject } from '../../analysis/cluster-subject.ts';
 import { grantAccess } from '../../analysis/onboarding.ts';
-import { notTested, type Rule } from '../../rule.ts';
+import { notTested, type Rule } from '../../analysis/rule.ts';
 
 const MOST_EVIDENCE = 10;
 const ONE_ROLE = 'Apply the output of `eks-webhook-auditor rbac` to every cluster from one place.';

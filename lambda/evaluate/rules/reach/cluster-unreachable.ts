@@ -2,7 +2,7 @@ import { EXEMPT_THE_ROLE, policyDenial } from '../../../model/policy-denial.ts';
 import type { Cluster, Unreachable } from '../../../model/snapshot/cluster.ts';
 import { NOT_AUDITED, type ClusterSubject } from '../../analysis/cluster-subject.ts';
 import { grantAccess, mapRole } from '../../analysis/onboarding.ts';
-import type { Rule } from '../../rule.ts';
+import type { Rule } from '../../analysis/rule.ts';
 
 interface Explanation {
   cause: string;

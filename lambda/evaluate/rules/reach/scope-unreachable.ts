@@ -1,5 +1,5 @@
-import type { Seen } from '../../../model/ledger.ts';
 import type { Finding } from '../../../model/finding.ts';
+import type { Seen } from '../../../model/ledger.ts';
 import { EXEMPT_THE_ROLE, policyDenial } from '../../../model/policy-denial.ts';
 import {
   ORGANIZATION,
@@ -9,8 +9,8 @@ import {
   type ScopeFailure,
 } from '../../../model/scope.ts';
 import { NOT_AUDITED } from '../../analysis/cluster-subject.ts';
-import { findingId } from '../../finding-id.ts';
-import type { RuleText } from '../../rule.ts';
+import { findingId } from '../../analysis/finding-id.ts';
+import type { RuleText } from '../../analysis/rule.ts';
 
 export const accountUnreachable: RuleText = {
   id: 'account-unreachable',

@@ -2,7 +2,7 @@ import { staleVersions } from '../../../model/snapshot/crd.ts';
 import { removalOf } from '../../../products/removals.ts';
 import type { CrdSubject } from '../../analysis/crd-subject.ts';
 import { migrationFix, storedVersionsEvidence } from '../../analysis/migration.ts';
-import type { Rule } from '../../rule.ts';
+import type { Rule } from '../../analysis/rule.ts';
 
 export const storedVersionBlocksUpgrade: Rule<CrdSubject> = {
   id: 'stored-version-blocks-upgrade',

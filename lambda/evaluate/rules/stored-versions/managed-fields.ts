@@ -2,8 +2,8 @@ import { storageVersion } from '../../../model/snapshot/crd.ts';
 import { inWords } from '../../../text.ts';
 import type { CrdSubject } from '../../analysis/crd-subject.ts';
 import { relabelManagedFields } from '../../analysis/relabel.ts';
+import type { Rule } from '../../analysis/rule.ts';
 import { unsurveyed } from '../../analysis/unsurveyed.ts';
-import type { Rule } from '../../rule.ts';
 
 export const managedFieldsStale: Rule<CrdSubject> = {
   id: 'stored-managed-fields-stale',

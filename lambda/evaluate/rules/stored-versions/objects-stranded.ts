@@ -4,8 +4,8 @@ import { freshFailures, isRunning, seriesOf } from '../../../model/snapshot/coun
 import { need } from '../../../model/snapshot/source.ts';
 import type { CrdSubject } from '../../analysis/crd-subject.ts';
 import { storedVersionsEvidence } from '../../analysis/migration.ts';
+import type { Problem, Rule } from '../../analysis/rule.ts';
 import { unsurveyed } from '../../analysis/unsurveyed.ts';
-import type { Problem, Rule } from '../../rule.ts';
 
 const STRANDED = /request to convert CR from an invalid group\/version: \S+\/(\w+)/;
 

@@ -2,7 +2,7 @@ import { servedVersions, staleVersions } from '../../../model/snapshot/crd.ts';
 import { inWords } from '../../../text.ts';
 import type { CrdSubject } from '../../analysis/crd-subject.ts';
 import { migrationFix, storedVersionsEvidence } from '../../analysis/migration.ts';
-import type { Rule } from '../../rule.ts';
+import type { Rule } from '../../analysis/rule.ts';
 
 export const storedVersionUnserved: Rule<CrdSubject> = {
   id: 'stored-version-unserved',

@@ -3,9 +3,9 @@ import { crdResource } from '../../../model/resources.ts';
 import { storageVersion, type Crd } from '../../../model/snapshot/crd.ts';
 import type { Snapshot } from '../../../model/snapshot/snapshot.ts';
 import { inWords } from '../../../text.ts';
+import { findingId } from '../../analysis/finding-id.ts';
 import { migrationFix, storedVersionsEvidence } from '../../analysis/migration.ts';
-import { findingId } from '../../finding-id.ts';
-import type { RuleText } from '../../rule.ts';
+import type { RuleText } from '../../analysis/rule.ts';
 
 export const updateRefused: RuleText = {
   id: 'stored-version-update-refused',

@@ -1,6 +1,5 @@
-import { calleeOf, reinjectCa } from '../../analysis/ca-bundle.ts';
-import type { Target } from '../../analysis/target.ts';
-import type { TargetRule } from '../../target-rule.ts';
+import { calleeOf, hasEmptyBundle, reinjectCa } from '../../analysis/ca-bundle.ts';
+import type { TargetRule } from '../../analysis/target-rule.ts';
 
 export const caEmpty: TargetRule = {
   id: 'ca-empty',
@@ -19,7 +18,3 @@ export const caEmpty: TargetRule = {
     };
   },
 };
-
-export function hasEmptyBundle({ clientConfig: { caBundle, caToCome } }: Target): boolean {
-  return (caBundle ?? '') === '' && caToCome !== true;
-}

@@ -1,5 +1,5 @@
 import { bundleEvidence, calleeOf, parseBundle, reinjectCa } from '../../analysis/ca-bundle.ts';
-import type { TargetRule } from '../../target-rule.ts';
+import type { TargetRule } from '../../analysis/target-rule.ts';
 
 export const caExpired: TargetRule = {
   id: 'ca-expired',

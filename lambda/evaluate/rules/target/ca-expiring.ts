@@ -8,7 +8,7 @@ import {
   type TrustedCertificate,
 } from '../../analysis/ca-bundle.ts';
 import { consequenceOf } from '../../analysis/consequence.ts';
-import type { TargetRule } from '../../target-rule.ts';
+import type { TargetRule } from '../../analysis/target-rule.ts';
 
 // Karpenter renews its 7-day certificate with a seventh left, and cert-manager with a third.
 const OVERDUE_SHARE_OF_LIFETIME = 0.1;

@@ -1,5 +1,5 @@
 import { bundleEvidence, calleeOf, isValidAt, parseBundle } from '../../analysis/ca-bundle.ts';
-import type { TargetRule } from '../../target-rule.ts';
+import type { TargetRule } from '../../analysis/target-rule.ts';
 
 export const caNotYetValid: TargetRule = {
   id: 'ca-not-yet-valid',

@@ -3,8 +3,8 @@ import { bundleEvidence, calleeOf, parseBundle, reinjectCa } from '../../analysi
 import { copyCaBundle } from '../../analysis/commands.ts';
 import { consequenceOf } from '../../analysis/consequence.ts';
 import { staleCaOf } from '../../analysis/stale-ca.ts';
+import type { TargetRule } from '../../analysis/target-rule.ts';
 import type { Target } from '../../analysis/target.ts';
-import type { TargetRule } from '../../target-rule.ts';
 
 export const caStale: TargetRule = {
   id: 'ca-stale',

@@ -1,6 +1,6 @@
 import { calleeOf, parseBundle, reinjectCa } from '../../analysis/ca-bundle.ts';
+import type { TargetRule } from '../../analysis/target-rule.ts';
 import type { Target } from '../../analysis/target.ts';
-import type { TargetRule } from '../../target-rule.ts';
 
 export const caUnparsable: TargetRule = {
   id: 'ca-unparsable',

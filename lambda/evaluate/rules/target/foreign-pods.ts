@@ -10,8 +10,8 @@ import { consequenceOf } from '../../analysis/consequence.ts';
 import { keepTheChange } from '../../analysis/installer.ts';
 import { readyPodsOf } from '../../analysis/ready-pods.ts';
 import { imageName } from '../../analysis/release.ts';
+import type { TargetRule } from '../../analysis/target-rule.ts';
 import { testimonyOf } from '../../analysis/testimony.ts';
-import type { TargetRule } from '../../target-rule.ts';
 
 const APP_NAME = 'app.kubernetes.io/name';
 const COMPONENT = 'app.kubernetes.io/component';

@@ -1,11 +1,11 @@
 import type { Snapshot } from '../../../model/snapshot/snapshot.ts';
 import { need, UnreadSource } from '../../../model/snapshot/source.ts';
 import { endpointsOf, callPathOf, type CallPath } from '../../analysis/call-path.ts';
+import { exemptItself, gatedOwnWrite } from '../../analysis/deadlock.ts';
 import { readyPodsOf } from '../../analysis/ready-pods.ts';
+import type { TargetRule } from '../../analysis/target-rule.ts';
 import type { Target } from '../../analysis/target.ts';
 import { whyNotReady } from '../../analysis/why-not-ready.ts';
-import type { TargetRule } from '../../target-rule.ts';
-import { exemptItself, gatedOwnWrite } from '../webhook/gates-itself.ts';
 
 export const noEndpoints: TargetRule = {
   id: 'no-endpoints',

@@ -1,7 +1,7 @@
 import type { Service } from '../../../model/snapshot/backend.ts';
 import { callPathOf } from '../../analysis/call-path.ts';
 import { patchService } from '../../analysis/commands.ts';
-import type { TargetRule } from '../../target-rule.ts';
+import type { TargetRule } from '../../analysis/target-rule.ts';
 
 type ServicePort = Service['spec']['ports'][number];
 

@@ -7,8 +7,8 @@ import { installWithoutConversion } from '../../analysis/install.ts';
 import { intendedService, pointedAt } from '../../analysis/intended-service.ts';
 import { siblingsOf } from '../../analysis/siblings.ts';
 import { siblingsWithAnotherCa } from '../../analysis/stale-ca.ts';
+import type { TargetRule } from '../../analysis/target-rule.ts';
 import { backendOf, fullName, namespaceOf, type Target } from '../../analysis/target.ts';
-import type { TargetRule } from '../../target-rule.ts';
 
 export const serviceMissing: TargetRule = {
   id: 'service-missing',

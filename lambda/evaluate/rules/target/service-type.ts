@@ -1,5 +1,5 @@
 import { callPathOf } from '../../analysis/call-path.ts';
-import type { TargetRule } from '../../target-rule.ts';
+import type { TargetRule } from '../../analysis/target-rule.ts';
 
 export const serviceType: TargetRule = {
   id: 'service-type',

@@ -2,16 +2,15 @@ import gt from 'semver/functions/gt.js';
 import satisfies from 'semver/functions/satisfies.js';
 import { need } from '../../../model/snapshot/source.ts';
 import { operatorOfConfiguration, operatorOfCrd } from '../../../products/operators.ts';
-import { isValidAt, parseBundle } from '../../analysis/ca-bundle.ts';
+import { hasEmptyBundle, isValidAt, parseBundle } from '../../analysis/ca-bundle.ts';
 import { classifyCallError } from '../../analysis/call-errors.ts';
 import { endpointsOf, callPathOf, targetPortOn, type CallPath } from '../../analysis/call-path.ts';
 import { areComparable, containersOf, imageRelease, labelledRelease } from '../../analysis/release.ts';
+import type { Context } from '../../analysis/rule.ts';
 import { staleCaOf } from '../../analysis/stale-ca.ts';
+import type { TargetRule } from '../../analysis/target-rule.ts';
 import { fullName, type Target } from '../../analysis/target.ts';
 import { hasOnlyFailed, passedProbe, testimonyOf } from '../../analysis/testimony.ts';
-import type { Context } from '../../rule.ts';
-import type { TargetRule } from '../../target-rule.ts';
-import { hasEmptyBundle } from './ca-empty.ts';
 
 /** What an image from another release can cause. */
 const SKEW_ERRORS = new Set(['path-not-served', 'connection-refused', 'bad-response']);

@@ -4,10 +4,10 @@ import { calleeOf } from '../../analysis/ca-bundle.ts';
 import { classifyCallError } from '../../analysis/call-errors.ts';
 import { scopeOf } from '../../analysis/consequence.ts';
 import { observedFault } from '../../analysis/observed-fault.ts';
+import { notTested, type Context } from '../../analysis/rule.ts';
+import type { Fault, TargetRule } from '../../analysis/target-rule.ts';
 import { isControlPlaneLocal, type AdmissionTarget } from '../../analysis/target.ts';
 import { testimonyOf, whyUncalled, type Testimony } from '../../analysis/testimony.ts';
-import { notTested, type Context } from '../../rule.ts';
-import type { Fault, TargetRule } from '../../target-rule.ts';
 
 /** `causes` are the rules that find faults in the objects. They decide which of two namesakes the counters mean. */
 export function callsFailing(causes: readonly TargetRule[]): TargetRule {

@@ -1,13 +1,7 @@
-import { isLive } from '../../../model/snapshot/live-pod.ts';
-import type { Snapshot } from '../../../model/snapshot/snapshot.ts';
-import { need } from '../../../model/snapshot/source.ts';
-import type { Webhook } from '../../../model/snapshot/webhook.ts';
-import { callPathOf, type CallPath } from '../../analysis/call-path.ts';
-import { excludeNamespaces } from '../../analysis/commands.ts';
-import { hedged, intercepts, type Write } from '../../analysis/intercepts.ts';
-import type { AdmissionTarget } from '../../analysis/target.ts';
-import type { TargetRule } from '../../target-rule.ts';
-import { gatedSystemNamespaces } from './gates-system.ts';
+import { callPathOf } from '../../analysis/call-path.ts';
+import { gatedOwnWrite, exemptItself } from '../../analysis/deadlock.ts';
+import { hedged } from '../../analysis/intercepts.ts';
+import type { TargetRule } from '../../analysis/target-rule.ts';
 
 export const gatesItself: TargetRule = {
   id: 'gates-itself',
@@ -44,26 +38,3 @@ export const gatesItself: TargetRule = {
     };
   },
 };
-
-/** The first step on a new pod's way to ready that the webhook would refuse while it is down. */
-export function gatedOwnWrite(
-  webhook: Webhook,
-  { reference: { namespace }, backend }: CallPath,
-  snapshot: Snapshot,
-): Write | undefined {
-  if (webhook.failurePolicy !== 'Fail') return undefined;
-  // A template says what the next pod will be like, which an old pod may not.
-  const templates = need(backend.workloads).map(({ spec }) => spec.template);
-  return (templates.length > 0 ? templates : need(backend.pods).filter(isLive))
-    .flatMap(({ metadata: { labels } }): Write[] => [
-      { operation: 'CREATE', group: '', resource: 'pods', namespace, labels },
-      // The scheduler's Binding carries none of the pod's labels, so an objectSelector cannot exempt it.
-      { operation: 'CREATE', group: '', resource: 'pods/binding', namespace, labels: {} },
-      { operation: 'UPDATE', group: '', resource: 'pods/status', namespace, labels },
-    ])
-    .find((write) => intercepts(webhook, write, snapshot));
-}
-
-export function exemptItself(target: AdmissionTarget, { reference }: CallPath, snapshot: Snapshot): string {
-  return excludeNamespaces(target, [reference.namespace, ...gatedSystemNamespaces(target.webhook, snapshot)]);
-}

@@ -1,44 +1,13 @@
 import { unique } from '../../../lists.ts';
 import { isLive } from '../../../model/snapshot/live-pod.ts';
-import type { Labels } from '../../../model/snapshot/metadata.ts';
-import type { Snapshot } from '../../../model/snapshot/snapshot.ts';
 import { need } from '../../../model/snapshot/source.ts';
-import type { Webhook } from '../../../model/snapshot/webhook.ts';
 import { inWords } from '../../../text.ts';
 import { callPathOf } from '../../analysis/call-path.ts';
 import { excludeNamespaces } from '../../analysis/commands.ts';
-import { hedged, intercepts, LEADER_ELECTION, type Write } from '../../analysis/intercepts.ts';
-import type { TargetRule } from '../../target-rule.ts';
-import { isOnFargate } from '../target/kubelet-port.ts';
-
-const NODE_LABELS = { 'kubernetes.io/os': 'linux' };
-
-function systemPod(labels: Labels): Write {
-  return { operation: 'CREATE', group: '', resource: 'pods', namespace: 'kube-system', labels };
-}
-
-/** What a cluster must be able to write to recover. `stops` says which webhook pods could not come back without it. */
-const VITAL_WRITES: { what: string; write: Write; stops: 'all' | 'those that need the CNI' | 'none' }[] = [
-  {
-    what: 'kube-system pods',
-    write: systemPod({ 'k8s-app': 'aws-node', 'app.kubernetes.io/name': 'aws-node' }),
-    stops: 'those that need the CNI',
-  },
-  { what: 'kube-system pods', write: systemPod({ 'k8s-app': 'kube-proxy' }), stops: 'none' },
-  { what: 'kube-system pods', write: systemPod({ 'k8s-app': 'kube-dns' }), stops: 'none' },
-  {
-    what: 'new nodes',
-    write: { operation: 'CREATE', group: '', resource: 'nodes', labels: NODE_LABELS },
-    stops: 'all',
-  },
-  { what: 'leader election leases', write: LEADER_ELECTION, stops: 'all' },
-  { what: 'node leases', write: { ...LEADER_ELECTION, namespace: 'kube-node-lease' }, stops: 'all' },
-  {
-    what: 'node updates',
-    write: { operation: 'UPDATE', group: '', resource: 'nodes', labels: NODE_LABELS },
-    stops: 'none',
-  },
-];
+import { VITAL_WRITES, gatedSystemNamespaces } from '../../analysis/deadlock.ts';
+import { hedged, intercepts } from '../../analysis/intercepts.ts';
+import { isOnFargate } from '../../analysis/kubelet.ts';
+import type { TargetRule } from '../../analysis/target-rule.ts';
 
 export const gatesSystem: TargetRule = {
   id: 'gates-system',
@@ -88,9 +57,3 @@ export const gatesSystem: TargetRule = {
     };
   },
 };
-
-export function gatedSystemNamespaces(webhook: Webhook, snapshot: Snapshot): string[] {
-  return VITAL_WRITES.flatMap(({ write }) =>
-    intercepts(webhook, write, snapshot) ? (write.namespace ?? []) : [],
-  );
-}

@@ -3,8 +3,8 @@ import { keepItDeleted, whyNotPruned } from '../../analysis/installer.ts';
 import { backendGone } from '../../analysis/leaks/backend-gone.ts';
 import { notShipped } from '../../analysis/leaks/not-shipped.ts';
 import { outOfStep } from '../../analysis/leaks/out-of-step.ts';
+import type { TargetRule } from '../../analysis/target-rule.ts';
 import { passedProbe, testimonyOf } from '../../analysis/testimony.ts';
-import type { TargetRule } from '../../target-rule.ts';
 
 export const leaked: TargetRule = {
   id: 'leaked',

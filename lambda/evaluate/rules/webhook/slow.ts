@@ -3,9 +3,9 @@ import { need } from '../../../model/snapshot/source.ts';
 import { calleeOf } from '../../analysis/ca-bundle.ts';
 import { witnessesOf } from '../../analysis/call-counts.ts';
 import { scopeOf } from '../../analysis/consequence.ts';
+import { notTested } from '../../analysis/rule.ts';
+import type { TargetRule } from '../../analysis/target-rule.ts';
 import { testimonyOf, whyUncalled } from '../../analysis/testimony.ts';
-import { notTested } from '../../rule.ts';
-import type { TargetRule } from '../../target-rule.ts';
 
 const SLOW_SHARE_OF_TIMEOUT = 0.5;
 

@@ -1,6 +1,6 @@
 import { patchWebhook } from '../../analysis/commands.ts';
 import { hedged, intercepts, LEADER_ELECTION } from '../../analysis/intercepts.ts';
-import type { TargetRule } from '../../target-rule.ts';
+import type { TargetRule } from '../../analysis/target-rule.ts';
 
 /** A leader gives each try at renewing its lease half of its 10 s deadline. */
 const RENEWAL_TIMEOUT_SECONDS = 5;

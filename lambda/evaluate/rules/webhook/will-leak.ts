@@ -4,7 +4,7 @@ import { callPathOf } from '../../analysis/call-path.ts';
 import { deleteCommand } from '../../analysis/commands.ts';
 import { installEvidence, installOf, webhooksAreOff } from '../../analysis/install.ts';
 import { installerOf } from '../../analysis/installer.ts';
-import type { TargetRule } from '../../target-rule.ts';
+import type { TargetRule } from '../../analysis/target-rule.ts';
 
 export const willLeak: TargetRule = {
   id: 'will-leak',

@@ -1,10 +1,10 @@
 import type { Digest, RunInfo } from '../../../model/digest.ts';
 import { renderGroup } from '../../../render/cause-group.ts';
 import { oneLine, truncate } from '../../../text.ts';
-import { fit } from '../../fit.ts';
-import { headline } from '../../headline.ts';
-import { outlineOf, type Form } from '../../outline.ts';
-import { sendable } from '../../sendable.ts';
+import { fit } from '../../layout/fit.ts';
+import { headline } from '../../layout/headline.ts';
+import { outlineOf, type Form } from '../../layout/outline.ts';
+import { sendable } from '../../layout/sendable.ts';
 
 const SNS_MAX_SUBJECT_LENGTH = 99;
 const SNS_MAX_MESSAGE_BYTES = 262_144;

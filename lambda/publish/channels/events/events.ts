@@ -4,7 +4,7 @@ import { findingSchema, type Finding } from '../../../model/finding.ts';
 import { briefOf, NEWS, type Brief, type KnownCluster, type Place } from '../../../model/ledger.ts';
 import type { Message } from '../../../model/message.ts';
 import { truncate } from '../../../text.ts';
-import { sendableJson } from '../../sendable.ts';
+import { sendableJson } from '../../layout/sendable.ts';
 
 /** Ten events share one PublishBatch call of 262,144 bytes. */
 const MAX_EVENT_BYTES = 24_000;

@@ -1,6 +1,6 @@
 import type { Block } from '../../../model/slack-payload.ts';
 import { oneLine, printable, truncate } from '../../../text.ts';
-import { sendable } from '../../sendable.ts';
+import { sendable } from '../../layout/sendable.ts';
 
 /** Slack counts characters. Bytes are never fewer, however it counts them. */
 const SLACK_MAX_SECTION_BYTES = 3_000;

@@ -2,7 +2,7 @@ import { SendMessageCommand, SQSClient } from '@aws-sdk/client-sqs';
 import { AWS_CLIENT_OPTIONS } from '../../../aws.ts';
 import type { SlackPost } from '../../../model/slack-payload.ts';
 import { sha256 } from '../../../sha256.ts';
-import { sendableJson } from '../../sendable.ts';
+import { sendableJson } from '../../layout/sendable.ts';
 
 /** Hands a message to the forwarder. */
 export async function enqueue(

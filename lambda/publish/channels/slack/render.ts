@@ -1,9 +1,9 @@
 import type { Digest, RunInfo } from '../../../model/digest.ts';
 import type { Block, SlackPayload } from '../../../model/slack-payload.ts';
 import { oneLine } from '../../../text.ts';
-import { fit } from '../../fit.ts';
-import { changeCounts, worstOf } from '../../headline.ts';
-import { outlineOf, type Form } from '../../outline.ts';
+import { fit } from '../../layout/fit.ts';
+import { changeCounts, worstOf } from '../../layout/headline.ts';
+import { outlineOf, type Form } from '../../layout/outline.ts';
 import { causeLines } from './cause.ts';
 import { escape, prose, sections } from './markup.ts';
 

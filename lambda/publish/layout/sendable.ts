@@ -1,4 +1,4 @@
-import { spelledOut } from '../text.ts';
+import { spelledOut } from '../../text.ts';
 
 /** The SDK throws on half a surrogate pair, and SQS refuses U+FFFE and U+FFFF. Either would cost the whole alert. */
 export function sendable(text: string): string {

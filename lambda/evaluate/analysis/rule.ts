@@ -1,5 +1,5 @@
-import type { Audit, Finding, Resource } from '../model/finding.ts';
-import type { Snapshot } from '../model/snapshot/snapshot.ts';
+import type { Audit, Finding, Resource } from '../../model/finding.ts';
+import type { Snapshot } from '../../model/snapshot/snapshot.ts';
 
 export interface Context {
   snapshot: Snapshot;

@@ -1,5 +1,5 @@
-import type { Resource } from '../model/finding.ts';
-import { sha256 } from '../sha256.ts';
+import type { Resource } from '../../model/finding.ts';
+import { sha256 } from '../../sha256.ts';
 
 export function findingId(clusterId: string, rule: string, resource: Resource): string {
   const identity = JSON.stringify([clusterId, rule, resource.kind, resource.name]);

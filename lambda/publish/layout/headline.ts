@@ -1,8 +1,8 @@
-import { unique } from '../lists.ts';
-import type { In, Digest, RunInfo } from '../model/digest.ts';
-import { worstFirst } from '../model/finding.ts';
-import type { Brief, Closed } from '../model/ledger.ts';
-import { severityCounts } from '../render/summary.ts';
+import { unique } from '../../lists.ts';
+import type { In, Digest, RunInfo } from '../../model/digest.ts';
+import { worstFirst } from '../../model/finding.ts';
+import type { Brief, Closed } from '../../model/ledger.ts';
+import { severityCounts } from '../../render/summary.ts';
 
 export function hasNews({ raised, closed, isReminder }: Digest, { warnings }: RunInfo): boolean {
   return raised.length > 0 || closed.length > 0 || isReminder || warnings.length > 0;

@@ -1,5 +1,5 @@
-import { isAtLeast, type Severity } from '../lambda/model/finding.ts';
-import type { ClusterResult } from '../lambda/model/result.ts';
+import { isAtLeast, type Severity } from '../../lambda/model/finding.ts';
+import type { ClusterResult } from '../../lambda/model/result.ts';
 
 export const EXIT = {
   clean: 0,

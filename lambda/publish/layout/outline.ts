@@ -1,10 +1,10 @@
-import { groupBy, type NonEmpty } from '../lists.ts';
-import type { Digest, RunInfo } from '../model/digest.ts';
-import { worstFirst, type Finding } from '../model/finding.ts';
-import { clusterLabel, contextNoteFor, groupByCause, type Sighting } from '../render/cause-group.ts';
-import { durationInWords } from '../render/duration.ts';
-import { fleetSummary } from '../render/summary.ts';
-import { counted, oneLine, truncate } from '../text.ts';
+import { groupBy, type NonEmpty } from '../../lists.ts';
+import type { Digest, RunInfo } from '../../model/digest.ts';
+import { worstFirst, type Finding } from '../../model/finding.ts';
+import { clusterLabel, contextNoteFor, groupByCause, type Sighting } from '../../render/cause-group.ts';
+import { durationInWords } from '../../render/duration.ts';
+import { fleetSummary } from '../../render/summary.ts';
+import { counted, oneLine, truncate } from '../../text.ts';
 import type { Section } from './fit.ts';
 import { changeCounts } from './headline.ts';
 

@@ -1,9 +1,9 @@
 import { writeFileSync } from 'node:fs';
 import * as z from 'zod';
-import { InputError } from '../lambda/errors.ts';
-import { fileError, readTextFile } from '../lambda/input/text-file.ts';
-import { validate } from '../lambda/input/validate.ts';
-import { SNAPSHOT_VERSION, snapshotSchema, type Snapshot } from '../lambda/model/snapshot/snapshot.ts';
+import { InputError } from '../../lambda/errors.ts';
+import { fileError, readTextFile } from '../../lambda/input/text-file.ts';
+import { validate } from '../../lambda/input/validate.ts';
+import { SNAPSHOT_VERSION, snapshotSchema, type Snapshot } from '../../lambda/model/snapshot/snapshot.ts';
 
 export function readSnapshot(file: string): Snapshot {
   const text = readTextFile(file);

@@ -1,12 +1,12 @@
-import { configSchema, type Config } from '../lambda/config/config.ts';
-import { homeRegionOf } from '../lambda/config/home-region.ts';
-import { readConfig } from '../lambda/config/read-config.ts';
-import { InputError } from '../lambda/errors.ts';
-import { validate } from '../lambda/input/validate.ts';
-import { openStores } from '../lambda/store/open-stores.ts';
-import type { Stores } from '../lambda/store/store.ts';
+import { configSchema, type Config } from '../../lambda/config/config.ts';
+import { homeRegionOf } from '../../lambda/config/home-region.ts';
+import { readConfig } from '../../lambda/config/read-config.ts';
+import { InputError } from '../../lambda/errors.ts';
+import { validate } from '../../lambda/input/validate.ts';
+import { openStores } from '../../lambda/store/open-stores.ts';
+import type { Stores } from '../../lambda/store/store.ts';
+import type { StoreOptions } from '../usage/options.ts';
 import { stackOutputs } from './deployed-stack.ts';
-import type { StoreOptions } from './options.ts';
 
 /** The stores that the options name, and the configuration that goes with them. */
 export async function storesFrom(options: StoreOptions): Promise<Stores & { config: Config }> {

@@ -1,8 +1,8 @@
 import { InvalidArgumentError, Option, type Command } from 'commander';
-import { InputError } from '../lambda/errors.ts';
-import { SEVERITIES } from '../lambda/model/finding.ts';
-import { oneLine } from '../lambda/text.ts';
-import { TOOL_NAME } from '../lambda/version.ts';
+import { InputError } from '../../lambda/errors.ts';
+import { SEVERITIES } from '../../lambda/model/finding.ts';
+import { oneLine } from '../../lambda/text.ts';
+import { TOOL_NAME } from '../../lambda/version.ts';
 
 export interface ClusterOptions {
   kubeconfig?: string;

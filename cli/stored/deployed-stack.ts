@@ -1,12 +1,12 @@
 import { CloudFormationClient, DescribeStacksCommand } from '@aws-sdk/client-cloudformation';
 import { InvokeCommand, LambdaClient } from '@aws-sdk/client-lambda';
 import type * as z from 'zod';
-import { AWS_CLIENT_OPTIONS, configuredRegion } from '../lambda/aws.ts';
-import { OUTPUT_PREFIX, type StackOutputs } from '../lambda/config/deployed.ts';
-import { InputError, messageOf } from '../lambda/errors.ts';
-import type { Task } from '../lambda/job/doctor/protocol.ts';
-import { parseStored } from '../lambda/store/store.ts';
-import { oneLine, truncate } from '../lambda/text.ts';
+import { AWS_CLIENT_OPTIONS, configuredRegion } from '../../lambda/aws.ts';
+import { OUTPUT_PREFIX, type StackOutputs } from '../../lambda/config/deployed.ts';
+import { InputError, messageOf } from '../../lambda/errors.ts';
+import type { Task } from '../../lambda/job/doctor/protocol.ts';
+import { parseStored } from '../../lambda/store/store.ts';
+import { oneLine, truncate } from '../../lambda/text.ts';
 
 /** Longer than Lambda lets any function run, so that the answer is always the function's own. */
 const INVOKE_TIMEOUT_MS = 16 * 60_000;

@@ -1,9 +1,9 @@
-import type { Fix, Severity } from '../model/finding.ts';
-import { verifyCommand } from './analysis/commands.ts';
-import { ADMISSION_SEVERITY, CONVERSION_SEVERITY, consequenceOf } from './analysis/consequence.ts';
-import { keepTheChange, withUndoWarning } from './analysis/installer.ts';
-import { isControlPlaneLocal, type Target } from './analysis/target.ts';
+import type { Fix, Severity } from '../../model/finding.ts';
+import { verifyCommand } from './commands.ts';
+import { ADMISSION_SEVERITY, CONVERSION_SEVERITY, consequenceOf } from './consequence.ts';
+import { keepTheChange, withUndoWarning } from './installer.ts';
 import { notTested, type Context, type NotTested, type Problem, type Rule, type RuleText } from './rule.ts';
+import { isControlPlaneLocal, type Target } from './target.ts';
 
 /** What is wrong with a target. Severity and impact follow from the target unless they are given. */
 export interface Fault extends Pick<Problem, 'summary' | 'cause' | 'evidence'> {
