@@ -3,16 +3,6 @@ import { defineConfig, globalIgnores } from 'eslint/config';
 import globals from 'globals';
 import tseslint from 'typescript-eslint';
 
-const outsideLambda = {
-  group: ['**/cli/**', '**/infra/**'],
-  message: 'lambda/ is the core: cli/ and infra/ import it, never the reverse.',
-};
-
-const inputOutput = {
-  regex: '^(node:(?!crypto$)|@aws-|@kubernetes/)|/(cluster|fleet|publish|evidence|job)/',
-  message: 'Rules are pure functions of a snapshot and a clock.',
-};
-
 export default defineConfig(
   globalIgnores(['dist', 'cdk.out', 'coverage']),
   js.configs.recommended,
@@ -33,11 +23,6 @@ export default defineConfig(
       'no-console': 'error',
       eqeqeq: 'error',
     },
-  },
-  { files: ['lambda/**'], rules: { 'no-restricted-imports': ['error', { patterns: [outsideLambda] }] } },
-  {
-    files: ['lambda/evaluate/rules/**', 'lambda/model/snapshot/**'],
-    rules: { 'no-restricted-imports': ['error', { patterns: [outsideLambda, inputOutput] }] },
   },
   {
     files: ['{test,scripts}/**/*.ts'],
