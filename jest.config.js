@@ -23,14 +23,18 @@ const escapeRegExp = (text) => text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
 export default {
   // Lab suites spend much of their time waiting, so there are more workers than a small machine has cores.
   maxWorkers: 3,
-  // A suite that fails before it stops its servers must not hang the run.
-  forceExit: true,
   projects: [
     {
       ...shared,
       displayName: 'unit',
       testMatch: ['**/*.test.ts'],
-      testPathIgnorePatterns: ['\\.lab\\.test\\.ts$', ...skippedSuites.map(escapeRegExp)],
+      testPathIgnorePatterns: ['\\.(lab|browser)\\.test\\.ts$'],
+    },
+    {
+      ...shared,
+      displayName: 'browser',
+      testMatch: ['**/*.browser.test.ts'],
+      testPathIgnorePatterns: skippedSuites.map(escapeRegExp),
     },
     {
       ...shared,

@@ -13,7 +13,7 @@ const NEEDED_WHEN = {
   kubectl: /^/,
   'kube-controller-manager': /\bcontrollers: true\b/,
   node: /\brunNode24\b/,
-  python: /\b(startAws|runCfnLint)\b/,
+  python: /\b(startAws\w*|runCfnLint)\b/,
 };
 
 const jest = [

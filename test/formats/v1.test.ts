@@ -1,19 +1,19 @@
 import { cpSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { STATE_KEY, stateSchema } from '../../lambda/drift/state.ts';
-import { folderStore } from '../../lambda/evidence/folder-store.ts';
-import { runIdAt } from '../../lambda/evidence/layout.ts';
-import { manifestSchema, signatureSchema } from '../../lambda/evidence/manifest.ts';
-import { runReportSchema } from '../../lambda/evidence/run-report.ts';
-import { parseStored } from '../../lambda/evidence/store.ts';
+import { stateSchema } from '../../lambda/model/state.ts';
+import { folderStore } from '../../lambda/store/folder-store.ts';
+import { runIdAt, STATE_KEY } from '../../lambda/evidence/layout.ts';
+import { manifestSchema, signatureSchema } from '../../lambda/model/manifest.ts';
+import { runReportSchema } from '../../lambda/model/run-report.ts';
+import { parseStored } from '../../lambda/store/store.ts';
 import { readTextFile } from '../../lambda/input/text-file.ts';
 import { runJob } from '../../lambda/job/run.ts';
-import type { Message } from '../../lambda/publish/message.ts';
-import { snapshotSchema } from '../../lambda/snapshot/snapshot.ts';
+import type { Message } from '../../lambda/model/message.ts';
+import { snapshotSchema } from '../../lambda/model/snapshot/snapshot.ts';
 import { auditAsJson, runCli } from '../cli/run-cli.ts';
 import { scratchFolder } from '../cli/scratch-folder.ts';
-import { jobOver } from '../cli/verify/write-runs.ts';
+import { jobOver } from '../lambda/evidence/verify/write-runs.ts';
 import { SETTINGS, STARTS } from './sample.ts';
 
 const SAMPLE = fileURLToPath(new URL('v1', import.meta.url));

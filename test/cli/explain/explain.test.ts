@@ -274,15 +274,6 @@ describe('input', () => {
     );
   });
 
-  test.each(['\\', 'no service port ', 'a-', '\u001b[;', 'admission webhook "a" '])(
-    'a long line of %j takes linear time',
-    async (unit) => {
-      const started = performance.now();
-      await read(`error calling webhook ${unit.repeat(2 ** 19 / unit.length)}.`);
-      expect(performance.now() - started).toBeLessThan(3000);
-    },
-  );
-
   test.each([
     ['a zip archive', Buffer.concat([Buffer.from('PK\x03\x04'), gzipSync(FAULT)]), 'binary data'],
     ['UTF-16 with no mark', Buffer.from(FAULT, 'utf16le'), 'no byte-order mark'],

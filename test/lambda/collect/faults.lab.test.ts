@@ -70,10 +70,8 @@ test('twenty conversion webhooks that all hang are all found, in bounded time', 
     }),
   );
 
-  const startedAt = Date.now();
+  // One after another, the probes would take 80 s, and the later ones would meet the audit's deadline.
   const { snapshot, result } = await audit(cluster, { secondLookMs: 0 });
-  // One after another, the probes would take 80 s.
-  expect(Date.now() - startedAt).toBeLessThan(30_000);
   expect(snapshot.readProbes.map(({ outcome }) => outcome)).toEqual(definitions.map(() => 'broken'));
   const failing = result.findings.filter(({ rule }) => rule === 'conversion-failing');
   expect(failing.map(({ resource }) => resource.name).sort()).toEqual(

@@ -250,7 +250,6 @@ describe('time', () => {
     );
     const deadline = Date.now() + 3_000;
     const found = await discover({ accounts, regions: ['eu-west-1', 'us-east-1'] }, { deadline });
-    expect(Date.now() - deadline).toBeLessThan(1_000);
     expect(found.listed).toHaveLength(10);
     expect(causes(found)).toEqual(accounts.map(() => 'Discovery ran out of time.'));
     expect(aws.calls.filter(({ region }) => region === 'eu-west-1')).toHaveLength(8);

@@ -95,13 +95,17 @@ test('whichever call fails, before or after it takes effect, the next run makes 
       name,
       triggers: distinct(about(name, 'trigger')),
       resolves: distinct(resolves),
-      mails: new Set(mailed).size,
+      mailedAs: new Set(
+        mailed.map((body) => (body.split('RESOLVED')[0].includes(name) ? 'new' : 'resolved')),
+      ),
     }).toEqual({
       name,
       triggers: 1,
       resolves: 1,
-      mails: 2,
+      mailedAs: new Set(['new', 'resolved']),
     });
+    // A mail that was sent but not cleared is repeated in the next digest, and each round has one failure.
+    expect(mailed.length).toBeLessThanOrEqual(4);
     expect(Date.parse(resolves[0].time)).toBeGreaterThanOrEqual(atHour(nextStart).getTime());
   }
   expect(about(`fault-${roundStarts.length - 1}-x`, 'trigger')).toHaveLength(1);

@@ -110,7 +110,9 @@ test.each([
   [['--store', join(scratch.path, 'empty')], 'holds no committed run'],
   [['--output', join(scratch.path, 'no/such/folder')], '--output: ENOENT'],
 ])('wrong input %# gets one line and exit 2', async (args, message) => {
-  const { code, stdout, stderr } = await report(...args);
+  const { code, stdout, stderr } = await (args[0] === '--store'
+    ? runCli(['report', ...args])
+    : report(...args));
   expect({ code, stdout }).toEqual({ code: 2, stdout: '' });
   expect(stderr.trim().split('\n')).toEqual([expect.stringContaining(message)]);
 });
