@@ -43,7 +43,7 @@ const lazyBuiltins = {
   },
 };
 
-const common = {
+const bundled = {
   plugins: [kubeConfigAlone, lazyBuiltins],
   bundle: true,
   platform: 'node',
@@ -61,11 +61,11 @@ const compact = { minifyWhitespace: true, minifySyntax: true };
 
 /** Every command that needs the bundles builds first, so an unchanged tree must cost nothing. */
 function hashOfInputs() {
-  const sources = ['lambda', 'cli', 'infra'].flatMap((folder) =>
+  const sources = ['lambda', 'cli', 'infra', 'scripts'].flatMap((folder) =>
     readdirSync(folder, { recursive: true }).map((file) => join(folder, file)),
   );
   const hash = createHash('sha256');
-  for (const file of [...sources.sort(), 'package.json', 'package-lock.json', 'scripts/build.mjs']) {
+  for (const file of [...sources.sort(), 'package.json', 'package-lock.json']) {
     if (existsSync(file) && statSync(file).isFile()) hash.update(file).update(readFileSync(file));
   }
   return hash.digest('hex');
@@ -94,8 +94,22 @@ function reportAssets() {
   }));
 }
 
+/** The shipped product files, checked by the loader that checks a user's, and the schema for editors. */
+async function readCatalogue() {
+  const { tsImport } = await import('tsx/esm/api');
+  const [{ shippedProducts }, { productJsonSchema }] = await Promise.all(
+    ['../lambda/products/load.ts', './product-docs.ts'].map((file) => tsImport(file, import.meta.url)),
+  );
+  return {
+    products: JSON.stringify(shippedProducts()),
+    schema: JSON.stringify(productJsonSchema(), null, 2),
+  };
+}
+
 const inputs = hashOfInputs();
 if (!existsSync(STAMP) || readFileSync(STAMP, 'utf8') !== inputs) {
+  const { products, schema } = await readCatalogue();
+  const common = { ...bundled, define: { SHIPPED_PRODUCTS: JSON.stringify(products) } };
   const results = await Promise.all([
     build({
       ...common,
@@ -128,6 +142,11 @@ if (!existsSync(STAMP) || readFileSync(STAMP, 'utf8') !== inputs) {
     ),
   ]);
   const { declarations } = await import('./declarations.mjs');
-  replaceDist([...results.flatMap(({ outputFiles }) => outputFiles), ...reportAssets(), ...declarations()]);
+  replaceDist([
+    ...results.flatMap(({ outputFiles }) => outputFiles),
+    ...reportAssets(),
+    ...declarations(),
+    { path: resolve('dist/product.schema.json'), contents: schema },
+  ]);
   writeFileSync(STAMP, inputs);
 }

@@ -7,11 +7,15 @@ import { validate } from '../input/validate.ts';
 import { parseYaml } from '../input/yaml.ts';
 import { productSchema, type Catalogue, type Product } from './schema.ts';
 
+/** The build checks the shipped files and defines this as their JSON, so that no bundle parses them at its start. */
+declare const SHIPPED_PRODUCTS: string | undefined;
 let shipped: Catalogue | undefined;
 
-/** The build puts the folder beside each bundle. */
 export function shippedProducts(): Catalogue {
-  return (shipped ??= readProducts([fileURLToPath(new URL('catalogue', import.meta.url))]));
+  return (shipped ??=
+    typeof SHIPPED_PRODUCTS === 'undefined'
+      ? readProducts([fileURLToPath(new URL('catalogue', import.meta.url))])
+      : (JSON.parse(SHIPPED_PRODUCTS) as Catalogue));
 }
 
 /** Each path is a product file, or a folder of them. */
