@@ -6,6 +6,7 @@ import type { Construct } from 'constructs';
 import type { Config } from '../lambda/config/config.ts';
 import { DEPLOYED } from '../lambda/config/deployed.ts';
 import { InputError } from '../lambda/errors.ts';
+import { readProducts } from '../lambda/products/load.ts';
 
 /** Lambda allows 4 KB of environment in all, and what the stack fills in takes up to 1.5 KB of it. */
 const MAX_INLINE_BYTES = 2_400;
@@ -15,7 +16,14 @@ const TOKEN = /[$#]\{Token\[[^\]]*\]\}/g;
 
 type Entry = [key: string, value: unknown];
 
-/** Hands functions the configuration: in their environment if it fits, and otherwise in a layer. */
+interface LayerFile {
+  name: string;
+  /** The variable that tells a function the file's path. */
+  variable: string;
+  content: object;
+}
+
+/** Hands functions the configuration, in their environment if it fits. The rest, and the user's products, go in a layer. */
 export function configure(
   scope: Construct,
   functions: lambda.Function[],
@@ -25,8 +33,8 @@ export function configure(
     routeTopicPrefix,
   }: { config: Config; filledIn: Partial<Config>; routeTopicPrefix: string },
 ): void {
-  // No function reads `vpc`, and its ids can be a list token, which has no form in JSON.
-  const entries = Object.entries(config).filter(([key]) => key !== 'vpc');
+  // No function reads `vpc`, and its ids can be a list token, which has no form in JSON. `products` are local paths.
+  const entries = Object.entries(config).filter(([key]) => key !== 'vpc' && key !== 'products');
   const fits = deployedBytes(entries) <= MAX_INLINE_BYTES;
   // A layer is built at synthesis, so it cannot hold a token.
   const inline = fits ? entries : entries.filter(hasToken);
@@ -35,19 +43,19 @@ export function configure(
       `${scope.node.path}: ${inline.map(([key]) => key).join(', ')}: too large for a function's environment while holding values that are known only at deployment; write those values out`,
     );
   }
-  const layer = fits
-    ? undefined
-    : configLayer(
-        scope,
-        entries.filter((entry) => !hasToken(entry)),
-      );
+  const rest = Object.fromEntries(entries.filter((entry) => !hasToken(entry)));
+  const products = readProducts(config.products);
+  const files: LayerFile[] = [];
+  if (!fits) files.push({ name: 'config.json', variable: DEPLOYED.configFile, content: rest });
+  if (products.length > 0)
+    files.push({ name: 'products.json', variable: DEPLOYED.productsFile, content: products });
+  const layer = files.length > 0 ? configLayer(scope, files) : undefined;
   const json = Stack.of(scope).toJsonString({ ...Object.fromEntries(inline), ...filledIn });
   for (const fn of functions) {
     fn.addEnvironment(DEPLOYED.config, json);
     fn.addEnvironment(DEPLOYED.routeTopicPrefix, routeTopicPrefix);
-    if (!layer) continue;
-    fn.addLayers(layer);
-    fn.addEnvironment(DEPLOYED.configFile, '/opt/config.json');
+    if (layer) fn.addLayers(layer);
+    for (const { name, variable } of files) fn.addEnvironment(variable, `/opt/${name}`);
   }
 }
 
@@ -61,8 +69,8 @@ function deployedBytes(entries: Entry[]): number {
   );
 }
 
-function configLayer(scope: Construct, entries: Entry[]): lambda.ILayerVersion {
+function configLayer(scope: Construct, files: LayerFile[]): lambda.ILayerVersion {
   const folder = FileSystem.mkdtemp('auditor-config-');
-  writeFileSync(join(folder, 'config.json'), JSON.stringify(Object.fromEntries(entries)));
+  for (const { name, content } of files) writeFileSync(join(folder, name), JSON.stringify(content));
   return new lambda.LayerVersion(scope, 'Configuration', { code: lambda.Code.fromAsset(folder) });
 }

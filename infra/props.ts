@@ -98,6 +98,11 @@ export interface AuditorProps extends FleetIdentityProps, AlertingProps {
   /** Where the audit function runs. @default - outside any VPC, so it reaches only public endpoints */
   readonly vpc?: NetworkProps;
   readonly collectors?: CollectorMapping[];
+  /**
+   * Product files, or folders of them, relative to the working directory. They are read at synthesis, and each
+   * replaces a shipped one of the same name. @default - the shipped ones alone
+   */
+  readonly products?: string[];
 
   /** From 5 to 1440. @default 15 */
   readonly scheduleMinutes?: number;

@@ -1,15 +1,17 @@
 import { writeFileSync } from 'node:fs';
 import { format, resolveConfig } from 'prettier';
 import { eventJsonSchema } from '../lambda/publish/channels/events/events.ts';
+import { productDocs, productJsonSchema } from './product-docs.ts';
 import { ruleDocs } from './rule-docs.ts';
 
-const EVENT_SCHEMA = 'docs/event.schema.json';
+async function writeJson(filepath: string, value: object): Promise<void> {
+  writeFileSync(
+    filepath,
+    await format(JSON.stringify(value), { ...(await resolveConfig(filepath)), filepath }),
+  );
+}
 
 writeFileSync('docs/rules.md', ruleDocs());
-writeFileSync(
-  EVENT_SCHEMA,
-  await format(JSON.stringify(eventJsonSchema()), {
-    ...(await resolveConfig(EVENT_SCHEMA)),
-    filepath: EVENT_SCHEMA,
-  }),
-);
+writeFileSync('docs/add-ons.md', productDocs());
+await writeJson('docs/event.schema.json', eventJsonSchema());
+await writeJson('docs/product.schema.json', productJsonSchema());

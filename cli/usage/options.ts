@@ -18,6 +18,21 @@ export function withClusterOptions(command: Command): Command {
     .option('--timeout <seconds>', 'how long to talk to the cluster at most', positiveNumber, 120);
 }
 
+export interface ProductOptions {
+  products: string[];
+}
+
+/** One value at a time, since a list would swallow the file that follows it in `explain`. */
+export function productsOption(): Option {
+  return new Option('--products <path>', 'a product file of your own, or a folder of them; may be repeated')
+    .argParser((path, earlier: string[]) => [...earlier, path])
+    .default([], 'the shipped ones alone');
+}
+
+export function takesSeveral({ variadic, defaultValue }: Option): boolean {
+  return variadic || Array.isArray(defaultValue);
+}
+
 export interface HubOptions {
   config?: string;
   stack?: string;
@@ -64,7 +79,7 @@ const SUBJECTS = ['kubeconfig', 'context', 'snapshot', 'config', 'store', 'stack
 
 /** Commander keeps the last of two values without a word. A script may rely on that to override a setting. */
 export function guardRepeatedOptions(command: Command): void {
-  for (const option of command.options.filter(({ required, variadic }) => required && !variadic)) {
+  for (const option of command.options.filter((each) => each.required && !takesSeveral(each))) {
     let previous: string | undefined;
     command.on(`option:${option.name()}`, (value: string) => {
       if (previous !== undefined && value !== previous) {

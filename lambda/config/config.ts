@@ -29,6 +29,7 @@ export const configSchema = strictObject({
   createMemberRole: z.boolean().default(true),
   vpc: networkSchema.optional(),
   collectors: listOfNamed(collectorSchema),
+  products: z.array(z.string().min(1)).default([]),
   store: values.storeLocation.optional(),
   stateStore: values.storeLocation.optional(),
   retentionDays: z.int().min(1).max(36_500).default(400),

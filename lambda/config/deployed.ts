@@ -9,6 +9,8 @@ export const DEPLOYED = {
   config: 'AUDITOR_CONFIG',
   /** The path of a file with the rest. */
   configFile: 'AUDITOR_CONFIG_FILE',
+  /** The path of a JSON list of the user's own products, if there are any. */
+  productsFile: 'AUDITOR_PRODUCTS_FILE',
   /** With a route's name added, the ARN of the topic that the stack made for its `emails`. */
   routeTopicPrefix: 'AUDITOR_ROUTE_TOPIC_PREFIX',
 } as const;

@@ -15,6 +15,8 @@ export const collectorRequestSchema = z.object({
   token: z.string(),
   timeoutMs: z.number(),
   earlierReadings: z.array(readingSchema).default([]),
+  /** The user's own, which the collector checks. One that predates them reads the cluster without them. */
+  products: z.array(z.unknown()).optional(),
 });
 
 /** Gzipped JSON in base64, since Lambda's answer is limited to 6 MB. */

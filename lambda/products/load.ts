@@ -1,5 +1,5 @@
 import { readdirSync, statSync } from 'node:fs';
-import { join } from 'node:path';
+import { join, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { InputError } from '../errors.ts';
 import { fileError, MIB, readTextFile } from '../input/text-file.ts';
@@ -21,7 +21,9 @@ export function shippedProducts(): Catalogue {
 /** Each path is a product file, or a folder of them. */
 export function readProducts(paths: readonly string[]): Product[] {
   const fileOf = new Map<string, string>();
-  return [...new Set(paths.flatMap(filesAt))].map((file) => {
+  // A file may be named twice, as when its folder is named too.
+  const files = new Map(paths.flatMap(filesAt).map((file) => [resolve(file), file]));
+  return [...files.values()].map((file) => {
     const product = validate(productSchema, parseYaml(readTextFile(file, MIB), file), file);
     const other = fileOf.get(keyOf(product));
     if (other) throw new InputError(`${file}: name: ${other} describes ${product.name} too`);
@@ -31,9 +33,14 @@ export function readProducts(paths: readonly string[]): Product[] {
 }
 
 /** The shipped products and the user's own, which come first and replace those of the same name. */
-export function catalogueWith(own: readonly Product[]): Catalogue {
+export function catalogueWith(own: readonly Product[], known = shippedProducts()): Catalogue {
   const replaced = new Set(own.map(keyOf));
-  return [...own, ...shippedProducts().filter((product) => !replaced.has(keyOf(product)))];
+  return [...own, ...known.filter((product) => !replaced.has(keyOf(product)))];
+}
+
+/** Those that a bundle does not already hold. */
+export function ownProducts(catalogue: Catalogue): Product[] {
+  return catalogue.filter((product) => !shippedProducts().includes(product));
 }
 
 function keyOf({ name }: Product): string {

@@ -1,5 +1,6 @@
 import { jest } from '@jest/globals';
 import { createProgram } from '../../cli/program.ts';
+import { takesSeveral } from '../../cli/usage/options.ts';
 import { InputError } from '../../lambda/errors.ts';
 import { runCli } from './run-cli.ts';
 
@@ -11,7 +12,7 @@ const cases = createProgram().commands.flatMap((command) =>
       flag: option.long!,
       key: option.attributeName(),
       values: option.argChoices?.slice(0, 2) ?? ['1', '2'],
-      isList: option.variadic,
+      isList: takesSeveral(option),
     })),
 );
 
