@@ -17,15 +17,16 @@ process.chdir(fileURLToPath(new URL('..', import.meta.url)));
 
 const STAMP = 'dist/.inputs';
 
-/** KubeConfig takes two names from an index that also loads a client for every API group. */
-const kubeConfigAlone = {
-  name: 'kubeconfig-alone',
+/** Empties imports of KubeConfig that a bundle never reaches, since a class's methods cannot be shaken out. */
+const kubeConfigWithout = (filter) => ({
+  name: 'kubeconfig-without',
   setup(build) {
-    build.onLoad({ filter: /client-node[\\/]dist[\\/]gen[\\/]index\.js$/ }, () => ({
-      contents: "export { createConfiguration } from './configuration.js'; export * from './servers.js';",
-    }));
+    build.onResolve({ filter }, ({ path, importer }) =>
+      importer.includes('client-node') ? { path, namespace: 'unused' } : undefined,
+    );
+    build.onLoad({ filter: /^/, namespace: 'unused' }, () => ({ contents: 'module.exports = {};' }));
   },
-};
+});
 
 /** `import` of a Node module reads every lazy getter on it. For node:http, that loads a whole second HTTP client. */
 const lazyBuiltins = {
@@ -44,7 +45,7 @@ const lazyBuiltins = {
 };
 
 const bundled = {
-  plugins: [kubeConfigAlone, lazyBuiltins],
+  plugins: [kubeConfigWithout(/^(\.\/gen\/index\.js|node-fetch)$/), lazyBuiltins],
   bundle: true,
   platform: 'node',
   format: 'esm',
@@ -131,6 +132,11 @@ if (!existsSync(STAMP) || readFileSync(STAMP, 'utf8') !== inputs) {
         ...common,
         ...compact,
         target: 'node24',
+        // The functions read no kubeconfig file, and sign in with a token.
+        plugins: [
+          ...common.plugins,
+          kubeConfigWithout(/^(js-yaml|jsonpath-plus|openid-client|rfc4648|socks-proxy-agent)$/),
+        ],
         // The functions only write YAML, and the parser can be shaken out of this build alone.
         alias: { yaml: './node_modules/yaml/browser/index.js' },
         entryPoints: { index: `lambda/handlers/${file}` },

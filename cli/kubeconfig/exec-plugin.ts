@@ -1,57 +1,39 @@
-import { execFile, type ExecFileException } from 'node:child_process';
-import { dirname, resolve } from 'node:path';
-import type { Cluster, User } from '@kubernetes/client-node';
-import * as z from 'zod';
+import { execFile, type ChildProcess, type ExecFileException } from 'node:child_process';
+import type { Cluster } from '@kubernetes/client-node';
+import { ExecAuth } from '@kubernetes/client-node/dist/exec_auth.js';
+import type { SignInOptions } from '../../lambda/collect/kubernetes/connect.ts';
 import { oneLine, truncate } from '../../lambda/text.ts';
 import type { ExecEntry } from './schema.ts';
 
 const MAX_TIMER_MS = 2 ** 31 - 1;
 const MAX_COMPLAINT_LENGTH = 500;
 
-const answerSchema = z.object({
-  status: z
-    .object({
-      token: z.string().optional(),
-      clientCertificateData: z.string().optional(),
-      clientKeyData: z.string().optional(),
-    })
-    .refine(({ token, clientKeyData }) => Boolean(token) || Boolean(clientKeyData)),
-});
-
-type Credentials = Pick<User, 'token' | 'certData' | 'keyData'>;
-
-/** The library's own runner has no time limit, hides a plugin's prompts and quotes its output in errors. */
 export async function runExecPlugin(
   exec: ExecEntry,
-  kubeconfig: string,
-  cluster: Cluster,
+  { server, caData }: Cluster,
   deadline: number,
-): Promise<Credentials> {
-  // kubectl finds a relative command beside the kubeconfig.
-  const command = /[/\\]/.test(exec.command) ? resolve(dirname(kubeconfig), exec.command) : exec.command;
-  const options = {
-    env: environmentFor(exec, cluster),
-    timeout: Math.min(Math.max(Math.ceil(deadline - Date.now()), 1), MAX_TIMER_MS),
-  };
-  const output = await new Promise<string>((succeed, fail) => {
-    const child = execFile(command, exec.args, options, (error, stdout, stderr) => {
-      if (error) fail(new Error(oneLine(`the exec plugin ${exec.command} ${failure(error, stderr, exec)}`)));
-      else succeed(stdout);
+): Promise<SignInOptions> {
+  const cluster = exec.provideClusterInfo ? { server, 'certificate-authority-data': caData } : undefined;
+  const info = { apiVersion: exec.apiVersion, kind: 'ExecCredential', spec: { interactive: false, cluster } };
+  const timeout = Math.min(Math.max(Math.ceil(deadline - Date.now()), 1), MAX_TIMER_MS);
+  let problem = 'did not print an ExecCredential with a token or a key';
+
+  const runner = new ExecAuth();
+  // The library's way to start a plugin has no time limit, hides its prompts and leaves out KUBERNETES_EXEC_INFO.
+  Reflect.set(runner, 'execFn', (command: string, args: string[], options: { env: object }): ChildProcess => {
+    const env = { ...options.env, KUBERNETES_EXEC_INFO: JSON.stringify(info) };
+    const child = execFile(command, args, { env, timeout, killSignal: 'SIGKILL' }, (error, _, stderr) => {
+      if (error) problem = failure(error, stderr, exec);
     });
     child.stdin?.end();
     child.stderr?.pipe(process.stderr);
+    return child;
   });
-  return credentialsIn(output, exec);
-}
-
-function environmentFor(exec: ExecEntry, { server, caData }: Cluster): NodeJS.ProcessEnv {
-  const cluster = exec.provideClusterInfo ? { server, 'certificate-authority-data': caData } : undefined;
-  const info = { apiVersion: exec.apiVersion, kind: 'ExecCredential', spec: { interactive: false, cluster } };
-  return {
-    ...process.env,
-    ...Object.fromEntries(exec.env.map(({ name, value }) => [name, value])),
-    KUBERNETES_EXEC_INFO: JSON.stringify(info),
-  };
+  const credentials: SignInOptions = {};
+  // Its errors are dropped, since they quote what the plugin printed.
+  await runner.applyAuthentication({ name: 'plugin', exec }, credentials).catch(() => undefined);
+  if (credentials.headers ?? credentials.key) return credentials;
+  throw new Error(oneLine(`the exec plugin ${exec.command} ${problem}`));
 }
 
 function failure({ code, killed, signal }: ExecFileException, stderr: string, exec: ExecEntry): string {
@@ -60,17 +42,4 @@ function failure({ code, killed, signal }: ExecFileException, stderr: string, ex
   if (killed) return 'gave no answer in time';
   const complaint = truncate(stderr.trim(), MAX_COMPLAINT_LENGTH);
   return `exited with ${code ?? signal ?? 'an error'}${complaint && `: ${complaint}`}`;
-}
-
-function credentialsIn(output: string, { command }: ExecEntry): Credentials {
-  try {
-    const { token, clientCertificateData, clientKeyData } = answerSchema.parse(JSON.parse(output)).status;
-    return {
-      ...(token && { token }),
-      ...(clientCertificateData && { certData: btoa(clientCertificateData) }),
-      ...(clientKeyData && { keyData: btoa(clientKeyData) }),
-    };
-  } catch {
-    throw new Error(`the exec plugin ${command} did not print an ExecCredential with a token or a key`);
-  }
 }

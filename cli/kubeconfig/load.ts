@@ -1,68 +1,87 @@
 import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { delimiter, join } from 'node:path';
+import { delimiter, dirname, join, resolve } from 'node:path';
+import type { Cluster } from '@kubernetes/client-node';
+import { KubeConfig } from '@kubernetes/client-node/dist/config.js';
 import { closest } from 'fastest-levenshtein';
+import type * as z from 'zod';
 import { InputError } from '../../lambda/errors.ts';
 import { readTextFile } from '../../lambda/input/text-file.ts';
 import { validate } from '../../lambda/input/validate.ts';
 import { parseYaml } from '../../lambda/input/yaml.ts';
-import { kubeconfigSchema, type ClusterEntry, type Kubeconfig, type UserEntry } from './schema.ts';
-
-/** An entry, with the file that its relative paths and its errors refer to. */
-export interface Located<Entry> {
-  file: string;
-  name: string;
-  entry: Entry;
-}
+import { checkedCluster, checkedUser } from './check.ts';
+import { kubeconfigSchema, type ExecEntry } from './schema.ts';
 
 export interface KubeContext {
   name: string;
-  cluster: Located<ClusterEntry>;
-  user: Located<UserEntry> | undefined;
+  cluster: Cluster;
+  kubeConfig: KubeConfig;
+  exec?: ExecEntry;
+  /** From as-groups, which the library does not read. */
+  groups: string[];
 }
 
-/** Merges as kubectl does: of several files, the first to set a name or the current context wins. */
+type Source = z.infer<typeof kubeconfigSchema> & { file: string; loaded: KubeConfig };
+
+/** As in kubectl, the first file to set a name or the current context wins. The library's merge refuses a repeat. */
 export function loadContext(options: { kubeconfig?: string; context?: string }): KubeContext {
-  const files = kubeconfigFiles(options.kubeconfig).map((file) => ({ file, config: readKubeconfig(file) }));
-  const source = files.map(({ file }) => file).join(delimiter);
-  const find = <Item extends { name: string }>(
-    key: string,
-    name: string,
-    items: (config: Kubeconfig) => Item[],
-  ): Located<Item> => {
-    const all = files.flatMap(({ file, config }) =>
-      items(config).map((entry) => ({ file, name: entry.name, entry })),
-    );
-    const found = all.find((item) => item.name === name);
+  const files = kubeconfigFiles(options.kubeconfig);
+  const sources = files.map(readKubeconfig);
+  const sourceOf = (key: 'contexts' | 'clusters' | 'users', name: string): Source => {
+    const found = sources.find((source) => source[key].some((entry) => entry.name === name));
     if (found) return found;
-    const nearest =
-      all.length > 0
-        ? `; did you mean "${closest(
-            name,
-            all.map((item) => item.name),
-          )}"?`
-        : '';
-    throw new InputError(`${source}: ${key}: expected an entry named "${name}"${nearest}`);
+    const names = sources.flatMap((source) => source[key].map((entry) => entry.name));
+    const nearest = names.length > 0 ? `; did you mean "${closest(name, names)}"?` : '';
+    throw new InputError(`${files.join(delimiter)}: ${key}: expected an entry named "${name}"${nearest}`);
   };
 
-  const name = options.context ?? files.map(({ config }) => config['current-context']).find(Boolean);
+  const name = options.context ?? sources.map((source) => source['current-context']).find(Boolean);
   if (name === undefined)
     throw new InputError(
-      `${source}: current-context: expected the name of a context; set one or pass --context`,
+      `${files.join(delimiter)}: current-context: expected the name of a context; set one or pass --context`,
     );
-  const { context } = find('contexts', name, (config) => config.contexts).entry;
-  const cluster = find('clusters', context.cluster, (config) => config.clusters);
-  const user = context.user ? find('users', context.user, (config) => config.users) : undefined;
-  return {
-    name,
-    cluster: { ...cluster, entry: cluster.entry.cluster },
-    user: user?.entry.user ? { ...user, entry: user.entry.user } : undefined,
-  };
+  const { cluster: clusterName = '', user: userName = '' } =
+    sourceOf('contexts', name).loaded.getContextObject(name) ?? {};
+  const from = sourceOf('clusters', clusterName);
+  const cluster = checkedCluster(
+    `${from.file}: clusters[${clusterName}]`,
+    from.loaded.getCluster(clusterName),
+  );
+
+  const { file, users, loaded } = userName ? sourceOf('users', userName) : from;
+  const {
+    tokenFile,
+    exec,
+    'as-groups': groups = [],
+  } = users.find((entry) => entry.name === userName)?.user ?? {};
+  const beside = (path: string): string => resolve(dirname(file), path);
+  const user = checkedUser(
+    `${file}: users[${userName}]`,
+    loaded.getUser(userName),
+    tokenFile && beside(tokenFile),
+  );
+
+  // Like kubectl, send no credentials in the clear.
+  const isPlain = cluster.server.startsWith('http:');
+  const kubeConfig = new KubeConfig();
+  kubeConfig.loadFromClusterAndUser(
+    cluster,
+    isPlain ? { name: user.name, impersonateUser: user.impersonateUser } : user,
+  );
+  const context = { name, cluster, kubeConfig, groups };
+  if (!exec || isPlain || user.token) return context;
+  return { ...context, exec: /[/\\]/.test(exec.command) ? { ...exec, command: beside(exec.command) } : exec };
 }
 
-function readKubeconfig(file: string): Kubeconfig {
+/** Parsed here first, since the library cannot read UTF-16, and its YAML errors quote the file. */
+function readKubeconfig(file: string): Source {
   const discreetly = { showValues: false };
-  return validate(kubeconfigSchema, parseYaml(readTextFile(file), file, discreetly) ?? {}, file, discreetly);
+  const data = parseYaml(readTextFile(file), file, discreetly) ?? {};
+  const content = validate(kubeconfigSchema, data, file, discreetly);
+  const loaded = new KubeConfig();
+  loaded.loadFromString(JSON.stringify(content), { onInvalidEntry: 'filter' });
+  loaded.makePathsAbsolute(dirname(file));
+  return { ...content, file, loaded };
 }
 
 function kubeconfigFiles(explicit: string | undefined): string[] {

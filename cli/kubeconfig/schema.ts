@@ -7,40 +7,32 @@ const text = z
   .nullish()
   .transform((value) => (value === '' || value === null ? undefined : value));
 const word = z.union([z.string(), z.number(), z.boolean()]).transform(String);
+const texts = (...keys: string[]): object => Object.fromEntries(keys.map((key) => [key, text]));
+
+const execSchema = z.object({
+  apiVersion: text,
+  command: z.string(),
+  args: listOf(word),
+  env: listOf(z.object({ name: z.string(), value: word })),
+  installHint: text,
+  provideClusterInfo: z.boolean().optional(),
+});
 
 const clusterSchema = z.object({
-  server: text,
-  'certificate-authority': text,
-  'certificate-authority-data': text,
+  ...texts('server', 'certificate-authority', 'certificate-authority-data', 'tls-server-name', 'proxy-url'),
   'insecure-skip-tls-verify': z.boolean().optional(),
-  'tls-server-name': text,
-  'proxy-url': text,
 });
 
 const userSchema = z.object({
-  token: text,
+  ...texts('client-certificate', 'client-certificate-data', 'client-key', 'client-key-data'),
+  ...texts('token', 'username', 'password', 'as'),
   tokenFile: text,
-  'client-certificate': text,
-  'client-certificate-data': text,
-  'client-key': text,
-  'client-key-data': text,
-  username: text,
-  password: text,
-  as: text,
   'as-groups': listOf(z.string()),
   'auth-provider': z.unknown().optional(),
-  exec: z
-    .object({
-      apiVersion: text,
-      command: z.string(),
-      args: listOf(word),
-      env: listOf(z.object({ name: z.string(), value: word })),
-      installHint: text,
-      provideClusterInfo: z.boolean().optional(),
-    })
-    .nullish(),
+  exec: execSchema.nullish(),
 });
 
+/** The library checks no types, so a wrong one would fail later, in a message that may quote it. */
 export const kubeconfigSchema = z.object({
   'current-context': text,
   clusters: listOf(z.object({ name: word, cluster: clusterSchema })),
@@ -48,7 +40,4 @@ export const kubeconfigSchema = z.object({
   contexts: listOf(z.object({ name: word, context: z.object({ cluster: word, user: word.optional() }) })),
 });
 
-export type Kubeconfig = z.infer<typeof kubeconfigSchema>;
-export type ClusterEntry = z.infer<typeof clusterSchema>;
-export type UserEntry = z.infer<typeof userSchema>;
-export type ExecEntry = NonNullable<UserEntry['exec']>;
+export type ExecEntry = z.infer<typeof execSchema>;

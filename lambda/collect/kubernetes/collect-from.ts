@@ -1,9 +1,10 @@
-import { Agent } from 'node:https';
-import { createSecureContext } from 'node:tls';
+// The package's index would also load a client class for every API group.
+import { KubeConfig } from '@kubernetes/client-node/dist/config.js';
 import type { Cluster } from '../../model/snapshot/cluster.ts';
 import type { Snapshot } from '../../model/snapshot/snapshot.ts';
-import { createClient, type Client } from './client.ts';
+import type { Client } from './client.ts';
 import { collect, type CollectOptions } from './collect.ts';
+import { withClient, type SignInOptions } from './connect.ts';
 
 export interface EksAccess {
   url: string;
@@ -19,18 +20,15 @@ export async function withEksClient<Result>(
   work: (client: Client) => Promise<Result>,
 ): Promise<Result> {
   if (!url.startsWith('https://')) throw new Error(`the endpoint ${url} is not HTTPS`);
-  // One context for all the connections, since building it costs as much as a handshake.
-  const secureContext = createSecureContext({ ca: Buffer.from(caData, 'base64') });
-  // Stated outright, so that NODE_TLS_REJECT_UNAUTHORIZED cannot switch verification off.
-  const agent = new Agent({ keepAlive: true, secureContext, rejectUnauthorized: true });
-  const credentials = async (rejected: boolean): Promise<{ authorization: string }> => ({
-    authorization: `Bearer ${await token(rejected)}`,
-  });
-  try {
-    return await work(createClient({ server: url, agent, credentials }, { deadline }));
-  } finally {
-    agent.destroy();
-  }
+  const cluster = { name: 'eks', server: url, caData, skipTLSVerify: false };
+  const kubeConfig = new KubeConfig();
+  kubeConfig.loadFromClusterAndUser(cluster, { name: 'auditor' });
+  const signIn = async (rejected: boolean): Promise<SignInOptions> => {
+    kubeConfig.users = [{ name: 'auditor', token: await token(rejected) }];
+    // Left to itself, the library obeys NODE_TLS_REJECT_UNAUTHORIZED, and trusts public CAs when caData is empty.
+    return { rejectUnauthorized: true, ca: [] };
+  };
+  return withClient(kubeConfig, { signIn, deadline }, work);
 }
 
 export function collectFrom(

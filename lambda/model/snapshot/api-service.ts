@@ -3,7 +3,7 @@ import { conditionSchema, listOf, metadataSchema } from './metadata.ts';
 import { serviceReferenceSchema } from './webhook.ts';
 
 const specSchema = z.object({
-  service: serviceReferenceSchema.nullish(),
+  service: serviceReferenceSchema.omit({ path: true }).nullish(),
   caBundle: z.string().optional(),
   /** Absent from a snapshot that did not record how the server is trusted. */
   insecureSkipTLSVerify: z.boolean().optional(),

@@ -33,7 +33,7 @@ test.each([
   ['a missing CA file', withServer({ 'certificate-authority': 'ca.crt' }), 'ca.crt: no such file'],
   ['a token in place of a user', withUser([SECRET]), 'users[0].user: expected a mapping of keys'],
   ['a token on two lines', withUser({ token: `${SECRET}\nmore` }), 'users[lab].token: expected one line'],
-  ['a missing tokenFile', withUser({ tokenFile: 'gone' }), 'users[lab].tokenFile: gone: no such file'],
+  ['a missing tokenFile', withUser({ tokenFile: 'gone' }), 'gone: no such file'],
   ['a plugin with no command', withUser({ exec: {} }), 'exec.command: expected text, got nothing'],
   [
     'a certificate with no key',

@@ -71,6 +71,24 @@ describe('choosing a context', () => {
   });
 });
 
+describe('the file', () => {
+  test.each(['utf8', 'utf16le'] as const)('may be saved on Windows as %s', async (encoding) => {
+    const saved = Buffer.from(`\ufeff${text(admin).replaceAll('\n', '\r\n')}`, encoding);
+    expect(await auditAsJson(['--kubeconfig', folder.write('config', saved)])).toMatchObject(AUDITED);
+  });
+
+  test('may hold empty values, and broken entries that are not used', async () => {
+    const config = parse(
+      text({ ...admin, as: '', exec: null }, { 'certificate-authority': 'gone', 'proxy-url': '' }),
+    );
+    config.clusters.unshift({ name: 'old', cluster: { server: '' } });
+    config.contexts.unshift({ name: 'old', context: { cluster: '', user: '' } });
+    config.users.unshift({ name: 'old', user: { tokenFile: 'gone' } });
+    const file = folder.write('config', JSON.stringify(config));
+    expect(await auditAsJson(['--kubeconfig', file])).toMatchObject(AUDITED);
+  });
+});
+
 describe('credentials', () => {
   test('a client certificate is read from its data', async () => {
     expect(await auditAs(certificate)).toMatchObject(AUDITED);
@@ -172,6 +190,7 @@ describe('exec plugins', () => {
     ],
     ['prints a bare token', 'echo dummy-secret', {}, /did not print an ExecCredential/],
     ['prints no credential', answer({}), {}, /did not print an ExecCredential/],
+    ['ignores SIGTERM', `trap '' TERM; exec sleep 400`, {}, /plugin gave no answer in time/],
     ['hangs', 'exec sleep 40', {}, /plugin gave no answer in time/],
   ])('one that %s leaves the cluster unreachable, and says why', async (_, script, fields, why) => {
     const result = await auditAs(plugin(script, fields), {}, { args: ['--timeout', '2'] });
