@@ -16,7 +16,7 @@ export function checkedCluster(where: string, cluster: Cluster | null): Cluster 
   if (ca.bytes?.includes('BEGIN CERTIFICATE') === false) throw ca.expected('a PEM certificate');
   return {
     ...cluster,
-    server: server.href,
+    server: server.href.replace(/\/$/, ''),
     caFile: undefined,
     caData: ca.bytes?.toString('base64'),
     // The library takes a plain http:// server, such as `kubectl proxy`, only with this set.
