@@ -1,3 +1,4 @@
+import type { V1ClusterRole, V1ClusterRoleBinding, V1PolicyRule } from '@kubernetes/client-node';
 import { stringify } from 'yaml';
 import type { Crd } from '../model/snapshot/crd.ts';
 import { TOOL_NAME } from '../version.ts';
@@ -27,7 +28,7 @@ export function standardRoleCovers({ spec }: Crd): boolean {
 }
 
 /** The same for every cluster: further reads join it through the aggregation label. */
-export function standardRbac(): object[] {
+export function standardRbac(): (V1ClusterRole | V1ClusterRoleBinding)[] {
   return [
     {
       apiVersion: API_VERSION,
@@ -46,15 +47,15 @@ export function standardRbac(): object[] {
 }
 
 /** One role for each CRD, so that grants made at different times never overwrite one another. */
-export function customResourceRole({ metadata, spec }: Crd): object {
+export function customResourceRole({ metadata, spec }: Crd): V1ClusterRole {
   return aggregatedRole(metadata.name, [readRule(spec.group, [spec.names.plural])]);
 }
 
-function readRule(group: string, resources: string[]): object {
+function readRule(group: string, resources: string[]): V1PolicyRule {
   return { apiGroups: [group], resources, verbs: READ_VERBS };
 }
 
-function aggregatedRole(suffix: string, rules: object[]): object {
+function aggregatedRole(suffix: string, rules: V1PolicyRule[]): V1ClusterRole {
   return {
     apiVersion: API_VERSION,
     kind: 'ClusterRole',
@@ -63,7 +64,7 @@ function aggregatedRole(suffix: string, rules: object[]): object {
   };
 }
 
-function binding(name: string): object {
+function binding(name: string): V1ClusterRoleBinding {
   return {
     apiVersion: API_VERSION,
     kind: 'ClusterRoleBinding',
