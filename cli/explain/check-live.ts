@@ -1,4 +1,7 @@
-import { isAtLeast, type Finding, type Resource } from '../../lambda/model/finding.ts';
+import { CALL_ERRORS, type LogErrorKind } from '../../lambda/evaluate/analysis/call-errors.ts';
+import type { RegisteredRule } from '../../lambda/evaluate/analysis/rule.ts';
+import { RULES } from '../../lambda/evaluate/registry.ts';
+import { isAtLeast, type FaultKind, type Finding, type Resource } from '../../lambda/model/finding.ts';
 import { configurationResource, crdResource } from '../../lambda/model/resources.ts';
 import type { ClusterResult } from '../../lambda/model/result.ts';
 import type { Snapshot } from '../../lambda/model/snapshot/snapshot.ts';
@@ -11,25 +14,7 @@ export interface LiveCheck {
   findings: Finding[];
 }
 
-/** Faults that the objects show. The counters are no guide to these, as they keep failures after a mend. */
-const RULES_BEHIND: Record<string, RegExp> = {
-  'service-not-found': /-service-missing|leaked/,
-  'port-not-found': /-port-missing|leaked|not-served|version-skew/,
-  'unsupported-service-type': /-service-type/,
-  'no-endpoints': /-no-endpoints|leaked/,
-  'ca-unparsable': /-ca-unparsable|leaked/,
-  // A write that is lost for good leaves the caBundle empty or old.
-  'update-conflict': /-ca-(empty|unparsable|stale|expired)|version-skew/,
-  'objects-stranded': /objects-stranded/,
-  'managed-fields-stale': /managed-fields/,
-  'stored-version-refused': /^stored-version-/,
-};
-const CALL_FAULTS = /^(webhook|conversion)-(?!gates|stalls|single|will|slow|probe|off|ca-expiring)/;
-/** A message that names nothing, such as a handshake error, is confirmed only by a fault of its own sort. */
-const UNNAMED: [kinds: RegExp, rules: RegExp][] = [
-  [/certificate|authority|tls/, /-ca-(?!expiring)|leaked|failing|version-skew|kubelet-port/],
-  [/^(?!handshake-closed|update-)/, /failing|leaked|foreign-pods|not-served/],
-];
+const FAILS_CALLS: FaultKind[] = ['outage', 'dangling', 'leftover'];
 
 /** What a live audit says of one verdict. */
 export function checkLive(
@@ -45,23 +30,35 @@ export function checkLive(
     !resources ||
     !resource ||
     resources.some(({ kind, name }) => kind === resource.kind && name === resource.name);
-  const rules =
-    RULES_BEHIND[classification.kind] ??
-    (resources ? undefined : UNNAMED.find(([kinds]) => kinds.test(classification.kind))?.[1]) ??
-    CALL_FAULTS;
+  const rules = new Map(
+    rulesBehind(classification.kind, resources !== undefined).map((rule) => [rule.id, rule]),
+  );
   // A stale stored version is low until an update meets it, and this update has.
   const threshold = classification.kind === 'stored-version-refused' ? 'low' : 'medium';
 
   const findings = result.findings.filter(
-    ({ rule, resource, severity }) => rules.test(rule) && isAbout(resource) && isAtLeast(severity, threshold),
+    ({ rule, resource, severity }) => rules.has(rule) && isAbout(resource) && isAtLeast(severity, threshold),
   );
   if (findings.length > 0) return { status: 'confirmed', findings };
   const isUnsure =
-    result.coverage.gaps.some((gap) => isAbout(gap.resource) && gap.rules.some((rule) => rules.test(rule))) ||
-    result.findings.some(
-      ({ rule, resource }) => rule.endsWith('-failing') && rules.test(rule) && isAbout(resource),
-    );
+    result.coverage.gaps.some((gap) => isAbout(gap.resource) && gap.rules.some((rule) => rules.has(rule))) ||
+    result.findings.some(({ rule, resource }) => rules.get(rule)?.restsOnCalls && isAbout(resource));
   return { status: isUnsure ? 'not-tested' : 'not-found', findings: [] };
+}
+
+/** Where the objects can show a fault, only their rules count: the counters keep failures after a fix. */
+function rulesBehind(error: LogErrorKind, namesAResource: boolean): RegisteredRule[] {
+  const answering = (kind: LogErrorKind): RegisteredRule[] =>
+    RULES.filter(({ answers }) => answers?.includes(kind));
+  if (answering(error).length > 0) return answering(error);
+  if (namesAResource || error === 'handshake-closed')
+    return RULES.filter(
+      ({ audit, kind }) => (audit === 'webhook' || audit === 'conversion') && FAILS_CALLS.includes(kind),
+    );
+  // A message that names nothing is confirmed only by a fault of its own sort.
+  return answering(
+    CALL_ERRORS.some(({ kind, isTls }) => kind === error && isTls) ? 'unnamed-tls-error' : 'unnamed-error',
+  );
 }
 
 /** Undefined when the message names nothing. */

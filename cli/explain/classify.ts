@@ -1,4 +1,4 @@
-import { classifyCallError } from '../../lambda/evaluate/analysis/call-errors.ts';
+import { classifyCallError, type LogErrorKind } from '../../lambda/evaluate/analysis/call-errors.ts';
 
 export type Harm = 'harmless' | 'fault' | 'unknown';
 
@@ -11,7 +11,7 @@ interface Subject {
 }
 
 export interface Classification extends Subject {
-  kind: string;
+  kind: LogErrorKind;
   verdict: Harm;
   cause: string;
   nextStep: string;

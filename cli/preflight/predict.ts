@@ -1,16 +1,18 @@
+import { buildFinding, findingId, type Draft } from '../../lambda/evaluate/analysis/build-finding.ts';
 import { parseBundle } from '../../lambda/evaluate/analysis/ca-bundle.ts';
-import { deleteCommand } from '../../lambda/evaluate/analysis/commands.ts';
-import { findingId } from '../../lambda/evaluate/analysis/finding-id.ts';
+import type { Problem } from '../../lambda/evaluate/analysis/rule.ts';
+import { forAudit } from '../../lambda/evaluate/analysis/target-rule.ts';
 import { listedTargets, namespaceOf } from '../../lambda/evaluate/analysis/target.ts';
-import { evaluate } from '../../lambda/evaluate/evaluate.ts';
-import { invalidUpdate } from '../../lambda/evaluate/rules/conversion/update-refused.ts';
+import { evaluate, resultOf } from '../../lambda/evaluate/evaluate.ts';
+import { finish } from '../../lambda/evaluate/judge.ts';
+import { SUITES, updateSuites } from '../../lambda/evaluate/registry.ts';
 import { skippedSteps } from '../../lambda/evaluate/rules/operator/skips-step.ts';
-import { refusedUpdate } from '../../lambda/evaluate/rules/stored-versions/update-refused.ts';
+import { willLeak } from '../../lambda/evaluate/rules/webhook/will-leak.ts';
 import { unique } from '../../lambda/lists.ts';
 import { lookupBy } from '../../lambda/memoize.ts';
 import { isAtLeast, worstFirst, type Finding } from '../../lambda/model/finding.ts';
+import { crdResource } from '../../lambda/model/resources.ts';
 import type { ClusterResult } from '../../lambda/model/result.ts';
-import { conversionWebhook, staleVersions } from '../../lambda/model/snapshot/crd.ts';
 import type { Snapshot } from '../../lambda/model/snapshot/snapshot.ts';
 import { ifRead } from '../../lambda/model/snapshot/source.ts';
 import { OPERATORS } from '../../lambda/products/operators.ts';
@@ -30,10 +32,8 @@ export interface Prediction extends ClusterResult {
   isConcerned: boolean;
 }
 
-/** Under these rules the same resource can go wrong in a new way, which only the summary tells. */
-const NAMES_ITS_FAULT = /-(service-missing|port-missing|version-skew)$/;
-
-const findingsOn = lookupBy(({ resource }: Finding) => resourceKey(resource));
+const WILL_LEAK = forAudit('webhook', willLeak);
+const withId = lookupBy(({ id }: Finding) => id);
 
 /** Judges the cluster as it would be with the audit's own rules, and takes away what they find in it as it is. */
 export function predict(live: Snapshot, manifests: Manifests): Prediction {
@@ -44,39 +44,42 @@ export function predict(live: Snapshot, manifests: Manifests): Prediction {
   const leftovers = leftoversOf(live, manifests);
   const future = overlay(live, manifests, leftovers);
   const now = timeOfApply(future);
-  const after = evaluate(future, now);
+  const judgements = SUITES.map((suite) => finish(suite.judge({ snapshot: future, now })));
+  const drafts = judgements.flatMap((judgement) => judgement.drafts);
   // Some verdicts rest on calls, so the cluster as it is must also be judged without them.
   const known = [...today.findings, ...evaluate(withoutCalls(live), now).findings];
-  const isKnown = ({ id, rule, resource, severity, summary }: Finding): boolean =>
-    findingsOn(known, resourceKey(resource)).some(
+  const isKnown = ({ rule, resource, problem: { severity, summary } }: Draft): boolean =>
+    withId(known, findingId(live.cluster.id, rule.id, resource)).some(
       (other) =>
-        other.id === id &&
         isAtLeast(other.severity, severity) &&
-        (!NAMES_ITS_FAULT.test(rule) || other.summary.includes(summary)),
+        (!rule.preflight?.hasVariants || other.summary.includes(summary)),
     );
+  const broken = new Set(drafts.filter(callsWhatIsGone).map(({ resource }) => resourceKey(resource)));
+  const updates = manifests.crds.flatMap((update) => {
+    const crd = crdNamed(live, update.metadata.name);
+    return crd ? [{ resource: crdResource(crd), live: crd, update }] : [];
+  });
+  const refusals = updateSuites(updates).map((suite) => finish(suite.judge({ snapshot: live, now })));
 
-  const introduced = after.findings
-    .filter((finding) => isFault(finding) && !isKnown(finding))
-    .map((finding) => reworded(weighedAsAChange(finding, live, future), live, manifests, leftovers));
-  const isBroken = ({ resource }: Leftover): boolean =>
-    findingsOn(after.findings, resourceKey(resource)).some(
-      (finding) =>
-        /-(leaked|service-missing|port-missing)$/.test(finding.rule) && isAtLeast(finding.severity, 'medium'),
-    );
+  const after = resultOf(future, [...judgements, ...refusals]);
+
+  const build = (draft: Draft): Finding => buildFinding(live.cluster.id, draft);
   const findings = [
-    ...manifests.crds.flatMap((update) => {
-      const crd = crdNamed(live, update.metadata.name);
-      return crd ? [...refusedUpdate(live, crd, update), ...invalidUpdate(live, crd, update)] : [];
-    }),
+    ...refusals.flatMap((judgement) => judgement.drafts.map(build)),
     ...skippedSteps(live, manifests.workloads),
     ...leftovers
-      .filter((leftover) => leftover.fate === 'leaks' && !isBroken(leftover))
-      .map((leftover) => leakFinding(live, leftover)),
-    ...introduced,
-    ...uncalledSkews(live, future, manifests.workloads),
+      .filter(({ fate, resource }) => fate === 'leaks' && !broken.has(resourceKey(resource)))
+      .map((leftover) => build({ rule: WILL_LEAK, resource: leftover.resource, problem: leakOf(leftover) })),
+    ...drafts
+      .filter((draft) => isFault(draft.rule) && !isKnown(draft))
+      .map((draft) => weighedAsAChange(draft, live, future))
+      .map((draft) => build({ ...draft, problem: reworded(draft, manifests, leftovers) })),
+    ...uncalledSkews(live, future, manifests.workloads).map(build),
     // The manifests can cover what was not read, but the comparison is then unsound.
     ...today.findings.filter((finding) => !isFault(finding)),
-    ...after.findings.filter((finding) => !isFault(finding)).map(asUnrecorded),
+    ...drafts
+      .filter(({ rule }) => !isFault(rule))
+      .map((draft) => build({ ...draft, problem: asUnrecorded(draft.problem) })),
   ];
   return {
     ...after,
@@ -112,37 +115,33 @@ function touchesWhatIsCalled(manifests: Manifests, live: Snapshot, future: Snaps
 }
 
 /** The others say what could not be looked at. */
-export function isFault({ audit }: Finding): boolean {
+export function isFault({ audit }: Pick<Finding, 'audit'>): boolean {
   return audit !== 'reach';
 }
 
 /** An audit weighs a state, and a few states weigh differently at the moment that they are brought about. */
-function weighedAsAChange(finding: Finding, live: Snapshot, future: Snapshot): Finding {
-  // The upgrade that moves a storage version leaves the old one listed, and is right to.
-  if (finding.rule === 'stored-version-blocks-upgrade') return { ...finding, severity: 'low' };
-  if (finding.rule.endsWith('-version-skew') && finding.severity === 'low')
-    return { ...finding, severity: 'medium' };
-  if (finding.rule !== 'conversion-off') return finding;
-  const [before, after] = [live, future].map((snapshot) => crdNamed(snapshot, finding.resource.name));
-  if (!before || !after || !conversionWebhook(before)) return finding;
-  const severity = staleVersions(after).length > 0 ? 'high' : 'medium';
-  return isAtLeast(finding.severity, severity) ? finding : { ...finding, severity };
+function weighedAsAChange(draft: Draft, live: Snapshot, future: Snapshot): Draft {
+  const { rule, resource, problem } = draft;
+  const severity = rule.preflight?.atLeast?.(resource, live, future);
+  return severity && !isAtLeast(problem.severity, severity)
+    ? { ...draft, problem: { ...problem, severity } }
+    : draft;
 }
 
-function leakFinding({ cluster }: Snapshot, { resource, why }: Leftover): Finding {
-  const rule = 'webhook-will-leak';
+function callsWhatIsGone({ rule: { kind }, problem }: Draft): boolean {
+  return (kind === 'leftover' || kind === 'dangling') && isAtLeast(problem.severity, 'medium');
+}
+
+function leakOf({ resource, why }: Leftover): Problem {
   return {
-    id: findingId(cluster.id, rule, resource),
-    rule,
-    audit: 'webhook',
     severity: 'medium',
-    resource,
     summary: 'The new manifests drop it, and it will not be pruned.',
     cause: `The release no longer contains this, but it will stay. ${why}`,
     impact: 'If the new release does not serve its path, matching requests will fail.',
     evidence: [{ field: 'manifests', value: `no ${resource.kind} ${resource.name}` }],
     fix: {
-      commands: [deleteCommand(resource)],
+      // The new manifests lack it, so no installer brings it back.
+      commands: [{ verb: 'delete', object: resource, undoneBy: undefined }],
       advice: AFTER_THE_APPLY,
       verify: 'eks-webhook-auditor audit',
       lasting: 'Run preflight before each upgrade.',

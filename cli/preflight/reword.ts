@@ -1,8 +1,6 @@
-import { replaceKeepTheChange, whyNotPruned } from '../../lambda/evaluate/analysis/installer.ts';
-import type { Finding } from '../../lambda/model/finding.ts';
-import type { Metadata } from '../../lambda/model/snapshot/metadata.ts';
-import type { Snapshot } from '../../lambda/model/snapshot/snapshot.ts';
-import { ifRead } from '../../lambda/model/snapshot/source.ts';
+import type { Draft } from '../../lambda/evaluate/analysis/build-finding.ts';
+import { undoWarnings, type Remedy } from '../../lambda/evaluate/analysis/remedy.ts';
+import type { Problem } from '../../lambda/evaluate/analysis/rule.ts';
 import { leftoverOf, type Leftover } from './leftovers.ts';
 import { metadataNamed } from './lookup.ts';
 import type { Manifests } from './manifests.ts';
@@ -18,63 +16,59 @@ const LIST_OF_KIND: Partial<Record<string, 'mutating' | 'validating' | 'crds' | 
   APIService: 'apiServices',
 };
 
-/** An audit's fix mends a live object. Run before the change, it could break one that still works. */
+/** An audit's fix repairs a live object. Run before the change, it could break one that still works. */
 export function reworded(
-  finding: Finding,
-  live: Snapshot,
+  { rule, resource, problem }: Draft,
   manifests: Manifests,
   leftovers: Leftover[],
-): Finding {
-  const { rule, resource, audit, fix } = finding;
+): Problem {
+  const { fix } = problem;
   const advised = (first: string, rest = fix.advice): string => [first, rest].filter(Boolean).join(' ');
-  if (rule === 'stored-version-blocks-upgrade' || rule === 'stored-version-stale') {
+  if (rule.preflight?.followsAnUpgrade) {
     return {
-      ...finding,
+      ...problem,
+      severity: 'low',
       impact: 'This apply is not affected. A later release that removes the old version will be refused.',
       fix: {
-        ...fix,
-        commands: [],
         advice: 'Migrate once this upgrade is complete. An audit then prints the commands.',
         verify: 'eks-webhook-auditor audit',
+        lasting: fix.lasting,
       },
     };
   }
   const list = LIST_OF_KIND[resource.kind];
   const isDeclared = list && metadataNamed(manifests[list], { name: resource.name });
-
   const isAboutStoredObjects =
-    audit === 'stored-versions' || audit === 'operator' || rule.endsWith('-not-granted');
+    rule.audit === 'stored-versions' || rule.audit === 'operator' || rule.kind === 'partly-audited';
   if (isDeclared && !isAboutStoredObjects) {
-    const advice = /-(service-missing|leaked)$/.test(rule)
+    const advice = rule.answers?.includes('service-not-found')
       ? "Point it at the Service that will serve it. If they are right, check that --namespace is the release's."
       : fix.advice;
     const verify = 'Run preflight again on the corrected manifests.';
-    const lasting = replaceKeepTheChange(fix.lasting, CORRECT_THE_SOURCE);
-    return { ...finding, fix: { commands: [], advice: advised(CORRECT, advice), verify, lasting } };
+    return { ...problem, fix: { advice: advised(CORRECT, advice), verify, lasting: atTheSource(fix) } };
   }
-
-  const why = leftoverOf(leftovers, resource)?.why;
-  const metadata =
-    list && metadataNamed(ifRead<{ metadata: Metadata }[]>(live[list]), { name: resource.name });
   return {
-    ...finding,
-    cause:
-      why !== undefined && metadata
-        ? finding.cause.replace(whyNotPruned(metadata), () => why)
-        : finding.cause,
-    fix: fix.commands.length > 0 ? { ...fix, advice: advised(AFTER_THE_APPLY) } : fix,
+    ...problem,
+    whyLeft: problem.whyLeft && (leftoverOf(leftovers, resource)?.why ?? problem.whyLeft),
+    fix: fix.commands?.length ? { ...fix, advice: advised(AFTER_THE_APPLY) } : fix,
   };
 }
 
+/** With no live edit, there is no change to repeat in the source: the source is what must change. */
+function atTheSource(fix: Remedy): Remedy['lasting'] {
+  const { lasting } = fix;
+  if (typeof lasting !== 'string') return lasting.keep === 'change' ? CORRECT_THE_SOURCE : lasting;
+  return undoWarnings(fix).length > 0 ? `${CORRECT_THE_SOURCE} ${lasting}` : lasting;
+}
+
 /** No request failed where a snapshot merely never looked for a Service. */
-export function asUnrecorded(finding: Finding): Finding {
-  if (!finding.evidence.some(({ value }) => value === NOT_RECORDED)) return finding;
+export function asUnrecorded(problem: Problem): Problem {
+  if (!problem.evidence.some(({ value }) => value === NOT_RECORDED)) return problem;
   return {
-    ...finding,
+    ...problem,
     cause:
       'The manifests call a Service that they do not hold, and the snapshot does not say whether it exists.',
     fix: {
-      commands: [],
       advice:
         'Check its name and namespace. If they are right, add its manifest with -f, or run against the cluster itself.',
       verify: 'Run preflight again.',

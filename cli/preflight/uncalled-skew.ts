@@ -1,53 +1,50 @@
-import { findingId } from '../../lambda/evaluate/analysis/finding-id.ts';
+import type { Draft } from '../../lambda/evaluate/analysis/build-finding.ts';
 import {
   areComparable,
   containersOf,
   imageRelease,
   labelledRelease,
 } from '../../lambda/evaluate/analysis/release.ts';
+import type { Problem } from '../../lambda/evaluate/analysis/rule.ts';
+import { forAudit } from '../../lambda/evaluate/analysis/target-rule.ts';
 import { fullName } from '../../lambda/evaluate/analysis/target.ts';
-import type { Finding, Resource } from '../../lambda/model/finding.ts';
+import { versionSkew } from '../../lambda/evaluate/rules/target/version-skew.ts';
+import type { Resource } from '../../lambda/model/finding.ts';
 import type { Workload } from '../../lambda/model/snapshot/backend.ts';
 import type { Snapshot } from '../../lambda/model/snapshot/snapshot.ts';
 import { ifRead } from '../../lambda/model/snapshot/source.ts';
 import { OPERATORS } from '../../lambda/products/operators.ts';
 import { isControllerOf } from './leftovers.ts';
 
-const RULE = 'webhook-version-skew';
+const rule = forAudit('webhook', versionSkew);
 
 /** The audit's rule starts from a webhook, so it misses a workload that nothing calls, such as Karpenter from 1.1. */
-export function uncalledSkews(live: Snapshot, future: Snapshot, workloads: Workload[]): Finding[] {
+export function uncalledSkews(live: Snapshot, future: Snapshot, workloads: Workload[]): Draft[] {
   const knownSkews = new Set([...(ifRead(live.controllers) ?? []), ...calledIn(live)].map(skewInWords));
   const called = new Set(calledIn(future));
-  return workloads.flatMap((workload): Finding[] => {
+  return workloads.flatMap((workload): Draft[] => {
     const cause = skewInWords(workload);
     if (cause === undefined || called.has(workload) || knownSkews.has(cause)) return [];
     const resource: Resource = { kind: workload.kind, name: fullName(workload.metadata) };
     // Charts put their own version on other projects' images too, and a snapshot lacks most workloads to compare with.
     const isKnown = OPERATORS.some((operator) => isControllerOf(operator, workload));
-    return [
-      {
-        id: findingId(live.cluster.id, RULE, resource),
-        rule: RULE,
-        audit: 'webhook',
-        severity: isKnown ? 'medium' : 'low',
-        resource,
-        summary: 'The chart and the image are from different releases.',
-        cause,
-        impact: "The image may not work with the chart's CRDs, flags or RBAC.",
-        evidence: containersOf(workload).map(({ name, image }) => ({
-          field: `image of ${name}`,
-          value: image,
-        })),
-        fix: {
-          commands: [],
-          advice:
-            "Unless the image is another project's, use the chart's release. Copy it to your mirror first.",
-          verify: 'Run preflight again on the corrected manifests.',
-          lasting: "Override only the image's repository, so that the chart picks the tag.",
-        },
+    const problem: Problem = {
+      severity: isKnown ? 'medium' : 'low',
+      summary: 'The chart and the image are from different releases.',
+      cause,
+      impact: "The image may not work with the chart's CRDs, flags or RBAC.",
+      evidence: containersOf(workload).map(({ name, image }) => ({
+        field: `image of ${name}`,
+        value: image,
+      })),
+      fix: {
+        advice:
+          "Unless the image is another project's, use the chart's release. Copy it to your mirror first.",
+        verify: 'Run preflight again on the corrected manifests.',
+        lasting: "Override only the image's repository, so that the chart picks the tag.",
       },
-    ];
+    };
+    return [{ rule, resource, problem }];
   });
 }
 

@@ -4,15 +4,13 @@ import type { ClusterResult, Gap } from '../model/result.ts';
 import { isRunning, startOf } from '../model/snapshot/counters.ts';
 import { unreadSources, type Snapshot } from '../model/snapshot/snapshot.ts';
 import { ifRead } from '../model/snapshot/source.ts';
-import type { Judgement } from './judge.ts';
+import { buildFinding } from './analysis/build-finding.ts';
+import { finish, type Judgement } from './judge.ts';
 import { SUITES } from './registry.ts';
 
 /** A pure function of a snapshot and a clock, so a recorded snapshot replays exactly. */
 export function evaluate(snapshot: Snapshot, now = new Date(snapshot.collectedAt)): ClusterResult {
-  const steps = evaluation(snapshot, now);
-  let step = steps.next();
-  while (!step.done) step = steps.next();
-  return step.value;
+  return finish(evaluation(snapshot, now));
 }
 
 /** `evaluate` in small steps, for a caller that has other clusters to attend to meanwhile. */
@@ -23,6 +21,10 @@ export function* evaluation(
   const judgements: Judgement[] = [];
   const context = { snapshot, now };
   for (const suite of SUITES) judgements.push(yield* suite.judge(context));
+  return resultOf(snapshot, judgements);
+}
+
+export function resultOf(snapshot: Snapshot, judgements: Judgement[]): ClusterResult {
   const gaps = mergeGaps(judgements.flatMap((judgement) => judgement.gaps));
   const checked = groupBy(
     judgements.flatMap((judgement) => judgement.checked),
@@ -36,7 +38,9 @@ export function* evaluation(
     status: statusOf(snapshot, gaps),
     collectedAt: snapshot.collectedAt,
     kubernetesVersion: snapshot.kubernetesVersion,
-    findings: judgements.flatMap((judgement) => judgement.findings).sort(worstFirst),
+    findings: judgements
+      .flatMap(({ drafts }) => drafts.map((draft) => buildFinding(snapshot.cluster.id, draft)))
+      .sort(worstFirst),
     coverage: { checked: Object.fromEntries(checked), gaps, ...apiServersOf(snapshot) },
   };
 }

@@ -1,30 +1,26 @@
 import { messageOf } from '../errors.ts';
 import { groupBy, unique, type NonEmpty } from '../lists.ts';
-import { worstFirst, type Evidence, type Finding, type Resource } from '../model/finding.ts';
+import { worstFirst, type Evidence, type Resource } from '../model/finding.ts';
 import type { Gap } from '../model/result.ts';
 import { UnreadSource } from '../model/snapshot/source.ts';
-import { findingId } from './analysis/finding-id.ts';
-import type { Chain, Context, Problem, Suite } from './analysis/rule.ts';
+import type { Draft } from './analysis/build-finding.ts';
+import type { Chain, Context, Problem, RuleMeta, Suite } from './analysis/rule.ts';
 
 export interface Judgement {
-  findings: Finding[];
+  drafts: Draft[];
   gaps: Gap[];
   /** One entry for each verdict given. */
   checked: { rule: string; resource: Resource }[];
 }
 
-interface Fired {
-  rule: string;
-  resource: Resource;
-  problem: Problem;
-}
+type Fired = Omit<Draft, 'rule'> & { rule: RuleMeta };
 
 /** Pauses after each subject. */
 export function* judge<Subject extends { resource: Resource }>(
   suite: Suite<Subject>,
   context: Context,
 ): Generator<void, Judgement> {
-  const judgement: Judgement = { findings: [], gaps: [], checked: [] };
+  const judgement: Judgement = { drafts: [], gaps: [], checked: [] };
   let subjects: Subject[];
   try {
     subjects = suite.subjects(context.snapshot);
@@ -46,12 +42,11 @@ export function* judge<Subject extends { resource: Resource }>(
     yield;
   }
   // The webhooks of one configuration are judged one by one, but the configuration is the resource.
-  const findings = groupBy(fired, ({ rule, resource }) => `${rule} ${resource.name}`).map((same): Finding => {
+  const drafts = groupBy(fired, ({ rule, resource }) => `${rule.id} ${resource.name}`).map((same): Draft => {
     const [{ rule, resource }] = same;
-    const id = findingId(context.snapshot.cluster.id, rule, resource);
-    return { id, rule, audit: suite.audit, resource, ...merged(same) };
+    return { rule: { ...rule, audit: suite.audit }, resource, problem: merged(same) };
   });
-  return { ...judgement, findings };
+  return { ...judgement, drafts };
 }
 
 function runChain<Subject extends { resource: Resource }>(
@@ -62,7 +57,8 @@ function runChain<Subject extends { resource: Resource }>(
 ): Fired[] {
   const { resource } = subject;
   const fired: Fired[] = [];
-  for (const { id, check } of chain) {
+  for (const rule of chain) {
+    const { id, check } = rule;
     try {
       const verdict = check(subject, context);
       if (verdict && 'notTested' in verdict) {
@@ -70,7 +66,7 @@ function runChain<Subject extends { resource: Resource }>(
         continue;
       }
       checked.push({ rule: id, resource });
-      if (verdict) fired.push({ rule: id, resource, problem: verdict });
+      if (verdict) fired.push({ rule, resource, problem: verdict });
     } catch (error) {
       gaps.push({ ...notRun([id], error), resource });
     }
@@ -106,6 +102,7 @@ function merged(same: NonEmpty<Fired>): Problem {
     severity: worst.severity,
     summary: joined(problems.map(({ summary }) => summary)),
     cause: joined(problems.map(({ cause }) => cause)),
+    whyLeft: worst.whyLeft,
     impact: joined(alike.slice(0, 3).map(({ impact }) => impact)),
     evidence: unique(
       problems.flatMap(({ evidence }) => evidence),
@@ -113,8 +110,15 @@ function merged(same: NonEmpty<Fired>): Problem {
     ),
     fix: {
       ...worst.fix,
-      commands: unique(problems.flatMap(({ fix }) => fix.commands)),
+      commands: problems.flatMap(({ fix }) => fix.commands ?? []),
       advice: joined(problems.map(({ fix }) => fix.advice)) || undefined,
     },
   };
+}
+
+/** Runs every step without a pause. */
+export function finish<Result>(steps: Generator<void, Result>): Result {
+  let step = steps.next();
+  while (!step.done) step = steps.next();
+  return step.value;
 }

@@ -1,9 +1,9 @@
 import { unique } from '../lists.ts';
-import type { Audit, Resource } from '../model/finding.ts';
+import { isAtLeast, type FaultKind, type Finding, type Resource } from '../model/finding.ts';
 import { clusterSubjects } from './analysis/cluster-subject.ts';
-import { crdSubjects } from './analysis/crd-subject.ts';
+import { crdSubjects, type CrdUpdate } from './analysis/crd-subject.ts';
 import { operatorSubjects } from './analysis/operator-subject.ts';
-import type { Context, RuleText, Suite } from './analysis/rule.ts';
+import type { Context, RegisteredRule, Suite } from './analysis/rule.ts';
 import { forAudit } from './analysis/target-rule.ts';
 import { admissionTargets, conversionTargets } from './analysis/target.ts';
 import { judge, type Judgement } from './judge.ts';
@@ -52,13 +52,13 @@ import { stallsElection } from './rules/webhook/stalls-election.ts';
 import { willLeak } from './rules/webhook/will-leak.ts';
 
 interface RegisteredSuite {
-  audit: Audit;
-  rules: RuleText[];
+  rules: RegisteredRule[];
   judge: (context: Context) => Generator<void, Judgement>;
 }
 
 function register<Subject extends { resource: Resource }>(suite: Suite<Subject>): RegisteredSuite {
-  return { audit: suite.audit, rules: suite.chains.flat(), judge: (context) => judge(suite, context) };
+  const rules = suite.chains.flat().map((rule) => ({ ...rule, audit: suite.audit }));
+  return { rules, judge: (context) => judge(suite, context) };
 }
 
 // Each in the order in which a call would meet them.
@@ -126,14 +126,34 @@ export const SUITES: readonly RegisteredSuite[] = [
   register({ audit: 'reach', subjects: clusterSubjects, chains: [[clusterUnreachable], [clusterPartial]] }),
 ];
 
-export const RULES: readonly (RuleText & { audit: Audit })[] = unique(
+/** What `preflight` asks of each CRD that the manifests would replace. */
+export function updateSuites(updates: CrdUpdate[]): RegisteredSuite[] {
+  return [
+    register({ audit: 'stored-versions', subjects: () => updates, chains: [[updateRefused]] }),
+    register({ audit: 'conversion', subjects: () => updates, chains: [[crdUpdateRefused]] }),
+  ];
+}
+
+export const RULES: readonly RegisteredRule[] = unique(
   [
-    ...SUITES.flatMap(({ audit, rules }) => rules.map((rule) => ({ ...rule, audit }))),
-    { ...updateRefused, audit: 'stored-versions' as const },
-    { ...crdUpdateRefused, audit: 'conversion' as const },
-    { ...skipsStep, audit: 'operator' as const },
-    { ...protectionWeakened, audit: 'webhook' as const },
-    ...[accountUnreachable, regionUnreachable].map((rule) => ({ ...rule, audit: 'reach' as const })),
+    ...[...SUITES, ...updateSuites([])].flatMap(({ rules }) => rules),
+    // These judge two states, or a place that has no snapshot.
+    skipsStep,
+    protectionWeakened,
+    accountUnreachable,
+    regionUnreachable,
   ],
   ({ id }) => id,
 );
+
+const KINDS = new Map(RULES.map(({ id, kind }) => [id, kind]));
+
+/** Stored findings hold only their rule's id. Undefined for a rule of another release. */
+export function kindOf(ruleId: string): FaultKind | undefined {
+  return KINDS.get(ruleId);
+}
+
+/** A leftover counts whatever its severity: deleting it is the auditor's own advice. */
+export function showsBroken({ rule, severity }: Finding): boolean {
+  return kindOf(rule) === 'leftover' || (kindOf(rule) !== 'risk' && isAtLeast(severity, 'medium'));
+}

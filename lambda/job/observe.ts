@@ -3,6 +3,7 @@ import type { LimitFunction } from 'p-limit';
 import type { Span } from '../compare/overlap.ts';
 import { messageOf } from '../errors.ts';
 import { evaluation } from '../evaluate/evaluate.ts';
+import { showsBroken } from '../evaluate/registry.ts';
 import { weakenedProtections } from '../evaluate/rules/webhook/protection-weakened.ts';
 import { isAtLeast, type Audit, type Finding } from '../model/finding.ts';
 import type { Member } from '../model/fleet.ts';
@@ -37,7 +38,9 @@ export async function observationOf(snapshot: Snapshot, last?: Observation): Pro
   return {
     snapshot,
     result: await inSlices(evaluation(snapshot)),
-    weakened: last ? weakenedProtections(last.snapshot, snapshot, last.result.findings) : [],
+    weakened: last
+      ? weakenedProtections(last.snapshot, snapshot, last.result.findings.filter(showsBroken))
+      : [],
   };
 }
 

@@ -1,4 +1,5 @@
 import { routesOf } from '../compare/routes.ts';
+import { kindOf } from '../evaluate/registry.ts';
 import { manifestSchema } from '../model/manifest.ts';
 import { runReportSchema, type RunReport } from '../model/run-report.ts';
 import { deliver } from '../publish/deliver.ts';
@@ -37,7 +38,7 @@ export async function report(job: ReportJob, runId: string): Promise<Reported | 
 
   for (const warning of [...runReport.warnings, ...suppressionNotes(runReport)]) log.warn(warning);
   const perCluster = job.config.perClusterMetrics ? clusterMetrics(runReport, job.config.alertAt) : [];
-  for (const line of [...runMetrics(runReport), ...perCluster]) job.emitMetrics(line);
+  for (const line of [...runMetrics(runReport, kindOf), ...perCluster]) job.emitMetrics(line);
   const { done, held, failures } = await deliver(
     state.outbox,
     routesOf(job.config),

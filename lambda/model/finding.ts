@@ -47,6 +47,16 @@ export const findingSchema = z.object({
 
 export type Severity = z.infer<typeof severitySchema>;
 export type Audit = (typeof AUDITS)[number];
+/** What sort of fault a rule finds. */
+export type FaultKind =
+  | 'outage' // Requests fail.
+  | 'dangling' // Requests fail, because what they are sent to is not there.
+  | 'leftover' // The object has outlived its release.
+  | 'weakened' // A protection is silently off.
+  | 'risk' // It works, until something else goes wrong.
+  | 'upgrade' // It stands in the way of an upgrade.
+  | 'partly-audited'
+  | 'not-audited';
 export type Resource = z.infer<typeof resourceSchema>;
 export type Evidence = z.infer<typeof evidenceSchema>;
 export type Fix = z.infer<typeof fixSchema>;

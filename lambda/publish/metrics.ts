@@ -1,6 +1,6 @@
 import { Metrics, MetricUnit } from '@aws-lambda-powertools/metrics';
 import { groupBy } from '../lists.ts';
-import { AUDITS, isAtLeast, SEVERITIES, type Severity } from '../model/finding.ts';
+import { AUDITS, isAtLeast, SEVERITIES, type FaultKind, type Severity } from '../model/finding.ts';
 import { METRIC_NAMESPACE, type MetricName } from '../model/metric-names.ts';
 import type { RunReport } from '../model/run-report.ts';
 
@@ -8,7 +8,10 @@ import type { RunReport } from '../model/run-report.ts';
  * A run in CloudWatch's embedded metric format. Findings are those that are open, so a cluster that
  * cannot be reached does not make the count fall. Zeros are sent too.
  */
-export function runMetrics({ fleet, clusters, scopeFindings, ledger }: RunReport): string[] {
+export function runMetrics(
+  { fleet, clusters, scopeFindings, ledger }: RunReport,
+  kindOf: (rule: string) => FaultKind | undefined,
+): string[] {
   const open = ledger.open.filter(({ suppressed }) => suppressed === undefined);
   const withStatus = (status: string): number =>
     clusters.filter((cluster) => cluster.status === status).length;
@@ -33,7 +36,7 @@ export function runMetrics({ fleet, clusters, scopeFindings, ledger }: RunReport
       ClustersUnreachable: withStatus('unreachable'),
       ScopesUnreachable: scopeFindings.length,
       // Unlike the two above, this leaves out what is suppressed, so that an alarm can rest on it.
-      NotAudited: open.filter(({ rule }) => rule.endsWith('-unreachable')).length,
+      NotAudited: open.filter(({ rule }) => kindOf(rule) === 'not-audited').length,
     }),
   ];
 }

@@ -1,7 +1,7 @@
 import { mkdtempSync } from 'node:fs';
 import { join } from 'node:path';
 import { STAGE_LIMITS } from '../../infra/stage-limits.ts';
-import { findingId } from '../../lambda/evaluate/analysis/finding-id.ts';
+import { findingId } from '../../lambda/evaluate/analysis/build-finding.ts';
 import { evaluate } from '../../lambda/evaluate/evaluate.ts';
 import { runIdAt } from '../../lambda/evidence/layout.ts';
 import { workKeys } from '../../lambda/job/records.ts';

@@ -72,7 +72,9 @@ export function calleeOf({ clientConfig: { service, url } }: Pick<Target, 'clien
 }
 
 /** The right CA is in a Secret, which the auditor never reads, so this cure is always prose. */
-export function reinjectCa({ metadata: { annotations } }: Pick<Target, 'metadata'>): Partial<Fix> {
+export function reinjectCa({
+  metadata: { annotations },
+}: Pick<Target, 'metadata'>): Pick<Fix, 'advice' | 'lasting'> {
   const source =
     annotations['cert-manager.io/inject-ca-from'] ?? annotations['cert-manager.io/inject-ca-from-secret'];
   return {

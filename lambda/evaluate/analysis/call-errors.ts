@@ -1,6 +1,7 @@
 /** One kind of error that the API server reports when it calls a webhook. */
-export interface CallError {
-  kind: string;
+export interface CallError<Kind = CallErrorKind> {
+  kind: Kind;
+  isTls?: true;
   pattern: RegExp;
   /** `callee` is what was called, as in "Service karpenter/karpenter". */
   cause: (callee: string) => string;
@@ -9,7 +10,7 @@ export interface CallError {
 }
 
 /** The first match wins, so the precise come before the general. */
-export const CALL_ERRORS: readonly CallError[] = [
+const KNOWN_ERRORS = [
   {
     kind: 'service-not-found',
     pattern: /service \\*"[^"]*" not found/,
@@ -44,6 +45,7 @@ export const CALL_ERRORS: readonly CallError[] = [
   },
   {
     kind: 'certificate-expired',
+    isTls: true,
     pattern: /certificate has expired or is not yet valid|tls: expired certificate/,
     cause: (callee) => `The certificate that ${callee} serves has expired or is not yet valid.`,
     cure: () =>
@@ -51,6 +53,7 @@ export const CALL_ERRORS: readonly CallError[] = [
   },
   {
     kind: 'certificate-without-san',
+    isTls: true,
     pattern:
       /relies on legacy Common Name|certificate is not valid for any names|doesn't contain any IP SANs/,
     cause: (callee) => `The certificate that ${callee} serves has no subject alternative name (SAN).`,
@@ -58,6 +61,7 @@ export const CALL_ERRORS: readonly CallError[] = [
   },
   {
     kind: 'certificate-wrong-name',
+    isTls: true,
     pattern: /certificate is valid for /,
     cause: (callee) =>
       `The certificate that ${callee} serves was issued for another name: its SANs do not cover the one called.`,
@@ -66,6 +70,7 @@ export const CALL_ERRORS: readonly CallError[] = [
   },
   {
     kind: 'unknown-authority',
+    isTls: true,
     pattern: /signed by unknown authority|tls: unknown certificate authority/,
     cause: (callee) => `The certificate that ${callee} serves is not signed by the CA in the caBundle.`,
     cure: () =>
@@ -73,6 +78,7 @@ export const CALL_ERRORS: readonly CallError[] = [
   },
   {
     kind: 'bad-certificate',
+    isTls: true,
     pattern: /tls: bad certificate/,
     cause: (callee) => `The TLS handshake with ${callee} was refused over a certificate.`,
     cure: () =>
@@ -80,12 +86,14 @@ export const CALL_ERRORS: readonly CallError[] = [
   },
   {
     kind: 'not-tls',
+    isTls: true,
     pattern: /server gave HTTP response to HTTPS client|first record does not look like a TLS handshake/,
     cause: (callee) => `Calls to ${callee} reach a port that speaks plain HTTP.`,
     cure: (port) => `Point the Service's targetPort at the TLS port; ${port} is not it.`,
   },
   {
     kind: 'tls-failure',
+    isTls: true,
     pattern: /x509: |remote error: tls: |tls: no certificates configured/,
     cause: (callee) => `The TLS handshake with ${callee} fails.`,
     cure: () =>
@@ -155,7 +163,26 @@ export const CALL_ERRORS: readonly CallError[] = [
     cure: () =>
       "Read the pods' logs for a panic or a restart, and check that no sidecar intercepts the port.",
   },
-];
+] as const satisfies CallError<string>[];
+
+export type CallErrorKind = (typeof KNOWN_ERRORS)[number]['kind'];
+export const CALL_ERRORS: readonly CallError[] = KNOWN_ERRORS;
+
+/** What a log line can say. One that names no webhook also counts as one of the two `unnamed` kinds. */
+export type LogErrorKind =
+  | CallErrorKind
+  | 'conversion-failed'
+  | 'denied'
+  | 'handshake-closed'
+  | 'managed-fields-stale'
+  | 'no-dry-run'
+  | 'objects-stranded'
+  | 'stored-version-refused'
+  | 'update-conflict'
+  | 'update-fight'
+  | 'unknown'
+  | 'unnamed-error'
+  | 'unnamed-tls-error';
 
 export function classifyCallError(message: string): CallError | undefined {
   // Names and URLs say nothing of how a call failed, and every URL ends in "?timeout=10s".

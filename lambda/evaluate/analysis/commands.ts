@@ -3,30 +3,38 @@ import type { Resource } from '../../model/finding.ts';
 import { sh } from '../../model/shell.ts';
 import { servedVersions } from '../../model/snapshot/crd.ts';
 import type { ServiceReference } from '../../model/snapshot/webhook.ts';
+import { installerOf } from './installer.ts';
+import { COPIED_CA, wordCommand, type Edit } from './remedy.ts';
 import type { AdmissionTarget, Target } from './target.ts';
 
-/** `kind/name` is one word, so no name can pass for a flag. */
-function kubectlName({ kind, name }: Resource): string {
-  return `${kind === 'CustomResourceDefinition' ? 'crd' : kind.toLowerCase()}/${name}`;
+type Patch = Extract<Edit, { verb: 'patch' }>;
+
+/** The part of an edit that follows from its object. */
+export function editOf({
+  resource,
+  metadata,
+}: Pick<Target, 'resource' | 'metadata'>): Pick<Edit, 'object' | 'undoneBy'> {
+  return { object: resource, undoneBy: installerOf(metadata) };
 }
 
-export function patchService(target: Target, service: Partial<ServiceReference>): string {
+export function patchService(target: Target, service: Partial<ServiceReference>): Edit {
   return patchClientConfig(target, { service });
 }
 
-function patchClientConfig(target: Target, clientConfig: object): string {
+function patchClientConfig(target: Target, clientConfig: object): Patch {
   if (target.type !== 'conversion') return patchWebhook(target, { clientConfig });
   const patch = { spec: { conversion: { webhook: { clientConfig } } } };
-  return sh`kubectl patch ${kubectlName(target.resource)} --type=merge -p ${JSON.stringify(patch)}`;
+  return { ...editOf(target), verb: 'patch', type: 'merge', patch };
 }
 
 /** A strategic merge finds the webhook by name, so the patch survives a reordered list. */
-export function patchWebhook({ resource, webhook }: AdmissionTarget, fields: object): string {
-  return sh`kubectl patch ${kubectlName(resource)} -p ${JSON.stringify({ webhooks: [{ name: webhook.name, ...fields }] })}`;
+export function patchWebhook(target: AdmissionTarget, fields: object): Patch {
+  const patch = { webhooks: [{ name: target.webhook.name, ...fields }] };
+  return { ...editOf(target), verb: 'patch', type: 'strategic', patch };
 }
 
 /** A selector is replaced as a whole, so the patch repeats what it has already. */
-export function excludeNamespaces(target: AdmissionTarget, namespaces: string[]): string {
+export function excludeNamespaces(target: AdmissionTarget, namespaces: string[]): Edit {
   const { matchLabels, matchExpressions } = target.webhook.namespaceSelector;
   const exclusion = { key: 'kubernetes.io/metadata.name', operator: 'NotIn', values: unique(namespaces) };
   return patchWebhook(target, {
@@ -34,16 +42,17 @@ export function excludeNamespaces(target: AdmissionTarget, namespaces: string[])
   });
 }
 
-export function deleteCommand(resource: Resource): string {
-  return sh`kubectl delete ${kubectlName(resource)}`;
+/** For advice that offers a deletion as one choice. */
+export function deleteCommand(object: Resource): string {
+  return wordCommand({ verb: 'delete', object, undoneBy: undefined });
 }
 
 /** Copies the other target's caBundle as it is when the command runs. */
-export function copyCaBundle(from: Target, to: Target): string {
+export function copyCaBundle(from: Target, to: Target): Edit {
   const path =
     from.type === 'conversion' ? '.spec.conversion.webhook' : `.webhooks[?(@.name=="${from.webhook.name}")]`;
-  const source = sh`kubectl get ${kubectlName(from.resource)} -o ${`jsonpath={${path}.clientConfig.caBundle}`}`;
-  return `ca=$(${source}) && ${patchClientConfig(to, { caBundle: '$ca' }).replace('$ca', () => `'"$ca"'`)}`;
+  const caFrom = { object: from.resource, jsonPath: `${path}.clientConfig.caBundle` };
+  return { ...patchClientConfig(to, { caBundle: COPIED_CA }), caFrom };
 }
 
 export function verifyCommand(target: Target): string {

@@ -13,6 +13,13 @@ export interface CrdSubject {
   probe: ReadProbe | undefined;
 }
 
+/** A live CRD, and the manifest that would replace it. */
+export interface CrdUpdate {
+  resource: Resource;
+  live: Crd;
+  update: Crd;
+}
+
 export function crdSubjects(snapshot: Snapshot): CrdSubject[] {
   return need(snapshot.crds).map((crd) => ({
     resource: crdResource(crd),

@@ -6,6 +6,7 @@ import type { Webhook } from '../../model/snapshot/webhook.ts';
 import type { CallPath } from './call-path.ts';
 import { excludeNamespaces } from './commands.ts';
 import { intercepts, LEADER_ELECTION, type Write } from './intercepts.ts';
+import type { Edit } from './remedy.ts';
 import type { AdmissionTarget } from './target.ts';
 
 const NODE_LABELS = { 'kubernetes.io/os': 'linux' };
@@ -66,6 +67,6 @@ export function gatedOwnWrite(
     .find((write) => intercepts(webhook, write, snapshot));
 }
 
-export function exemptItself(target: AdmissionTarget, { reference }: CallPath, snapshot: Snapshot): string {
+export function exemptItself(target: AdmissionTarget, { reference }: CallPath, snapshot: Snapshot): Edit {
   return excludeNamespaces(target, [reference.namespace, ...gatedSystemNamespaces(target.webhook, snapshot)]);
 }

@@ -35,24 +35,6 @@ export function installerOf({ labels, annotations, managedFields }: Metadata): I
     : undefined;
 }
 
-/** Says where an edit must also be made, so that it is not undone. */
-export function keepTheChange(metadata: Metadata): string {
-  const installer = installerOf(metadata);
-  if (!installer) return 'Make the same change in the manifest that this came from.';
-  const undoneBy = installer.tool === 'Helm' ? 'upgrade' : 'sync';
-  return `This is managed by ${installer.description}: make the same change in its source, or the next ${undoneBy} undoes it.`;
-}
-
-/** Advice of a rule's own must not push out the warning that an installer will undo its edit. */
-export function withUndoWarning(lasting: string, metadata: Metadata): string {
-  return installerOf(metadata) ? `${keepTheChange(metadata)} ${lasting}` : lasting;
-}
-
-/** Puts other words in the place of the advice of `keepTheChange`. */
-export function replaceKeepTheChange(text: string, replacement: string): string {
-  return text.replace(/^.*make the same change[^.]*\./i, replacement);
-}
-
 export const FLUX_PRUNE = 'kustomize.toolkit.fluxcd.io/prune';
 
 /** The marks that ask an installer to leave an object in place. */
@@ -95,12 +77,4 @@ export function whyNotPruned(metadata: Metadata): string {
   return installer?.runsHelm
     ? `${origin}; a failed upgrade, or deleting the namespace instead of uninstalling, leaves it behind.`
     : `${origin}, which removes nothing unless pruning is switched on.`;
-}
-
-/** Says what could bring a deleted object back. */
-export function keepItDeleted(metadata: Metadata): string {
-  const installer = installerOf(metadata);
-  return installer
-    ? `If the source of ${installer.description} still holds it, remove it there too, or it comes back. Check for leftovers after each upgrade.`
-    : 'If it comes back, a controller is recreating it: remove that controller. Check for leftovers after each upgrade.';
 }

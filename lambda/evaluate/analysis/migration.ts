@@ -1,11 +1,12 @@
-import type { Evidence, Fix } from '../../model/finding.ts';
+import type { Evidence } from '../../model/finding.ts';
 import { sh } from '../../model/shell.ts';
 import { servedVersions, staleVersions, storageVersion, type Crd } from '../../model/snapshot/crd.ts';
 import { TOOL_NAME } from '../../version.ts';
 import { relabelManagedFields } from './relabel.ts';
+import { run, type Remedy } from './remedy.ts';
 
 /** One command, so that the list cannot be trimmed unless every object was rewritten first. */
-export function migrationFix(crd: Crd): Fix {
+export function migrationFix(crd: Crd): Remedy {
   const storage = storageVersion(crd);
   const { plural } = crd.spec.names;
   const objects = servedVersions(crd).includes(storage)
@@ -18,7 +19,6 @@ export function migrationFix(crd: Crd): Fix {
   const newer = rolledBackFrom(crd);
   if (newer !== undefined) {
     return {
-      commands: [],
       advice: `${newer} is newer than ${storage}, so the CRD was rolled back. Apply the newer CRD again. Only if the rollback is final: ${rewrite} && ${trim}`,
       verify,
       lasting: 'Keep the CRDs in Git at least as new as those in the cluster.',
@@ -28,7 +28,7 @@ export function migrationFix(crd: Crd): Fix {
     .map(({ name }) => name)
     .filter((version) => !staleVersions(crd).includes(version));
   return {
-    commands: [`${rewrite} && ${trim}`, relabelManagedFields(crd, kept)],
+    commands: [`${rewrite} && ${trim}`, relabelManagedFields(crd, kept)].map(run),
     advice: `The first command rewrites every object as ${storage}, then trims the list. Never trim first: old objects would become unreadable once their version is removed. The second keeps server-side apply working after that removal.`,
     verify,
     lasting:

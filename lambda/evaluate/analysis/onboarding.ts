@@ -1,13 +1,13 @@
-import type { Fix } from '../../model/finding.ts';
 import { sh } from '../../model/shell.ts';
 import type { Cluster } from '../../model/snapshot/cluster.ts';
 import { AUDITOR_GROUP } from '../../products/rbac.ts';
+import { run, type Remedy } from './remedy.ts';
 
-type Cure = Pick<Fix, 'commands' | 'advice'>;
+type Cure = Pick<Remedy, 'commands' | 'advice'>;
 
 export function grantAccess(): Cure {
   return {
-    commands: ['eks-webhook-auditor rbac | kubectl apply -f -'],
+    commands: [run('eks-webhook-auditor rbac | kubectl apply -f -')],
     advice: `The auditor's identity must be in the group ${AUDITOR_GROUP}.`,
   };
 }
@@ -15,12 +15,11 @@ export function grantAccess(): Cure {
 export function mapRole(cluster: Cluster, roleArn: string): Cure {
   if (cluster.authenticationMode === 'CONFIG_MAP') {
     return {
-      commands: [],
       advice: `The cluster uses aws-auth. Add a mapRoles row with rolearn ${withoutPath(roleArn)} and the group ${AUDITOR_GROUP}.`,
     };
   }
   return {
-    commands: [createAccessEntry(cluster, roleArn)],
+    commands: [run(createAccessEntry(cluster, roleArn))],
     advice:
       "Run it with credentials for the cluster's account. If the entry exists but the role was recreated since, delete the entry first.",
   };

@@ -1,12 +1,18 @@
-import type { Audit, Finding, Resource } from '../../model/finding.ts';
+import type { Audit, FaultKind, Finding, Resource, Severity } from '../../model/finding.ts';
 import type { Snapshot } from '../../model/snapshot/snapshot.ts';
+import type { LogErrorKind } from './call-errors.ts';
+import type { Remedy } from './remedy.ts';
 
 export interface Context {
   snapshot: Snapshot;
   now: Date;
 }
 
-export type Problem = Omit<Finding, 'id' | 'rule' | 'audit' | 'resource'>;
+export interface Problem extends Pick<Finding, 'severity' | 'summary' | 'cause' | 'impact' | 'evidence'> {
+  /** Why a leftover was not pruned. It is printed after the cause. */
+  whyLeft?: string;
+  fix: Remedy;
+}
 
 export interface NotTested {
   notTested: string;
@@ -15,15 +21,33 @@ export interface NotTested {
 /** `undefined` is a pass. */
 export type Verdict = Problem | NotTested | undefined;
 
-export interface RuleText {
+/** All that other code may know of a rule. */
+export interface RuleMeta {
   id: string;
+  kind: FaultKind;
+  /** The errors in a log that its finding confirms. */
+  answers?: readonly LogErrorKind[];
+  /** It goes by calls that were made, so `preflight` cannot foresee it, and a mild finding may be history. */
+  restsOnCalls?: true;
+  /** How `preflight` treats it when a change would bring it about. */
+  preflight?: {
+    /** A resource that has this fault can get it in a new way, with another summary. */
+    hasVariants?: true;
+    /** A correct upgrade leaves this behind, to be tidied afterwards. */
+    followsAnUpgrade?: true;
+    atLeast?: (resource: Resource, before: Snapshot, after: Snapshot) => Severity | undefined;
+  };
   title: string;
   /** The severities it can give, and when. */
   severity: string;
   description: string;
 }
 
-export interface Rule<Subject> extends RuleText {
+export interface RegisteredRule extends RuleMeta {
+  audit: Audit;
+}
+
+export interface Rule<Subject> extends RuleMeta {
   check: (subject: Subject, context: Context) => Verdict;
 }
 

@@ -5,7 +5,8 @@ import { workloadOf } from '../../model/snapshot/owners.ts';
 import { formatLabels } from '../../model/snapshot/selector.ts';
 import { ifRead } from '../../model/snapshot/source.ts';
 import type { CallPath } from './call-path.ts';
-import { keepTheChange } from './installer.ts';
+import { editOf } from './commands.ts';
+import { keepTheChange } from './remedy.ts';
 import type { Fault } from './target-rule.ts';
 import { fullName } from './target.ts';
 
@@ -52,12 +53,15 @@ function whyNoPods(callPath: CallPath, workloads: Workload[]): Reason | undefine
   }
   const name = `${workload.kind} ${fullName(workload.metadata)}`;
   if (workload.spec.replicas === 0) {
-    const scaled = `${workload.kind.toLowerCase()}/${workload.metadata.name}`;
+    const scaled = editOf({
+      resource: { kind: workload.kind, name: workload.metadata.name },
+      metadata: workload.metadata,
+    });
     return {
       cause: `${name} is scaled to zero.`,
       evidence: [{ field: `${name} spec.replicas`, value: '0' }],
       fix: {
-        commands: [sh`kubectl scale ${scaled} -n ${callPath.reference.namespace} --replicas=1`],
+        commands: [{ ...scaled, namespace: callPath.reference.namespace, verb: 'scale', replicas: 1 }],
         lasting: keepTheChange(workload.metadata),
       },
     };

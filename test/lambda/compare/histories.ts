@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import type { RunFacts } from '../../../lambda/compare/advance.ts';
 import { configSchema } from '../../../lambda/config/config.ts';
-import { findingId } from '../../../lambda/evaluate/analysis/finding-id.ts';
+import { findingId } from '../../../lambda/evaluate/analysis/build-finding.ts';
 import { evaluate } from '../../../lambda/evaluate/evaluate.ts';
 import { unlistedIn } from '../../../lambda/evaluate/rules/reach/scope-unreachable.ts';
 import type { Finding, Severity } from '../../../lambda/model/finding.ts';

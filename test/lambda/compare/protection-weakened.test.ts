@@ -1,4 +1,5 @@
 import { evaluate } from '../../../lambda/evaluate/evaluate.ts';
+import { showsBroken } from '../../../lambda/evaluate/registry.ts';
 import { weakenedProtections } from '../../../lambda/evaluate/rules/webhook/protection-weakened.ts';
 import { findingSchema, type Finding } from '../../../lambda/model/finding.ts';
 import { read } from '../../../lambda/model/snapshot/source.ts';
@@ -8,7 +9,7 @@ const IGNORE = { webhooks: [{ failurePolicy: 'Ignore' }] };
 const GONE = { snapshot: { validating: read([]), mutating: read([]) } };
 
 function summaries(before: Changes, after: Changes, findings = evaluate(buildSnapshot(before)).findings) {
-  return weakenedProtections(buildSnapshot(before), buildSnapshot(after), findings).map(
+  return weakenedProtections(buildSnapshot(before), buildSnapshot(after), findings.filter(showsBroken)).map(
     (finding) => findingSchema.parse(finding).summary,
   );
 }

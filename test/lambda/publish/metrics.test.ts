@@ -1,3 +1,4 @@
+import { kindOf } from '../../../lambda/evaluate/registry.ts';
 import { EMPTY_LEDGER } from '../../../lambda/model/ledger.ts';
 import { completionMetric, runMetrics } from '../../../lambda/publish/metrics.ts';
 import { clusterResult, finding, runReport } from './build-report.ts';
@@ -17,7 +18,7 @@ const report = runReport(
 );
 
 test('each line is an embedded metric document whose dimensions and values are all present', () => {
-  const lines = [...runMetrics(report), completionMetric('fleet')];
+  const lines = [...runMetrics(report, kindOf), completionMetric('fleet')];
   expect(lines).not.toHaveLength(0);
   for (const line of lines) {
     const { _aws, ...members } = JSON.parse(line);
@@ -34,7 +35,7 @@ test('each line is an embedded metric document whose dimensions and values are a
 });
 
 test('counts what is open, checked or not, and suppressed findings apart', () => {
-  expect(readMetrics(runMetrics(report).join('\n'))).toMatchObject({
+  expect(readMetrics(runMetrics(report, kindOf).join('\n'))).toMatchObject({
     'Findings Severity=critical': 1,
     'Findings Severity=high': 2,
     'Findings Severity=low': 1,
@@ -51,14 +52,14 @@ test('counts what is open, checked or not, and suppressed findings apart', () =>
 });
 
 test('an empty fleet sends the same series, as zeros', () => {
-  const series = Object.keys(readMetrics(runMetrics(report).join('\n')));
-  expect(readMetrics(runMetrics(runReport([])).join('\n'))).toEqual(
+  const series = Object.keys(readMetrics(runMetrics(report, kindOf).join('\n')));
+  expect(readMetrics(runMetrics(runReport([]), kindOf).join('\n'))).toEqual(
     Object.fromEntries(series.map((name) => [name, 0])),
   );
 });
 
 test('completion is a metric of its own, so that a run whose alerts failed does not send it', () => {
-  expect(readMetrics(runMetrics(report).join('\n'))).not.toHaveProperty('RunCompleted');
+  expect(readMetrics(runMetrics(report, kindOf).join('\n'))).not.toHaveProperty('RunCompleted');
   expect(readMetrics(completionMetric('fleet'))).toEqual({ RunCompleted: 1 });
 });
 
@@ -69,6 +70,6 @@ test('what was not audited counts towards its alarm unless it is suppressed', ()
     { ...finding({ rule: 'region-unreachable' }), change: 'new', suppressed: 'Denied by policy.' },
     { ...finding({ rule: 'cluster-partial' }), change: 'new' },
   ];
-  const lines = runMetrics(runReport([], { ledger: { ...EMPTY_LEDGER, open: missed } }));
+  const lines = runMetrics(runReport([], { ledger: { ...EMPTY_LEDGER, open: missed } }), kindOf);
   expect(readMetrics(lines.join('\n'))).toMatchObject({ NotAudited: 2 });
 });

@@ -3,7 +3,7 @@ import { ifRead, need } from '../../../model/snapshot/source.ts';
 import type { ServiceReference } from '../../../model/snapshot/webhook.ts';
 import { parseBundle, trustOverlaps } from '../ca-bundle.ts';
 import { callPathOf } from '../call-path.ts';
-import { deleteCommand } from '../commands.ts';
+import { editOf } from '../commands.ts';
 import { formerWorkloads } from '../former-workloads.ts';
 import { intendedService } from '../intended-service.ts';
 import type { Context } from '../rule.ts';
@@ -54,7 +54,7 @@ export function backendGone(target: AdmissionTarget, context: Context): Leak | u
     cause: `This is left over from an uninstall: Service ${called} is gone, and so is its ${namespaceIsGone ? 'namespace' : 'workload'}.`,
     evidence: [{ field: `${target.field}.service`, value: `${called}: not found` }],
     fix: {
-      commands: [deleteCommand(target.resource)],
+      commands: [{ ...editOf(target), verb: 'delete' }],
       advice: 'If the operator should be running, reinstall it instead.',
     },
   };

@@ -6,10 +6,11 @@ import { ifRead, need } from '../../../model/snapshot/source.ts';
 import type { ServiceReference } from '../../../model/snapshot/webhook.ts';
 import { classifyCallError } from '../../analysis/call-errors.ts';
 import { callPathOf } from '../../analysis/call-path.ts';
-import { deleteCommand } from '../../analysis/commands.ts';
+import { editOf } from '../../analysis/commands.ts';
 import { podPort } from '../../analysis/diagnose.ts';
-import { keepTheChange, whyNotPruned } from '../../analysis/installer.ts';
+import { whyNotPruned } from '../../analysis/installer.ts';
 import { reachesKubelet } from '../../analysis/kubelet.ts';
+import { keepTheChange } from '../../analysis/remedy.ts';
 import type { Rule } from '../../analysis/rule.ts';
 import type { Fault } from '../../analysis/target-rule.ts';
 import { backendOf, fullName } from '../../analysis/target.ts';
@@ -36,6 +37,7 @@ export function apiServiceSubjects(snapshot: Snapshot): ApiServiceSubject[] {
 
 export const apiServiceUnavailable: Rule<ApiServiceSubject> = {
   id: 'apiservice-unavailable',
+  kind: 'outage',
   title: 'An aggregated API is not Available',
   severity: 'critical',
   description:
@@ -54,7 +56,6 @@ export const apiServiceUnavailable: Rule<ApiServiceSubject> = {
       impact: API_IS_DOWN,
       evidence: [{ field: `condition Available (${reason})`, value: message }, ...evidence],
       fix: {
-        commands: [],
         verify: sh`kubectl get ${`apiservice/${metadata.name}`}`,
         lasting: keepTheChange(metadata),
         ...fix,
@@ -100,6 +101,7 @@ function whereItWent(
   service: ServiceReference,
   snapshot: Snapshot,
 ): Reason {
+  const edit = editOf({ resource, metadata: apiService.metadata });
   const { lookalikes, workloads } = backendOf(snapshot, service);
   // A name such as "api" is common, so it takes the port too, and no label that says otherwise.
   const app = apiService.metadata.labels[APP_NAME];
@@ -111,17 +113,17 @@ function whereItWent(
         (app === undefined || (metadata.labels[APP_NAME] ?? app) === app),
     ) ?? [];
   if (moved && others.length === 0) {
-    const patch = JSON.stringify({ spec: { service: { namespace: moved.metadata.namespace } } });
+    const patch = { spec: { service: { namespace: moved.metadata.namespace } } };
     return {
       cause: `Calls go to ${fullName(service)}, but that Service is in namespace ${moved.metadata.namespace ?? ''}.`,
-      fix: { commands: [sh`kubectl patch ${`apiservice/${resource.name}`} --type=merge -p ${patch}`] },
+      fix: { commands: [{ ...edit, verb: 'patch', type: 'merge', patch }] },
     };
   }
   if (ifRead(lookalikes)?.length === 0 && ifRead(workloads)?.length === 0) {
     return {
       cause: `This is left over from an uninstall: Service ${fullName(service)} and its workload are gone. ${whyNotPruned(apiService.metadata)}`,
       fix: {
-        commands: [deleteCommand(resource)],
+        commands: [{ ...edit, verb: 'delete' }],
         advice: 'If the API should be there, reinstall it instead.',
       },
     };

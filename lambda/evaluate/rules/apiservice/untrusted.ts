@@ -1,12 +1,12 @@
 import { sh } from '../../../model/shell.ts';
 import { bundleEvidence, isValidAt, parseBundle, reinjectCa } from '../../analysis/ca-bundle.ts';
-import { keepTheChange } from '../../analysis/installer.ts';
 import type { Rule } from '../../analysis/rule.ts';
 import { fullName } from '../../analysis/target.ts';
 import { API_IS_DOWN, type ApiServiceSubject } from './unavailable.ts';
 
 export const apiServiceUntrusted: Rule<ApiServiceSubject> = {
   id: 'apiservice-untrusted',
+  kind: 'outage',
   title: "An aggregated API's certificate cannot be verified",
   severity: 'critical',
   description:
@@ -35,9 +35,7 @@ export const apiServiceUntrusted: Rule<ApiServiceSubject> = {
           : [{ field: 'spec.caBundle', value: unusable }]),
       ],
       fix: {
-        commands: [],
         verify: sh`kubectl get --raw ${path}`,
-        lasting: keepTheChange(metadata),
         ...reinjectCa({ metadata }),
       },
     };

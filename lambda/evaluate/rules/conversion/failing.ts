@@ -17,6 +17,9 @@ const WHY_NOT_PROBED: Record<ReadProbe['outcome'], string> = {
 
 export const conversionFailing: TargetRule = {
   id: 'failing',
+  kind: 'outage',
+  answers: ['unnamed-tls-error', 'unnamed-error'],
+  restsOnCalls: true,
   title: 'The API server cannot convert objects',
   severity: 'critical; low when the counters show only past failures',
   judgesLoopback: true,

@@ -1,10 +1,12 @@
 import { needsConversion } from '../../../model/snapshot/crd.ts';
 import { customResourceRole, toManifest } from '../../../products/rbac.ts';
+import { run } from '../../analysis/remedy.ts';
 import { notTested, type Rule } from '../../analysis/rule.ts';
 import type { Target } from '../../analysis/target.ts';
 
 export const conversionNotGranted: Rule<Target> = {
   id: 'conversion-probe-not-granted',
+  kind: 'partly-audited',
   title: 'Conversion cannot be tested without a grant',
   severity: 'low',
   description:
@@ -25,7 +27,7 @@ export const conversionNotGranted: Rule<Target> = {
         value: error,
       })),
       fix: {
-        commands: [`kubectl apply -f - <<'EOF'\n${toManifest([customResourceRole(target.crd)])}EOF`],
+        commands: [run(`kubectl apply -f - <<'EOF'\n${toManifest([customResourceRole(target.crd)])}EOF`)],
         verify: 'eks-webhook-auditor audit',
         lasting:
           "Commit this ClusterRole beside the auditor's own. `eks-webhook-auditor rbac --context ...` prints all that a cluster needs.",

@@ -18,6 +18,8 @@ import { passedProbe, testimonyOf } from '../../analysis/testimony.ts';
 
 export const conversionNotServed: TargetRule = {
   id: 'not-served',
+  kind: 'outage',
+  answers: ['port-not-found', 'unnamed-error'],
   title: 'The controller runs no conversion webhook',
   description:
     "The CRD asks for conversion, but the controller's webhook server is switched off, or a known operator's running release " +

@@ -1,5 +1,13 @@
-import { servedVersions, storageVersion, type Crd } from '../../../model/snapshot/crd.ts';
+import type { Resource, Severity } from '../../../model/finding.ts';
+import {
+  conversionWebhook,
+  servedVersions,
+  staleVersions,
+  storageVersion,
+  type Crd,
+} from '../../../model/snapshot/crd.ts';
 import type { Snapshot } from '../../../model/snapshot/snapshot.ts';
+import { ifRead } from '../../../model/snapshot/source.ts';
 import { operatorOfCrd } from '../../../products/operators.ts';
 import { inWords } from '../../../text.ts';
 import type { CrdSubject } from '../../analysis/crd-subject.ts';
@@ -11,6 +19,8 @@ const UNRELATED_SHARE = 0.25;
 
 export const conversionOff: Rule<CrdSubject> = {
   id: 'conversion-off',
+  kind: 'weakened',
+  preflight: { atLeast: whenSwitchedOff },
   title: 'Conversion is off while the versions differ',
   severity:
     'high when a version known to need conversion is stored or used by the controller; medium when it is only served, a type differs or a quarter of the fields are lost; otherwise low',
@@ -51,7 +61,6 @@ export const conversionOff: Rule<CrdSubject> = {
         ),
       ],
       fix: {
-        commands: [],
         advice: `If the operator has a conversion webhook, switch it on again (webhook.enabled=true, also for the CRDs). Otherwise move all manifests to ${storage}.`,
         verify: 'eks-webhook-auditor audit',
         lasting: `Keep conversion on until storedVersions is ["${storage}"] and ${versions} is no longer served.`,
@@ -59,6 +68,15 @@ export const conversionOff: Rule<CrdSubject> = {
     };
   },
 };
+
+/** Switching conversion off is worse than having done without it. */
+function whenSwitchedOff({ name }: Resource, before: Snapshot, after: Snapshot): Severity | undefined {
+  const [was, is] = [before, after].map(({ crds }) =>
+    ifRead(crds)?.find(({ metadata }) => metadata.name === name),
+  );
+  if (!was || !is || !conversionWebhook(was)) return undefined;
+  return staleVersions(is).length > 0 ? 'high' : 'medium';
+}
 
 function controllerVersion({ metadata }: Crd, snapshot: Snapshot): string | undefined {
   const operator = operatorOfCrd(metadata.name);

@@ -1,43 +1,30 @@
-import type { Finding, Fix } from '../../../model/finding.ts';
 import { crdResource } from '../../../model/resources.ts';
-import { sh } from '../../../model/shell.ts';
 import { conversionWebhook, staleVersions, type Crd } from '../../../model/snapshot/crd.ts';
 import type { Snapshot } from '../../../model/snapshot/snapshot.ts';
 import { inWords } from '../../../text.ts';
 import { parseBundle } from '../../analysis/ca-bundle.ts';
 import { installerOfCrd, mergeConversion } from '../../analysis/conversion-merge.ts';
-import { findingId } from '../../analysis/finding-id.ts';
-import type { Problem, RuleText } from '../../analysis/rule.ts';
+import type { CrdUpdate } from '../../analysis/crd-subject.ts';
+import type { Edit, Remedy } from '../../analysis/remedy.ts';
+import type { Problem, Rule } from '../../analysis/rule.ts';
 
-export const crdUpdateRefused: RuleText = {
+export const crdUpdateRefused: Rule<CrdUpdate> = {
   id: 'crd-update-refused',
+  kind: 'upgrade',
   title: 'The API server will find the updated CRD invalid',
   severity: 'high; low when only a change to server-side apply would bring it about',
   description:
     'The manifest puts a placeholder over a valid `caBundle`, changes the scope or the kind, or removes a conversion block of which ' +
     'another field manager owns a part. Only `preflight` sees it.',
+
+  check: ({ live, update }, { snapshot }) =>
+    invalidManifest(snapshot, live, update) ?? halfBlock(live, update),
 };
 
 /** The first minor version of Kubernetes that validates a CRD's caBundle. */
 const VALIDATES_BUNDLE_FROM = 31;
 const REFUSED = 'The API server will refuse the CRD, and the upgrade will stop halfway.';
 const RUN_AGAIN = 'Run preflight again.';
-
-export function invalidUpdate(snapshot: Snapshot, live: Crd, update: Crd): Finding[] {
-  const problem = invalidManifest(snapshot, live, update) ?? halfBlock(live, update);
-  const [rule, resource] = [crdUpdateRefused.id, crdResource(live)];
-  return problem
-    ? [
-        {
-          id: findingId(snapshot.cluster.id, rule, resource),
-          rule,
-          audit: 'conversion',
-          resource,
-          ...problem,
-        },
-      ]
-    : [];
-}
 
 /** What no kind of apply gets past. Both checks begin once a CRD is established. */
 export function invalidManifest(snapshot: Snapshot, live: Crd, update: Crd): Problem | undefined {
@@ -60,7 +47,6 @@ function changedIdentity({ spec: from }: Crd, { spec: to }: Crd): Problem | unde
     impact: REFUSED,
     evidence: changed.map(({ field, before, after }) => ({ field, value: `from ${before} to ${after}` })),
     fix: {
-      commands: [],
       advice:
         "Keep the old value, or follow the project's migration guide. Deleting the CRD deletes all its objects.",
       verify: RUN_AGAIN,
@@ -84,7 +70,6 @@ function placeholderBundle({ kubernetesVersion }: Snapshot, live: Crd, update: C
     impact: REFUSED,
     evidence: [{ field: 'spec.conversion.webhook.clientConfig.caBundle', value: 'no certificate' }],
     fix: {
-      commands: [],
       advice: 'Remove the caBundle line from the manifest. The CA that was injected then stays.',
       verify: RUN_AGAIN,
       lasting: 'Correct the chart or the values that render it, and not only the output.',
@@ -128,7 +113,6 @@ function unknownOwners(live: Crd, update: Crd): Problem | undefined {
     impact: 'If a controller wrote the caBundle, the API server will refuse a server-side apply.',
     evidence: [{ field: 'managedFields', value: managers.map(({ manager }) => manager).join(', ') }],
     fix: {
-      commands: [],
       advice: 'Run preflight against the cluster itself, which shows the owners.',
       verify: RUN_AGAIN,
       lasting: 'Update the auditor and its collectors, so that snapshots record the owners.',
@@ -136,22 +120,29 @@ function unknownOwners(live: Crd, update: Crd): Problem | undefined {
   };
 }
 
-function clearTheBlock(live: Crd, update: Crd, isNeeded: boolean): Fix {
+function clearTheBlock(live: Crd, update: Crd, isNeeded: boolean): Remedy {
   const target = conversionWebhook(update);
   const conversion = target
     ? { webhook: { clientConfig: { url: target.url ?? null, service: target.service ?? null } } }
     : { strategy: 'None', webhook: null };
-  const patch = sh`kubectl patch ${`crd/${live.metadata.name}`} --type=merge -p ${JSON.stringify({ spec: { conversion } })}`;
+  // The new manifest says the same, so no installer undoes this.
+  const patch: Edit = {
+    verb: 'patch',
+    object: crdResource(live),
+    type: 'merge',
+    patch: { spec: { conversion } },
+    undoneBy: undefined,
+  };
   const rest = { verify: RUN_AGAIN, lasting: 'It is needed once: later applies find nothing left behind.' };
   // Without conversion, an object that is still stored the old way is read wrongly, and a migration would store it so.
   if (!target && staleVersions(live).length > 0) {
     const advice = `Finish the migration off ${inWords(staleVersions(live))} first, which needs the webhook. Preflight then prints the patch that sets the strategy to None.`;
-    return { ...rest, commands: [], advice };
+    return { ...rest, advice };
   }
   if (!isNeeded) {
     const advice =
       'Apply this change the same way as the last one, and move to server-side apply afterwards.';
-    return { ...rest, commands: [], advice };
+    return { ...rest, advice };
   }
   const advice = target
     ? 'Run this right before the apply: conversion calls go to the new address at once.'

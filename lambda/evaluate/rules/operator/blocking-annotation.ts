@@ -6,6 +6,7 @@ import { notTested, type Rule } from '../../analysis/rule.ts';
 
 export const operatorBlockingAnnotation: Rule<OperatorSubject> = {
   id: 'operator-blocking-annotation',
+  kind: 'upgrade',
   title: 'An annotation stands in the way of an upgrade',
   severity: 'low; critical once a release that refuses it is installed',
   description:

@@ -7,6 +7,7 @@ import type { Rule } from '../../analysis/rule.ts';
 
 export const operatorCrdMismatch: Rule<OperatorSubject> = {
   id: 'operator-crd-mismatch',
+  kind: 'outage',
   title: 'The CRDs do not serve what their controller uses',
   severity: 'critical',
   description:

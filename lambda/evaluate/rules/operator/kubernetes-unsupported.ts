@@ -5,6 +5,7 @@ import { notTested, type Rule } from '../../analysis/rule.ts';
 
 export const operatorKubernetesUnsupported: Rule<OperatorSubject> = {
   id: 'operator-kubernetes-unsupported',
+  kind: 'risk',
   title: 'The release does not support this Kubernetes version',
   severity: 'low',
   description: "The cluster's version is outside the operator's own compatibility table.",

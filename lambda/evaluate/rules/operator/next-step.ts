@@ -5,6 +5,7 @@ import type { Rule } from '../../analysis/rule.ts';
 
 export const operatorNextStep: Rule<OperatorSubject> = {
   id: 'operator-next-step',
+  kind: 'upgrade',
   title: 'The next upgrade has a required step',
   severity: 'low',
   description: 'The running release cannot go straight to the newest. The finding names the next legal step.',

@@ -4,13 +4,15 @@ import type { Workload } from '../../../model/snapshot/backend.ts';
 import type { Snapshot } from '../../../model/snapshot/snapshot.ts';
 import { read } from '../../../model/snapshot/source.ts';
 import { inWords } from '../../../text.ts';
-import { findingId } from '../../analysis/finding-id.ts';
+import { buildFinding } from '../../analysis/build-finding.ts';
 import { installEvidence, installOf, type Install } from '../../analysis/install.ts';
 import { operatorSubjects, type OperatorSubject } from '../../analysis/operator-subject.ts';
-import type { Problem, RuleText } from '../../analysis/rule.ts';
+import type { Problem, RegisteredRule } from '../../analysis/rule.ts';
 
-export const skipsStep: RuleText = {
+export const skipsStep: RegisteredRule = {
   id: 'operator-upgrade-skips-step',
+  audit: 'operator',
+  kind: 'upgrade',
   title: 'The upgrade skips a required step',
   severity: 'high; low when the step only keeps a rollback possible',
   description:
@@ -27,21 +29,11 @@ export function skippedSteps(before: Snapshot, workloads: Workload[]): Finding[]
     const skipped = planned && (skippedRelease(subject, planned) ?? ignoredAnnotation(subject, planned));
     if (!skipped) return [];
     const { advice, ...problem } = skipped;
+    const evidence = [installEvidence(install), { field: 'image in the manifests', value: planned.image }];
+    const lasting = 'Upgrade one step at a time, and audit after each.';
+    const fix = { advice, verify: 'eks-webhook-auditor preflight -f FILE', lasting };
     return [
-      {
-        id: findingId(before.cluster.id, skipsStep.id, resource),
-        rule: skipsStep.id,
-        audit: 'operator',
-        resource,
-        ...problem,
-        evidence: [installEvidence(install), { field: 'image in the manifests', value: planned.image }],
-        fix: {
-          commands: [],
-          advice,
-          verify: 'eks-webhook-auditor preflight -f FILE',
-          lasting: 'Upgrade one step at a time, and audit after each.',
-        },
-      },
+      buildFinding(before.cluster.id, { rule: skipsStep, resource, problem: { ...problem, evidence, fix } }),
     ];
   });
 }

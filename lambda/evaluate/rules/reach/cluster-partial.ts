@@ -7,13 +7,13 @@ import { notTested, type Rule } from '../../analysis/rule.ts';
 const MOST_EVIDENCE = 10;
 const ONE_ROLE = 'Apply the output of `eks-webhook-auditor rbac` to every cluster from one place.';
 const AFTER_A_FAILURE = {
-  commands: [],
   advice: 'Audit it again. If the time ran out, give `eks-webhook-auditor audit` a longer --timeout.',
   lasting: "If it keeps happening, look at the API server's load and at any proxy in between.",
 };
 
 export const clusterPartial: Rule<ClusterSubject> = {
   id: 'cluster-partial',
+  kind: 'partly-audited',
   title: 'A cluster was only partly audited',
   severity: 'medium when a source is forbidden; low when it only failed',
   description:

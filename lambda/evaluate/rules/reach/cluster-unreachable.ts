@@ -2,11 +2,12 @@ import { EXEMPT_THE_ROLE, policyDenial } from '../../../model/policy-denial.ts';
 import type { Cluster, Unreachable } from '../../../model/snapshot/cluster.ts';
 import { NOT_AUDITED, type ClusterSubject } from '../../analysis/cluster-subject.ts';
 import { grantAccess, mapRole } from '../../analysis/onboarding.ts';
+import type { Command } from '../../analysis/remedy.ts';
 import type { Rule } from '../../analysis/rule.ts';
 
 interface Explanation {
   cause: string;
-  commands?: string[];
+  commands?: Command[];
   advice?: string;
 }
 
@@ -14,6 +15,7 @@ const CALLS_TO_AWS: Unreachable['reason'][] = ['credentials', 'not-described', '
 
 export const clusterUnreachable: Rule<ClusterSubject> = {
   id: 'cluster-unreachable',
+  kind: 'not-audited',
   title: 'A cluster could not be audited',
   severity: 'high',
   description:
@@ -22,7 +24,7 @@ export const clusterUnreachable: Rule<ClusterSubject> = {
 
   check(_subject, { snapshot: { cluster, unreachable } }) {
     if (!unreachable) return undefined;
-    const { cause, commands = [], advice } = explain(cluster, unreachable);
+    const { cause, commands, advice } = explain(cluster, unreachable);
     return {
       severity: 'high',
       summary: `Cluster ${cluster.name} could not be audited.`,

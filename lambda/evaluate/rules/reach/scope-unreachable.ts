@@ -8,20 +8,24 @@ import {
   type Scope,
   type ScopeFailure,
 } from '../../../model/scope.ts';
+import { buildFinding } from '../../analysis/build-finding.ts';
 import { NOT_AUDITED } from '../../analysis/cluster-subject.ts';
-import { findingId } from '../../analysis/finding-id.ts';
-import type { RuleText } from '../../analysis/rule.ts';
+import type { Problem, RegisteredRule } from '../../analysis/rule.ts';
 
-export const accountUnreachable: RuleText = {
+export const accountUnreachable: RegisteredRule = {
   id: 'account-unreachable',
+  audit: 'reach',
+  kind: 'not-audited',
   title: 'An account could not be audited',
   severity: 'high',
   description:
     "The auditor's role in the account could not be assumed, or its regions or the Organization's accounts could not be listed, so the clusters there are unknown.",
 };
 
-export const regionUnreachable: RuleText = {
+export const regionUnreachable: RegisteredRule = {
   id: 'region-unreachable',
+  audit: 'reach',
+  kind: 'not-audited',
   title: 'A region could not be audited',
   severity: 'high',
   description: "The role was assumed, but the region's clusters could not be listed.",
@@ -36,15 +40,11 @@ export function unlistedIn({ failures }: Pick<Scope, 'failures'>): Seen[] {
 
 export function scopeFinding(failure: ScopeFailure): Finding {
   const { account, region, roleArn, code, error } = failure;
-  const rule = region === undefined ? accountUnreachable.id : regionUnreachable.id;
+  const rule = region === undefined ? accountUnreachable : regionUnreachable;
   const { resource, summary } = subjectOf(failure);
   const { cause, advice } = explain(failure);
-  return {
-    id: findingId(account, rule, resource),
-    rule,
-    audit: 'reach',
+  const problem: Problem = {
     severity: 'high',
-    resource,
     summary,
     cause,
     impact: NOT_AUDITED,
@@ -53,7 +53,6 @@ export function scopeFinding(failure: ScopeFailure): Finding {
       { field: code, value: error },
     ],
     fix: {
-      commands: [],
       advice,
       ...(account === ORGANIZATION
         ? {
@@ -68,6 +67,7 @@ export function scopeFinding(failure: ScopeFailure): Finding {
           }),
     },
   };
+  return buildFinding(account, { rule, resource, problem });
 }
 
 function subjectOf({ account, region }: ScopeFailure): Pick<Finding, 'resource' | 'summary'> {

@@ -6,6 +6,9 @@ import type { Rule } from '../../analysis/rule.ts';
 
 export const storedVersionBlocksUpgrade: Rule<CrdSubject> = {
   id: 'stored-version-blocks-upgrade',
+  kind: 'upgrade',
+  answers: ['stored-version-refused'],
+  preflight: { followsAnUpgrade: true },
   title: 'A known release removes a version that is still stored',
   severity: 'medium',
   description:

@@ -2,11 +2,14 @@ import { storageVersion } from '../../../model/snapshot/crd.ts';
 import { inWords } from '../../../text.ts';
 import type { CrdSubject } from '../../analysis/crd-subject.ts';
 import { relabelManagedFields } from '../../analysis/relabel.ts';
+import { run } from '../../analysis/remedy.ts';
 import type { Rule } from '../../analysis/rule.ts';
 import { unsurveyed } from '../../analysis/unsurveyed.ts';
 
 export const managedFieldsStale: Rule<CrdSubject> = {
   id: 'stored-managed-fields-stale',
+  kind: 'outage',
+  answers: ['managed-fields-stale'],
   title: 'managedFields name a removed version',
   severity: 'medium',
   description:
@@ -20,6 +23,7 @@ export const managedFieldsStale: Rule<CrdSubject> = {
     const { removedVersions } = probe.survey;
     if (removedVersions.length === 0) return undefined;
 
+    const versionNames = crd.spec.versions.map(({ name }) => name);
     const versions = inWords(removedVersions.map(({ version }) => version));
     return {
       severity: 'medium',
@@ -32,12 +36,7 @@ export const managedFieldsStale: Rule<CrdSubject> = {
         value: objects.join(', '),
       })),
       fix: {
-        commands: [
-          relabelManagedFields(
-            crd,
-            crd.spec.versions.map(({ name }) => name),
-          ),
-        ],
+        commands: [run(relabelManagedFields(crd, versionNames))],
         advice: `This moves those entries to ${storageVersion(crd)} on every object. Each field keeps its owner.`,
         verify: 'eks-webhook-auditor audit',
         lasting: `Apply every object as ${storageVersion(crd)} before a release removes the old version.`,

@@ -11,6 +11,8 @@ const STRANDED = /request to convert CR from an invalid group\/version: \S+\/(\w
 
 export const objectsStranded: Rule<CrdSubject> = {
   id: 'stored-objects-stranded',
+  kind: 'outage',
+  answers: ['objects-stranded'],
   title: 'Objects are stored in a version that the CRD no longer has',
   severity: 'critical',
   description:
@@ -26,7 +28,6 @@ export const objectsStranded: Rule<CrdSubject> = {
       impact: `${crd.spec.names.kind} cannot be listed or watched. Its controller stalls, and namespace deletion can hang.`,
       evidence: [evidence, ...storedVersionsEvidence(crd)],
       fix: {
-        commands: [],
         advice: `Put ${version} back in spec.versions, with its schema and its conversion webhook. Rewrite every object, and only then remove it again.`,
         verify: sh`kubectl get ${crd.metadata.name} -A`,
         lasting: 'Never trim storedVersions before every object has been rewritten.',

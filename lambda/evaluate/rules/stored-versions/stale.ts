@@ -6,6 +6,9 @@ import type { Rule } from '../../analysis/rule.ts';
 
 export const storedVersionStale: Rule<CrdSubject> = {
   id: 'stored-version-stale',
+  kind: 'upgrade',
+  answers: ['stored-version-refused'],
+  preflight: { followsAnUpgrade: true },
   title: 'An old version is still listed as stored',
   severity: 'low',
   description:

@@ -6,6 +6,8 @@ import type { Rule } from '../../analysis/rule.ts';
 
 export const storedVersionUnserved: Rule<CrdSubject> = {
   id: 'stored-version-unserved',
+  kind: 'upgrade',
+  answers: ['stored-version-refused'],
   title: 'A stored version is no longer served',
   severity: 'medium',
   description:

@@ -1,41 +1,26 @@
-import type { Finding } from '../../../model/finding.ts';
-import { crdResource } from '../../../model/resources.ts';
 import { storageVersion, type Crd } from '../../../model/snapshot/crd.ts';
-import type { Snapshot } from '../../../model/snapshot/snapshot.ts';
 import { inWords } from '../../../text.ts';
-import { findingId } from '../../analysis/finding-id.ts';
+import type { CrdUpdate } from '../../analysis/crd-subject.ts';
 import { migrationFix, storedVersionsEvidence } from '../../analysis/migration.ts';
-import type { RuleText } from '../../analysis/rule.ts';
+import type { Rule } from '../../analysis/rule.ts';
 
-export const updateRefused: RuleText = {
+export const updateRefused: Rule<CrdUpdate> = {
   id: 'stored-version-update-refused',
+  kind: 'upgrade',
+  answers: ['stored-version-refused'],
   title: 'The API server will refuse this CRD update',
   severity: 'high',
   description: 'The new CRD drops a version that `status.storedVersions` lists. Only `preflight` sees it.',
-};
 
-/** The stored versions that an update drops. The API server refuses it unless there are none. */
-export function versionsStillStored(live: Crd, update: Crd): string[] {
-  return live.status.storedVersions.filter(
-    (version) => !update.spec.versions.some(({ name }) => name === version),
-  );
-}
+  check({ live, update }) {
+    const dropped = versionsStillStored(live, update);
+    if (dropped.length === 0) return undefined;
 
-export function refusedUpdate({ cluster }: Snapshot, live: Crd, update: Crd): Finding[] {
-  const dropped = versionsStillStored(live, update);
-  if (dropped.length === 0) return [];
-
-  const resource = crdResource(live);
-  const versions = inWords(dropped);
-  const storage = storageVersion(live);
-  const migration = migrationFix(live);
-  return [
-    {
-      id: findingId(cluster.id, updateRefused.id, resource),
-      rule: updateRefused.id,
-      audit: 'stored-versions',
+    const versions = inWords(dropped);
+    const storage = storageVersion(live);
+    const migration = migrationFix(live);
+    return {
       severity: 'high',
-      resource,
       summary: `The update drops ${versions}, which storedVersions still lists.`,
       cause: `The new CRD has no ${versions}, but objects may still be stored that way.`,
       impact: 'The API server will refuse the CRD, and the upgrade will stop halfway.',
@@ -54,6 +39,13 @@ export function refusedUpdate({ cluster }: Snapshot, live: Crd, update: Crd): Fi
             advice: `${storage} is the storage version today. If the manifest is older than the cluster, update it. Otherwise go first to a release that has both ${storage} and ${storageVersion(update)}, and migrate there.`,
           }
         : { ...migration, advice: `Migrate before the apply. ${migration.advice ?? ''}` },
-    },
-  ];
+    };
+  },
+};
+
+/** The stored versions that an update drops. The API server refuses it unless there are none. */
+export function versionsStillStored(live: Crd, update: Crd): string[] {
+  return live.status.storedVersions.filter(
+    (version) => !update.spec.versions.some(({ name }) => name === version),
+  );
 }

@@ -3,6 +3,8 @@ import type { TargetRule } from '../../analysis/target-rule.ts';
 
 export const caEmpty: TargetRule = {
   id: 'ca-empty',
+  kind: 'outage',
+  answers: ['update-conflict', 'unnamed-tls-error'],
   title: 'The caBundle is empty',
   description:
     'Without a caBundle the API server trusts only public authorities, and none of them signs a `.svc` name. ' +

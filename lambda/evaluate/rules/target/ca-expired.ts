@@ -3,6 +3,8 @@ import type { TargetRule } from '../../analysis/target-rule.ts';
 
 export const caExpired: TargetRule = {
   id: 'ca-expired',
+  kind: 'outage',
+  answers: ['update-conflict', 'unnamed-tls-error'],
   title: 'The CA has expired',
   description:
     'Every certificate in the caBundle has expired. An expired CA beside a valid one passes: that is how a CA is rotated.',

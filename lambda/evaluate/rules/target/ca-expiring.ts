@@ -16,6 +16,7 @@ const LONGEST_NOTICE_MS = 14 * 24 * 60 * 60 * 1000;
 
 export const caExpiring: TargetRule = {
   id: 'ca-expiring',
+  kind: 'risk',
   title: 'The CA is about to expire',
   severity: 'high, or less where a failure would be less',
   description:

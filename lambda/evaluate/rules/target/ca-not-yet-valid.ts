@@ -3,6 +3,8 @@ import type { TargetRule } from '../../analysis/target-rule.ts';
 
 export const caNotYetValid: TargetRule = {
   id: 'ca-not-yet-valid',
+  kind: 'outage',
+  answers: ['unnamed-tls-error'],
   title: 'The CA is not valid yet',
   description: 'No certificate in the caBundle is valid now, and at least one starts in the future.',
 

@@ -8,6 +8,8 @@ import type { Target } from '../../analysis/target.ts';
 
 export const caStale: TargetRule = {
   id: 'ca-stale',
+  kind: 'outage',
+  answers: ['update-conflict', 'unnamed-tls-error'],
   title: 'The CA disagrees with its siblings',
   severity:
     'as for a broken target when calls show which is wrong; at most medium when only age or past calls do',
@@ -34,7 +36,6 @@ export const caStale: TargetRule = {
         ...bundleEvidence(target, certificatesOf(target)),
         ...bundleEvidence({ ...sibling, field: sibling.resource.name }, certificatesOf(sibling)),
       ],
-      editsTarget: isProven,
       fix: isProven ? { commands: [copy], lasting: reinjectCa(target).lasting } : reinjectCa(target),
     };
   },

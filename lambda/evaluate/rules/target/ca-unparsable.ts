@@ -4,6 +4,8 @@ import type { Target } from '../../analysis/target.ts';
 
 export const caUnparsable: TargetRule = {
   id: 'ca-unparsable',
+  kind: 'outage',
+  answers: ['ca-unparsable', 'update-conflict', 'unnamed-tls-error'],
   title: 'The caBundle holds no certificate',
   description:
     'The caBundle is set, but no PEM certificate in it parses: a placeholder such as `Cg==`, or a value that was ' +

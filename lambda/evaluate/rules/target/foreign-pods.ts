@@ -1,15 +1,15 @@
 import { groupBy } from '../../../lists.ts';
-import { sh } from '../../../model/shell.ts';
 import type { Pod } from '../../../model/snapshot/backend.ts';
 import { workloadOf } from '../../../model/snapshot/owners.ts';
 import { formatLabels } from '../../../model/snapshot/selector.ts';
 import { need } from '../../../model/snapshot/source.ts';
 import { inWords } from '../../../text.ts';
 import { callPathOf, targetPortOn, type CallPath } from '../../analysis/call-path.ts';
+import { editOf } from '../../analysis/commands.ts';
 import { consequenceOf } from '../../analysis/consequence.ts';
-import { keepTheChange } from '../../analysis/installer.ts';
 import { readyPodsOf } from '../../analysis/ready-pods.ts';
 import { imageName } from '../../analysis/release.ts';
+import { keepTheChange } from '../../analysis/remedy.ts';
 import type { TargetRule } from '../../analysis/target-rule.ts';
 import { testimonyOf } from '../../analysis/testimony.ts';
 
@@ -31,6 +31,8 @@ interface Served {
 
 export const foreignPods: TargetRule = {
   id: 'foreign-pods',
+  kind: 'outage',
+  answers: ['unnamed-error'],
   title: "The selector catches another workload's pods",
   severity: 'as for a broken target; medium while every call is still answered',
   description:
@@ -55,6 +57,8 @@ export const foreignPods: TargetRule = {
     const isCertain = foreign.every(({ likeness }) => likeness < own.likeness);
     const canaries = others.filter((other) => !foreign.includes(other));
     const patch = isCertain ? narrowedSelector(own, canaries, foreign) : undefined;
+    const { name, namespace } = callPath.reference;
+    const service = editOf({ resource: { kind: 'Service', name }, metadata: callPath.service.metadata });
     const cause = `The selector of Service ${callPath.name} (${formatLabels(callPath.service.spec.selector)}) is too wide`;
     return {
       ...(isLatent &&
@@ -72,12 +76,7 @@ export const foreignPods: TargetRule = {
         value: `image ${image}, target port ${declaresPort ? 'declared' : 'not declared'}`,
       })),
       fix: {
-        commands:
-          patch === undefined
-            ? []
-            : [
-                sh`kubectl patch ${`service/${callPath.reference.name}`} -n ${callPath.reference.namespace} --type=merge -p ${patch}`,
-              ],
+        commands: patch && [{ ...service, namespace, verb: 'patch', type: 'merge', patch }],
         advice:
           patch === undefined
             ? 'Add a label to the selector that only the pods that serve this webhook carry.'
@@ -105,13 +104,13 @@ function projectOf(image: string): string | undefined {
   return parent === undefined || /[.:]/.test(parent) ? undefined : parent;
 }
 
-function narrowedSelector(own: Served, canaries: Served[], foreign: Served[]): string | undefined {
+function narrowedSelector(own: Served, canaries: Served[], foreign: Served[]): object | undefined {
   const { labels } = own.pod.metadata;
   const key = IDENTITY_LABELS.find((candidate) => {
     const agrees = ({ pod }: Served): boolean => pod.metadata.labels[candidate] === labels[candidate];
     return candidate in labels && canaries.every(agrees) && !foreign.some(agrees);
   });
-  return key && JSON.stringify({ spec: { selector: { [key]: labels[key] } } });
+  return key === undefined ? undefined : { spec: { selector: { [key]: labels[key] } } };
 }
 
 /** The workloads behind the ready endpoints, with the one that the Service is most likely meant for first. */

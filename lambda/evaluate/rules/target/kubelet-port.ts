@@ -5,6 +5,8 @@ import type { TargetRule } from '../../analysis/target-rule.ts';
 
 export const kubeletPort: TargetRule = {
   id: 'kubelet-port',
+  kind: 'outage',
+  answers: ['unnamed-tls-error'],
   title: "The webhook is on the kubelet's port",
   description:
     'On Fargate and on the host network a pod shares its address with the kubelet, which answers on 10250 with its own ' +

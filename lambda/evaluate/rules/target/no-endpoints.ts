@@ -3,12 +3,15 @@ import { need, UnreadSource } from '../../../model/snapshot/source.ts';
 import { endpointsOf, callPathOf, type CallPath } from '../../analysis/call-path.ts';
 import { exemptItself, gatedOwnWrite } from '../../analysis/deadlock.ts';
 import { readyPodsOf } from '../../analysis/ready-pods.ts';
+import type { Edit } from '../../analysis/remedy.ts';
 import type { TargetRule } from '../../analysis/target-rule.ts';
 import type { Target } from '../../analysis/target.ts';
 import { whyNotReady } from '../../analysis/why-not-ready.ts';
 
 export const noEndpoints: TargetRule = {
   id: 'no-endpoints',
+  kind: 'outage',
+  answers: ['no-endpoints'],
   title: 'Nothing is ready behind the port',
   description:
     'The Service has no ready endpoint for the port that is called; one is enough to pass. The finding says why: ' +
@@ -37,7 +40,6 @@ export const noEndpoints: TargetRule = {
         },
         ...evidence,
       ],
-      editsTarget: wayOut !== undefined,
       fix: {
         lasting: 'Run two or more replicas on separate nodes, with a PodDisruptionBudget.',
         ...fix,
@@ -65,7 +67,7 @@ function listsOnlyDeadPods(callPath: CallPath): boolean {
 }
 
 /** Until this has run, scaling up or rolling out a cure is refused by the webhook itself. */
-function wayOutOfDeadlock(target: Target, callPath: CallPath, snapshot: Snapshot): string | undefined {
+function wayOutOfDeadlock(target: Target, callPath: CallPath, snapshot: Snapshot): Edit | undefined {
   if (target.type === 'conversion' || target.webhook.matchConditions.length > 0) return undefined;
   try {
     return gatedOwnWrite(target.webhook, callPath, snapshot) && exemptItself(target, callPath, snapshot);

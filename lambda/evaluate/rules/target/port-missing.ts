@@ -7,6 +7,9 @@ type ServicePort = Service['spec']['ports'][number];
 
 export const portMissing: TargetRule = {
   id: 'port-missing',
+  kind: 'dangling',
+  answers: ['port-not-found'],
+  preflight: { hasVariants: true },
   title: 'The port is not on the Service',
   description:
     "The port that is called must be a `port` of the Service; a `targetPort` does not count. The finding gives a patch when it is clear which of the Service's ports was meant.",

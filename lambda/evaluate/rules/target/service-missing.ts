@@ -12,6 +12,9 @@ import { backendOf, fullName, namespaceOf, type Target } from '../../analysis/ta
 
 export const serviceMissing: TargetRule = {
   id: 'service-missing',
+  kind: 'dangling',
+  answers: ['service-not-found'],
+  preflight: { hasVariants: true },
   title: 'The Service does not exist',
   description:
     'The Service that is called, or its whole namespace, is not there. The finding says where the intended ' +
@@ -50,7 +53,6 @@ export const serviceMissing: TargetRule = {
       return {
         ...seen,
         cause: `Calls go to ${called}, but that Service ${where}.`,
-        editsTarget: true,
         fix: {
           commands: [
             patchService(target, { namespace, name }),

@@ -3,6 +3,8 @@ import type { TargetRule } from '../../analysis/target-rule.ts';
 
 export const serviceType: TargetRule = {
   id: 'service-type',
+  kind: 'outage',
+  answers: ['unsupported-service-type'],
   title: 'EKS cannot call this type of Service',
   description:
     'The EKS control plane dials the endpoints of a Service, and an ExternalName Service has none. ' +

@@ -3,7 +3,7 @@ import satisfies from 'semver/functions/satisfies.js';
 import { need } from '../../../model/snapshot/source.ts';
 import { operatorOfConfiguration, operatorOfCrd } from '../../../products/operators.ts';
 import { hasEmptyBundle, isValidAt, parseBundle } from '../../analysis/ca-bundle.ts';
-import { classifyCallError } from '../../analysis/call-errors.ts';
+import { classifyCallError, type CallErrorKind } from '../../analysis/call-errors.ts';
 import { endpointsOf, callPathOf, targetPortOn, type CallPath } from '../../analysis/call-path.ts';
 import { areComparable, containersOf, imageRelease, labelledRelease } from '../../analysis/release.ts';
 import type { Context } from '../../analysis/rule.ts';
@@ -13,7 +13,7 @@ import { fullName, type Target } from '../../analysis/target.ts';
 import { hasOnlyFailed, passedProbe, testimonyOf } from '../../analysis/testimony.ts';
 
 /** What an image from another release can cause. */
-const SKEW_ERRORS = new Set(['path-not-served', 'connection-refused', 'bad-response']);
+const SKEW_ERRORS = new Set<CallErrorKind>(['path-not-served', 'connection-refused', 'bad-response']);
 const NOT_SERVED = 'That image does not serve what the chart registers.';
 
 interface Skew {
@@ -25,6 +25,9 @@ interface Skew {
 
 export const versionSkew: TargetRule = {
   id: 'version-skew',
+  kind: 'outage',
+  answers: ['port-not-found', 'update-conflict', 'unnamed-tls-error'],
+  preflight: { hasVariants: true, atLeast: () => 'medium' },
   title: 'The chart and the image are from different releases',
   severity:
     'as for a broken target when it explains a failure; otherwise low, or medium when `preflight` sees it brought about',

@@ -16,6 +16,9 @@ export function callsFailing(causes: readonly TargetRule[]): TargetRule {
   );
   return {
     id: 'calls-failing',
+    kind: 'outage',
+    answers: ['unnamed-tls-error', 'unnamed-error'],
+    restsOnCalls: true,
     title: "The API server's calls fail",
     severity:
       'critical when it fails closed; high when it fails open; medium when it may be a webhook of the same name; low when the failures may be history',

@@ -5,6 +5,7 @@ import type { TargetRule } from '../../analysis/target-rule.ts';
 
 export const gatesItself: TargetRule = {
   id: 'gates-itself',
+  kind: 'risk',
   title: 'The webhook gates its own pods',
   severity: 'medium; low when matchConditions may exempt them',
   description:

@@ -11,6 +11,7 @@ import type { TargetRule } from '../../analysis/target-rule.ts';
 
 export const gatesSystem: TargetRule = {
   id: 'gates-system',
+  kind: 'risk',
   title: "The webhook gates the cluster's own workings",
   severity: 'medium when it can deadlock; otherwise low',
   description:

@@ -1,13 +1,23 @@
-import { deleteCommand } from '../../analysis/commands.ts';
-import { keepItDeleted, whyNotPruned } from '../../analysis/installer.ts';
+import { editOf } from '../../analysis/commands.ts';
+import { whyNotPruned } from '../../analysis/installer.ts';
 import { backendGone } from '../../analysis/leaks/backend-gone.ts';
 import { notShipped } from '../../analysis/leaks/not-shipped.ts';
 import { outOfStep } from '../../analysis/leaks/out-of-step.ts';
+import { keepItDeleted } from '../../analysis/remedy.ts';
 import type { TargetRule } from '../../analysis/target-rule.ts';
 import { passedProbe, testimonyOf } from '../../analysis/testimony.ts';
 
 export const leaked: TargetRule = {
   id: 'leaked',
+  kind: 'leftover',
+  answers: [
+    'service-not-found',
+    'port-not-found',
+    'no-endpoints',
+    'ca-unparsable',
+    'unnamed-tls-error',
+    'unnamed-error',
+  ],
   title: 'The configuration has outlived its release',
   severity: 'as for a broken target; low when only its labels are old, or while the old pods still run',
   description:
@@ -21,10 +31,10 @@ export const leaked: TargetRule = {
     if (!leak) return undefined;
     return {
       ...leak,
-      cause: `${leak.cause} ${whyNotPruned(target.metadata)}`,
+      whyLeft: whyNotPruned(target.metadata),
       fix: {
         lasting: keepItDeleted(target.metadata),
-        ...(leak.fix ?? { commands: [deleteCommand(target.resource)] }),
+        ...(leak.fix ?? { commands: [{ ...editOf(target), verb: 'delete' }] }),
       },
     };
   },

@@ -1,26 +1,20 @@
 import { groupBy, type NonEmpty } from '../../../lists.ts';
 import { lookupBy } from '../../../memoize.ts';
-import { isAtLeast, type Finding, type Resource } from '../../../model/finding.ts';
+import type { Finding, Resource } from '../../../model/finding.ts';
 import type { Snapshot } from '../../../model/snapshot/snapshot.ts';
 import { operatorOfConfiguration } from '../../../products/operators.ts';
 import { inWords } from '../../../text.ts';
+import { buildFinding } from '../../analysis/build-finding.ts';
 import { patchWebhook } from '../../analysis/commands.ts';
 import { scopeOf } from '../../analysis/consequence.ts';
-import { findingId } from '../../analysis/finding-id.ts';
-import { keepTheChange } from '../../analysis/installer.ts';
-import type { Problem, RuleText } from '../../analysis/rule.ts';
+import { keepTheChange, wordCommand } from '../../analysis/remedy.ts';
+import type { Problem, RegisteredRule } from '../../analysis/rule.ts';
 import { admissionTargets, type AdmissionTarget } from '../../analysis/target.ts';
-import { caExpiring } from '../target/ca-expiring.ts';
-import { gatesItself } from './gates-itself.ts';
-import { gatesSystem } from './gates-system.ts';
-import { leaked } from './leaked.ts';
-import { singleReplica } from './single-replica.ts';
-import { slow } from './slow.ts';
-import { stallsElection } from './stalls-election.ts';
-import { willLeak } from './will-leak.ts';
 
-export const protectionWeakened: RuleText = {
+export const protectionWeakened: RegisteredRule = {
   id: 'webhook-protection-weakened',
+  audit: 'webhook',
+  kind: 'weakened',
   title: 'A protection was weakened',
   severity: 'high',
   description:
@@ -28,17 +22,10 @@ export const protectionWeakened: RuleText = {
     'its place. This is a change and not a state, so it is told once and never resolves. Only scheduled runs see it.',
 };
 
-/** A webhook with one of these findings still works. */
-const RISKS = new Set(
-  [caExpiring, gatesItself, gatesSystem, singleReplica, slow, stallsElection, willLeak].map(
-    ({ id }) => `webhook-${id}`,
-  ),
-);
-
 const byResourceName = lookupBy(({ resource }: Finding) => resource.name);
 
-/** `findingsBefore` are those of the earlier snapshot: removing a broken webhook weakens nothing. */
-export function weakenedProtections(before: Snapshot, after: Snapshot, findingsBefore: Finding[]): Finding[] {
+/** `broken` are the earlier snapshot's findings that pass `showsBroken`: removing a broken webhook weakens nothing. */
+export function weakenedProtections(before: Snapshot, after: Snapshot, broken: Finding[]): Finding[] {
   return (['mutating', 'validating'] as const).flatMap((type) => {
     if (before[type].status !== 'read' || after[type].status !== 'read') return [];
     const earlier = admissionTargets(before, type).filter(({ webhook }) => webhook.rules.length > 0);
@@ -58,7 +45,7 @@ export function weakenedProtections(before: Snapshot, after: Snapshot, findingsB
         !configurations.has(resource.name) &&
         !webhooks.has(webhook.name) &&
         !operatorOfConfiguration(resource.name) &&
-        !byResourceName(findingsBefore, resource.name).some((finding) => showsBroken(finding, resource)),
+        !byResourceName(broken, resource.name).some((finding) => finding.resource.kind === resource.kind),
     );
     const byConfiguration = (targets: AdmissionTarget[]): NonEmpty<AdmissionTarget>[] =>
       groupBy(targets, ({ resource }) => resource.name);
@@ -73,15 +60,8 @@ export function weakenedProtections(before: Snapshot, after: Snapshot, findingsB
   });
 }
 
-/** Deleting a leaked configuration is the auditor's own advice, whatever the severity. */
-function showsBroken({ rule, severity, resource }: Finding, { kind, name }: Resource): boolean {
-  if (resource.kind !== kind || resource.name !== name) return false;
-  return rule === `webhook-${leaked.id}` || (!RISKS.has(rule) && isAtLeast(severity, 'medium'));
-}
-
 function asFinding({ cluster }: Snapshot, resource: Resource, problem: Problem): Finding {
-  const rule = protectionWeakened.id;
-  return { id: findingId(cluster.id, rule, resource), rule, audit: 'webhook', resource, ...problem };
+  return buildFinding(cluster.id, { rule: protectionWeakened, resource, problem });
 }
 
 function nowFailsOpen(targets: NonEmpty<AdmissionTarget>): Problem {
@@ -96,8 +76,7 @@ function nowFailsOpen(targets: NonEmpty<AdmissionTarget>): Problem {
       value: 'Ignore, was Fail',
     })),
     fix: {
-      commands: [],
-      advice: `If that was not meant to last, and the webhook works: ${targets.map((target) => patchWebhook(target, { failurePolicy: 'Fail' })).join(' && ')}`,
+      advice: `If that was not meant to last, and the webhook works: ${targets.map((target) => wordCommand(patchWebhook(target, { failurePolicy: 'Fail' }))).join(' && ')}`,
       verify: 'eks-webhook-auditor audit --probe-admission',
       lasting: keepTheChange(metadata),
     },
@@ -115,7 +94,6 @@ function wasRemoved(targets: NonEmpty<AdmissionTarget>): Problem {
       { field: 'webhooks that are gone', value: targets.map((target) => target.webhook.name).join(', ') },
     ],
     fix: {
-      commands: [],
       advice: "If that was not meant, apply it again. The cluster's audit log says who deleted it.",
       verify: 'kubectl get validatingwebhookconfigurations',
       lasting: 'Limit who may delete webhook configurations.',

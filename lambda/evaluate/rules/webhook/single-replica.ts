@@ -6,6 +6,7 @@ import { fullName } from '../../analysis/target.ts';
 
 export const singleReplica: TargetRule = {
   id: 'single-replica',
+  kind: 'risk',
   title: 'A fail-closed webhook has one replica',
   severity: 'low',
   description: 'Every drain, eviction and crash of that one pod is an outage for matching requests.',

@@ -11,6 +11,8 @@ const SLOW_SHARE_OF_TIMEOUT = 0.5;
 
 export const slow: TargetRule = {
   id: 'slow',
+  kind: 'risk',
+  restsOnCalls: true,
   title: 'The webhook is close to its timeout',
   severity: 'low',
   description:

@@ -8,6 +8,7 @@ const SAFE_TIMEOUT_SECONDS = 3;
 
 export const stallsElection: TargetRule = {
   id: 'stalls-election',
+  kind: 'risk',
   title: "The webhook's timeout outlasts leader election",
   severity: 'medium; low when matchConditions may exempt leases',
   description:

@@ -8,6 +8,7 @@ import type { TargetRule } from '../../analysis/target-rule.ts';
 
 export const willLeak: TargetRule = {
   id: 'will-leak',
+  kind: 'risk',
   title: 'An upgrade will leave this configuration behind',
   severity: 'low; medium in `preflight`, which finds it for any release that drops a configuration',
   description:

@@ -1,6 +1,6 @@
 import { advance } from '../../../../lambda/compare/advance.ts';
 import { configSchema } from '../../../../lambda/config/config.ts';
-import { findingId } from '../../../../lambda/evaluate/analysis/finding-id.ts';
+import { findingId } from '../../../../lambda/evaluate/analysis/build-finding.ts';
 import { scopeFinding, unlistedIn } from '../../../../lambda/evaluate/rules/reach/scope-unreachable.ts';
 import { runIdAt, STATE_KEY } from '../../../../lambda/evidence/layout.ts';
 import { writeRun } from '../../../../lambda/evidence/write-run.ts';
