@@ -1,13 +1,14 @@
+import { ruleMatches } from '../../lambda/model/admission.ts';
 import type { Labels, LabelSelector } from '../../lambda/model/snapshot/metadata.ts';
 import { selects } from '../../lambda/model/snapshot/selector.ts';
 import { ifRead } from '../../lambda/model/snapshot/source.ts';
-import type { Webhook } from '../../lambda/model/snapshot/webhook.ts';
+import type { AdmissionRule, Webhook } from '../../lambda/model/snapshot/webhook.ts';
 import { cleanCopy } from './copy.ts';
 import { matches, type DryRun } from './dry-run.ts';
 import { fromSchema } from './from-schema.ts';
 import { namespaceRank, type Entry, type Fields, type Inventory } from './inventory.ts';
 import { both, NAME_LABEL, satisfying } from './labels.ts';
-import { allows, isCore, pathOf, qualifiedName, type Discovery, type Resource } from './resources.ts';
+import { isCore, pathOf, qualifiedName, type Discovery, type Resource } from './resources.ts';
 import { PROBE_NAME, TEMPLATES } from './templates.ts';
 
 /** The first read of a custom resource starts a lasting cache in the API server, so a wildcard is not followed to its end. */
@@ -45,7 +46,7 @@ export async function* candidates(
   let searched = 0;
   for (const rule of webhook.rules) {
     for await (const resource of discovery(rule)) {
-      const ways = waysToWrite(resource, rule.operations);
+      const ways = waysToWrite(resource, rule);
       if (ways.length === 0) continue;
       if (resource.namespaced && namespaces.length === 0) {
         note('no namespace was found that its namespaceSelector matches');
@@ -65,10 +66,10 @@ export async function* candidates(
 
 function waysToWrite(
   { verbs, subresource }: Resource,
-  operations: string[],
+  rule: AdmissionRule,
 ): ((search: Search) => AsyncIterable<DryRun>)[] {
   const can = (operation: string, verb: string): boolean =>
-    allows(operations, operation) && verbs.includes(verb);
+    ruleMatches(rule, { operation }) && verbs.includes(verb);
   if (subresource !== undefined)
     return can('UPDATE', 'patch') && EDITABLE_SUBRESOURCES.includes(subresource) ? [updates] : [];
   // What cannot be listed is not stored, as with a token review.

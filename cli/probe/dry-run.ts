@@ -1,8 +1,8 @@
+import { isCalledFor } from '../../lambda/model/admission.ts';
 import type { Labels } from '../../lambda/model/snapshot/metadata.ts';
-import { selects } from '../../lambda/model/snapshot/selector.ts';
 import type { Webhook } from '../../lambda/model/snapshot/webhook.ts';
 import type { Fields } from './inventory.ts';
-import { allows, namesResource, qualifiedName, type Resource } from './resources.ts';
+import { qualifiedName, requestTo, type Resource } from './resources.ts';
 
 interface Subject {
   resource: Resource;
@@ -27,16 +27,8 @@ export function matches(webhook: Webhook, dryRun: DryRun, match: 'surely' | 'pos
   const { resource, operation, labels, namespaceLabels } = dryRun;
   // Under Equivalent, a rule for another version matches only if the resource has that version too.
   const anyVersion = match === 'possibly' && webhook.matchPolicy === 'Equivalent';
-  return (
-    webhook.rules.some(
-      (rule) =>
-        allows(rule.operations, operation) &&
-        (anyVersion || allows(rule.apiVersions, resource.version)) &&
-        namesResource(rule, resource),
-    ) &&
-    labels.some((set) => selects(webhook.objectSelector, set)) &&
-    (namespaceLabels === undefined || selects(webhook.namespaceSelector, namespaceLabels))
-  );
+  const request = { ...requestTo(resource), operation, version: anyVersion ? undefined : resource.version };
+  return isCalledFor(webhook, request, labels, () => namespaceLabels);
 }
 
 export function describe({ operation, resource, namespace }: DryRun): string {

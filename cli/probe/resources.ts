@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import type { Client } from '../../lambda/collect/kubernetes/client.ts';
 import { get } from '../../lambda/collect/kubernetes/read.ts';
+import { ruleMatches, type RequestKind } from '../../lambda/model/admission.ts';
 import { listOf } from '../../lambda/model/snapshot/metadata.ts';
 import type { Snapshot } from '../../lambda/model/snapshot/snapshot.ts';
 import { ifRead } from '../../lambda/model/snapshot/source.ts';
@@ -41,15 +42,15 @@ export function createDiscovery(client: Client, snapshot: Snapshot): Discovery {
   return async function* (rule) {
     const core = { name: '', versions: [{ version: 'v1' }] };
     for (const { name: group, versions } of [core, ...(await groupsAt('/apis')).groups]) {
-      if (!allows(rule.apiGroups, group) || group === EXEMPT_GROUP || !isLocal(group, snapshot)) continue;
-      for (const { version } of versions.filter((served) => allows(rule.apiVersions, served.version))) {
+      if (!ruleMatches(rule, { group }) || group === EXEMPT_GROUP || !isLocal(group, snapshot)) continue;
+      for (const { version } of versions.filter((served) => ruleMatches(rule, { version: served.version }))) {
         const { resources } = await resourcesAt(rootOf({ group, version }));
         yield* resources
           .map(({ name, ...facts }): Resource => {
             const [plural = '', subresource] = name.split('/');
             return { group, version, plural, subresource, ...facts };
           })
-          .filter((resource) => !isCore(resource, 'secrets') && namesResource(rule, resource))
+          .filter((resource) => !isCore(resource, 'secrets') && ruleMatches(rule, requestTo(resource)))
           .sort((a, b) => rank(a) - rank(b));
       }
     }
@@ -68,19 +69,13 @@ function rank({ plural, subresource }: Resource): number {
   return PREFERRED.includes(plural) ? PREFERRED.indexOf(plural) : PREFERRED.length;
 }
 
-export function allows(values: string[], value: string): boolean {
-  return values.includes('*') || values.includes(value);
-}
-
-export function namesResource(rule: AdmissionRule, resource: Resource): boolean {
-  return (
-    allows(rule.apiGroups, resource.group) &&
-    allows([rule.scope], resource.namespaced ? 'Namespaced' : 'Cluster') &&
-    rule.resources.some((name) => {
-      const [plural = '', subresource = ''] = name.split('/');
-      return allows([plural], resource.plural) && allows([subresource], resource.subresource ?? '');
-    })
-  );
+export function requestTo({ group, version, plural, subresource = '', namespaced }: Resource): RequestKind {
+  return {
+    group,
+    version,
+    resource: `${plural}/${subresource}`,
+    scope: namespaced ? 'Namespaced' : 'Cluster',
+  };
 }
 
 export function isCore(resource: Resource, plural: string): boolean {

@@ -1,4 +1,5 @@
 import { unique } from '../lists.ts';
+import { ruleMatches, type RequestKind } from '../model/admission.ts';
 import type { LabelSelector } from '../model/snapshot/metadata.ts';
 import type { Webhook } from '../model/snapshot/webhook.ts';
 import { inWords } from '../text.ts';
@@ -6,13 +7,7 @@ import { inWords } from '../text.ts';
 const MOST_NAMED = 8;
 
 /** One kind of request that a rule matches. Any part can be `*`. */
-interface Match {
-  operation: string;
-  group: string;
-  version: string;
-  resource: string;
-  scope: string;
-}
+type Match = Required<RequestKind>;
 
 /** One thing that a request must satisfy. With `values`, any one of them will do. */
 interface Condition {
@@ -27,11 +22,10 @@ export function scopeDifference(
   matches: string,
   requires: string,
 ): string {
-  const covered = matchesOf(narrower);
   // A policy engine has thousands of matches, and nearly all are as they were.
-  const same = new Set(covered.map(describe));
+  const same = new Set(matchesOf(narrower).map(describe));
   const operations = matchesOf(wider)
-    .filter((match) => !same.has(describe(match)) && !covered.some((other) => covers(other, match)))
+    .filter((match) => !same.has(describe(match)) && !narrower.rules.some((rule) => ruleMatches(rule, match)))
     .map(describe);
   const kept = conditionsOf(wider);
   const conditions = conditionsOf(narrower)
@@ -64,15 +58,6 @@ function matchesOf({ rules }: Webhook): Match[] {
       ),
     ),
   );
-}
-
-function covers(pattern: Match, match: Match): boolean {
-  const partsOf = ({ operation, group, version, resource, scope }: Match): string[] => {
-    const [name = '', subresource = ''] = resource.split('/');
-    return [operation, group, version, name, subresource, scope];
-  };
-  const parts = partsOf(match);
-  return partsOf(pattern).every((part, index) => part === '*' || part === parts[index]);
 }
 
 function implies(strict: Condition, loose: Condition): boolean {
