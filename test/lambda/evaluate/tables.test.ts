@@ -69,3 +69,11 @@ for (const { rule, title, findingsOf, bad, good = [], quiet = [] } of tables) {
     }
   });
 }
+
+test('the rules that the NotAudited metric counts are those that a stored ledger names', () => {
+  expect(RULES.filter(({ kind }) => kind === 'not-audited').map(({ id }) => id)).toEqual([
+    'cluster-unreachable',
+    'account-unreachable',
+    'region-unreachable',
+  ]);
+});
