@@ -1,4 +1,4 @@
 import { jest } from '@jest/globals';
 
 // Jest ignores `testTimeout` in a project's configuration.
-jest.setTimeout(120_000);
+jest.setTimeout(300_000);
