@@ -2,7 +2,7 @@ import { homeRegionOf } from '../../lambda/config/home-region.ts';
 import { readConfig } from '../../lambda/config/read-config.ts';
 import { testAlertAnswerSchema, type TestAlertAnswer } from '../../lambda/job/doctor/protocol.ts';
 import { tryRoutes } from '../../lambda/job/test-alert.ts';
-import { awsPublisher } from '../../lambda/publish/aws-publisher.ts';
+import { awsPublisher, CHANNELS } from '../../lambda/publish/registry.ts';
 import { oneLine } from '../../lambda/text.ts';
 import { print } from '../render/terminal.ts';
 import { invokeTask, stackOutputs } from '../stored/deployed-stack.ts';
@@ -18,10 +18,9 @@ export async function testAlert(options: TestAlertOptions): Promise<void> {
     const detail = [destination, error].filter(Boolean).join(': ');
     print(`${outcome.padEnd(8)}  ${route.padEnd(width)}  ${channel.padEnd(6)}  ${oneLine(detail)}`);
   }
-  if (results.some(({ channel, outcome }) => channel === 'email' && outcome === 'accepted'))
-    print('SNS mails only the addresses that have confirmed their subscription.');
-  if (results.some(({ outcome }) => outcome === 'queued'))
-    print("The forwarder posts what is queued. If it does not appear in Slack, read the forwarder's log.");
+  for (const [name, { caveat }] of Object.entries(CHANNELS))
+    if (caveat && results.some(({ channel, outcome }) => channel === name && outcome === caveat.outcome))
+      print(caveat.text);
   if (results.some(({ outcome }) => outcome === 'failed')) process.exitCode = EXIT.failed;
 }
 

@@ -1,3 +1,4 @@
+import { routesOf } from '../config/alerting.ts';
 import type { Config } from '../config/config.ts';
 import type { Digest, Raised } from '../model/digest.ts';
 import { isAtLeast, type Finding } from '../model/finding.ts';
@@ -7,7 +8,7 @@ import type { SuppressionUse } from '../model/suppression-use.ts';
 import { compare, currentIn, isHidden, isUnlisted, seenIn, type RunView } from './compare.ts';
 import { isReminderDue, knowsAs, newsFor, wasNotified } from './notify.ts';
 import type { Timing } from './overlap.ts';
-import { coversPlace, coversCluster, routesOf } from './routes.ts';
+import { coversPlace, coversCluster } from './routes.ts';
 import { suppressor } from './suppressions.ts';
 
 export interface RunFacts extends RunView, Timing {

@@ -1,44 +1,7 @@
-import type { Config } from '../config/config.ts';
 import { matchesTags } from '../glob.ts';
 import type { KnownCluster, Place } from '../model/ledger.ts';
 import type { Route } from '../model/route.ts';
 import { ORGANIZATION } from '../model/scope.ts';
-
-export function routesOf(config: Config): Route[] {
-  const { alertAt, afterRuns, remindEveryHours } = config;
-  const everything = { alertAt, afterRuns, remindEveryHours };
-  const routes: Route[] = [
-    { ...everything, name: 'default', channel: 'email', destination: config.topicArn },
-  ];
-  if (config.slackSecret !== undefined)
-    routes.push({ ...everything, name: 'slack', channel: 'slack', destination: config.slackSecret });
-  if (config.eventsTopicArn !== undefined)
-    routes.push({
-      alertAt,
-      afterRuns,
-      name: 'events',
-      channel: 'events',
-      destination: config.eventsTopicArn,
-    });
-  return [
-    ...routes,
-    ...config.routes.map(({ name, accounts, tags, topicArn, slackSecret, ...own }): Route => ({
-      name,
-      channel: slackSecret === undefined ? 'email' : 'slack',
-      destination: slackSecret ?? topicArn,
-      accounts,
-      tags,
-      alertAt: own.alertAt ?? alertAt,
-      afterRuns: own.afterRuns ?? afterRuns,
-      remindEveryHours: own.remindEveryHours ?? remindEveryHours,
-    })),
-  ];
-}
-
-/** The default route always exists, but a configuration with no `emails` may rely on its other routes alone. */
-export function isSpare({ name }: Route, config: Config): boolean {
-  return name === 'default' && config.emails.length === 0 && routesOf(config).length > 1;
-}
 
 export function coversCluster(
   { accounts, tags }: Route,
@@ -47,7 +10,7 @@ export function coversCluster(
   return (accounts?.includes(cluster.account ?? '') ?? true) && matchesTags(tags ?? {}, cluster.tags);
 }
 
-/** A route by tag hears of an unreachable account or region only if it has a cluster there. */
+/** A route by tag is notified of an unreachable account or region only if it has a cluster there. */
 export function coversPlace(
   route: Route,
   place: Place,

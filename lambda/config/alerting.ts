@@ -1,10 +1,20 @@
 import * as z from 'zod';
 import { strictObject } from '../input/validate.ts';
 import { severitySchema } from '../model/finding.ts';
+import type { Route } from '../model/route.ts';
+import { inWords } from '../text.ts';
+import type { Config } from './config.ts';
 import * as values from './values.ts';
 
 /** Routes that the top-level keys make. */
 const BUILT_IN_ROUTES = ['default', 'slack', 'events'];
+
+/** Each route has exactly one of these keys, which picks its channel. The stack adds a `topicArn` to `emails`. */
+const DESTINATIONS = [
+  { key: 'topicArn', channel: 'email' },
+  { key: 'emails', channel: 'email' },
+  { key: 'slackSecret', channel: 'slack' },
+] as const;
 
 export const afterRunsSchema = z.int().min(1).max(1000);
 export const reminderHoursSchema = z
@@ -26,9 +36,46 @@ export const routeSchema = strictObject({
   emails: z.array(values.email).min(1).optional(),
   slackSecret: values.secretId.optional(),
 }).refine(
-  ({ topicArn, emails, slackSecret }) => [topicArn, emails, slackSecret].filter(Boolean).length === 1,
-  'expected exactly one of topicArn, emails and slackSecret',
+  (route) => DESTINATIONS.filter(({ key }) => route[key]).length === 1,
+  `expected exactly one of ${inWords(
+    DESTINATIONS.map(({ key }) => key),
+    Infinity,
+  )}`,
 );
+
+/** The default route comes first. */
+export function routesOf(config: Config): Route[] {
+  const { alertAt, afterRuns, remindEveryHours } = config;
+  const events = { alertAt, afterRuns };
+  const digests = { ...events, remindEveryHours };
+  const optional: Route[] = [
+    { ...digests, name: 'slack', channel: 'slack', destination: config.slackSecret },
+    { ...events, name: 'events', channel: 'events', destination: config.eventsTopicArn },
+  ];
+  return [
+    { ...digests, name: 'default', channel: 'email', destination: config.topicArn },
+    ...optional.filter(({ destination }) => destination !== undefined),
+    ...config.routes.map((route): Route => {
+      const { key, channel } = DESTINATIONS.find(({ key }) => route[key]) ?? DESTINATIONS[0];
+      return {
+        name: route.name,
+        channel,
+        // Addresses are no destination until the stack has made a topic for them.
+        destination: key === 'emails' ? undefined : route[key],
+        accounts: route.accounts,
+        tags: route.tags,
+        alertAt: route.alertAt ?? alertAt,
+        afterRuns: route.afterRuns ?? afterRuns,
+        remindEveryHours: route.remindEveryHours ?? remindEveryHours,
+      };
+    }),
+  ];
+}
+
+/** The default route always exists, but a configuration with no `emails` may rely on its other routes alone. */
+export function isSpare({ name }: Route, config: Config): boolean {
+  return name === 'default' && config.emails.length === 0 && routesOf(config).length > 1;
+}
 
 export const suppressionSchema = strictObject({
   rule: z.string().min(1).optional(),

@@ -68,9 +68,7 @@ export function requireDestinations(config: Config, file: string): void {
   required(config, 'topicArn', file);
   if (config.events && config.eventsTopicArn === undefined)
     throw new InputError(`${file}: eventsTopicArn: expected the ARN of an SNS topic, since events is true`);
-  const index = config.routes.findIndex(
-    ({ topicArn, slackSecret }) => topicArn === undefined && slackSecret === undefined,
-  );
+  const index = config.routes.findIndex(({ emails, topicArn }) => emails && topicArn === undefined);
   if (index >= 0)
     throw new InputError(`${file}: routes[${index}].topicArn: expected the ARN of an SNS topic, got nothing`);
 }

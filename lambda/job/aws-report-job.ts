@@ -1,8 +1,7 @@
-import { isSpare } from '../compare/routes.ts';
+import { isSpare } from '../config/alerting.ts';
 import { requireDestinations } from '../config/config.ts';
 import { kmsSigner } from '../evidence/kms-signer.ts';
-import { awsPublisher } from '../publish/aws-publisher.ts';
-import { whyUnreceived } from '../publish/sns.ts';
+import { awsPublisher, whyUnreceived } from '../publish/registry.ts';
 import type { AwsStage } from './aws-stage.ts';
 import type { ReportJob } from './job.ts';
 

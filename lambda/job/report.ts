@@ -1,4 +1,4 @@
-import { routesOf } from '../compare/routes.ts';
+import { routesOf } from '../config/alerting.ts';
 import { kindOf } from '../evaluate/registry.ts';
 import { manifestSchema } from '../model/manifest.ts';
 import { runReportSchema, type RunReport } from '../model/run-report.ts';

@@ -3,8 +3,9 @@ import { backlogSchema } from './backlog.ts';
 import type { Route } from './route.ts';
 import { slackPayloadSchema } from './slack-payload.ts';
 
-/** A message as it waits in the outbox. It names its route and not an address, so that mending the configuration delivers it. */
+/** A message as it waits in the outbox. It names its route and not an address, so that fixing the configuration delivers it. */
 export const messageSchema = z.object({
+  /** `RUN/KEY`. The events about one thing share a key, and no two routes do. */
   id: z.string(),
   route: z.string(),
   kind: z.enum(['digest', 'event']),
@@ -12,6 +13,7 @@ export const messageSchema = z.object({
   /** The mail's text, or the event's JSON. */
   body: z.string(),
   slack: slackPayloadSchema.optional(),
+  /** An event's `change` also decides which earlier event it replaces in the outbox. */
   attributes: z.record(z.string(), z.string()).optional(),
   /** A digest without one is sent as it is. */
   backlog: backlogSchema.optional(),
@@ -19,7 +21,7 @@ export const messageSchema = z.object({
 
 export type Message = z.infer<typeof messageSchema>;
 
-/** Sends one digest, or up to ten events. Throws unless every one was accepted. */
+/** Sends one batch. Throws unless every one was accepted. */
 export type Publish = (route: Route, messages: Message[]) => Promise<void>;
 
 /** Why nobody would receive what is published to a route. Undefined if someone would, or if that is not known. */

@@ -1,10 +1,11 @@
 import type { Severity } from './finding.ts';
 
-/** Who hears of what. The top-level keys make routes too, so every channel is decided the same way. */
+/** Who is notified of what. The top-level keys make routes too, so every channel is decided the same way. */
 export interface Route {
   name: string;
-  channel: 'email' | 'slack' | 'events';
-  /** A topic's ARN, or the secret that holds a Slack webhook's URL. */
+  /** A key of the registry in `publish`. */
+  channel: string;
+  /** What the channel sends to, such as a topic's ARN or the secret that holds a webhook's URL. */
   destination: string | undefined;
   accounts?: string[];
   tags?: Record<string, string>;

@@ -3,8 +3,8 @@ import { messageOf } from '../errors.ts';
 import { chunk, groupBy, type NonEmpty } from '../lists.ts';
 import type { Message, Publish, WhyUnreceived } from '../model/message.ts';
 import type { Route } from '../model/route.ts';
+import { channelOf } from './registry.ts';
 
-const SNS_MAX_BATCH_ENTRIES = 10;
 const BATCHES_IN_FLIGHT = 16;
 
 interface Delivery {
@@ -29,7 +29,11 @@ export async function deliver(
   await Promise.all(
     groupBy(outbox, ({ route }) => route).map(async (messages) => {
       const route = routeFor(messages, routes);
-      const reason = route && (await whyUnreceived?.(route));
+      if (!route) {
+        for (const { id } of messages) delivery.done.add(id);
+        return;
+      }
+      const reason = await whyUnreceived?.(route);
       if (reason !== undefined) {
         delivery.held.push(`The alerts of route ${messages[0].route} are held, because ${reason}.`);
         return;
@@ -39,7 +43,7 @@ export async function deliver(
       const send = async (batch: Message[]): Promise<void> => {
         if (errors.length > 0) return;
         try {
-          if (route) await publish(route, batch);
+          await publish(route, batch);
           for (const { id } of batch) delivery.done.add(id);
         } catch (error) {
           errors.push(error);
@@ -47,7 +51,7 @@ export async function deliver(
       };
       // Within one run no two events share a key, so only the runs need to keep their order.
       for (const ofOneRun of groupBy(messages, ({ id }) => id.split('/')[0] ?? '')) {
-        await pMap(chunk(ofOneRun, SNS_MAX_BATCH_ENTRIES), send, { concurrency: BATCHES_IN_FLIGHT });
+        await pMap(chunk(ofOneRun, channelOf(route).batchSize), send, { concurrency: BATCHES_IN_FLIGHT });
       }
       if (errors.length > 0) delivery.failures.push(`route ${messages[0].route}: ${messageOf(errors[0])}`);
     }),

@@ -1,9 +1,9 @@
 import { groupBy, unique } from '../lists.ts';
 import type { Digest, RunInfo } from '../model/digest.ts';
 import type { Finding } from '../model/finding.ts';
+import { NEWS } from '../model/ledger.ts';
 import type { Message } from '../model/message.ts';
 import { counted } from '../text.ts';
-import { actionOf, keyOf } from './channels/events/events.ts';
 import { compose } from './compose.ts';
 
 const MOST_ENDED_KEYS = 5_000;
@@ -43,4 +43,13 @@ export function trimEvents(outbox: readonly Message[]): { waiting: Message[]; wa
     waiting: outbox.filter((message) => !dropped.has(message)),
     warnings: dropped.size > 0 ? [warning] : [],
   };
+}
+
+function keyOf({ id }: Message): string {
+  return id.slice(id.indexOf('/') + 1);
+}
+
+function actionOf({ attributes }: Message): 'trigger' | 'inform' | 'resolve' {
+  if (NEWS.some((news) => news === attributes?.change)) return 'trigger';
+  return attributes?.change === 'weakened' ? 'inform' : 'resolve';
 }

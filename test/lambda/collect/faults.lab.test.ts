@@ -6,9 +6,9 @@ import { fleetAccess } from '../../../lambda/discover/access.ts';
 import { discoverClusters } from '../../../lambda/discover/discover.ts';
 import { scopeFinding } from '../../../lambda/evaluate/rules/reach/scope-unreachable.ts';
 import { crdSchema } from '../../../lambda/model/snapshot/crd.ts';
-import { awsPublisher } from '../../../lambda/publish/aws-publisher.ts';
 import { compose } from '../../../lambda/publish/compose.ts';
 import { deliver } from '../../../lambda/publish/deliver.ts';
+import { awsPublisher } from '../../../lambda/publish/registry.ts';
 import {
   crd,
   customResource,

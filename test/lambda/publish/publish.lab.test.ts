@@ -7,14 +7,13 @@ import {
   SNSClient,
 } from '@aws-sdk/client-sns';
 import { CreateQueueCommand, ReceiveMessageCommand, SQSClient } from '@aws-sdk/client-sqs';
-import { routesOf } from '../../../lambda/compare/routes.ts';
+import { routesOf } from '../../../lambda/config/alerting.ts';
 import { configSchema } from '../../../lambda/config/config.ts';
 import { awsReportJob } from '../../../lambda/job/aws-report-job.ts';
 import { tryRoutes } from '../../../lambda/job/test-alert.ts';
-import { awsPublisher } from '../../../lambda/publish/aws-publisher.ts';
 import { compose } from '../../../lambda/publish/compose.ts';
 import { deliver } from '../../../lambda/publish/deliver.ts';
-import { whyUnreceived } from '../../../lambda/publish/sns.ts';
+import { awsPublisher, whyUnreceived } from '../../../lambda/publish/registry.ts';
 import { runNode24, startAws, type Aws } from '../../lab/index.ts';
 import { closed, digest, raised, route, RUN, times } from './build-digest.ts';
 import { slackReply, startSlack, WEBHOOK_TOKEN } from './slack-server.ts';

@@ -1,8 +1,9 @@
+import { createServer } from 'node:http';
 import { inspect } from 'node:util';
 import { postToWebhook } from '../../../lambda/publish/channels/slack/post.ts';
 import { renderSlack } from '../../../lambda/publish/channels/slack/render.ts';
 import { webhookUrlIn } from '../../../lambda/publish/channels/slack/webhook-url.ts';
-import { startSilentEndpoint } from '../../lab/host/network.ts';
+import { listen, startSilentEndpoint } from '../../lab/host/network.ts';
 import { FLOODS, RUN, times } from './build-digest.ts';
 import { slackReply, startSlack, WEBHOOK_TOKEN } from './slack-server.ts';
 
@@ -82,6 +83,20 @@ concurrently('stops waiting for a server that never answers', async () => {
   const silent = await startSilentEndpoint();
   const message = await failureOf(new URL(`${silent.url}/${WEBHOOK_TOKEN}`), 500).finally(silent.stop);
   expect(message).toBe('Slack did not answer: timed out');
+});
+
+concurrently('stops reading an answer that never ends', async () => {
+  const endless = createServer((_request, response) => response.writeHead(404).write('a'.repeat(1000)));
+  const { port, close } = await listen(endless, '127.0.0.1');
+  const message = await failureOf(new URL(`http://127.0.0.1:${port}/${WEBHOOK_TOKEN}`)).finally(close);
+  expect(message).toBe('Slack answered 404');
+});
+
+concurrently('names a network error by its code alone', async () => {
+  const { port, close } = await listen(createServer(), '127.0.0.1');
+  await close();
+  const message = await failureOf(new URL(`http://127.0.0.1:${port}/${WEBHOOK_TOKEN}`));
+  expect(message).toBe('Slack did not answer: ECONNREFUSED');
 });
 
 test.each([

@@ -5,10 +5,23 @@ import { fit } from '../../layout/fit.ts';
 import { headline } from '../../layout/headline.ts';
 import { outlineOf, type Form } from '../../layout/outline.ts';
 import { sendable } from '../../layout/sendable.ts';
+import type { Channel } from '../channel.ts';
+import { SNS_TOPIC } from '../sns.ts';
+import { testDigest } from '../test-digest.ts';
 
 const SNS_MAX_SUBJECT_LENGTH = 99;
 const SNS_MAX_MESSAGE_BYTES = 262_144;
 const SEPARATOR = '\n\n';
+
+export const email: Channel = {
+  ...SNS_TOPIC,
+  render: renderEmail,
+  testMessage: testDigest,
+  caveat: {
+    outcome: 'accepted',
+    text: 'SNS mails only the addresses that have confirmed their subscription.',
+  },
+};
 
 const MAIL: Form<string> = {
   maxTextLength: 2_000,

@@ -1,10 +1,15 @@
 import * as z from 'zod';
 import type { Digest, RunInfo } from '../../../model/digest.ts';
 import { findingSchema, type Finding } from '../../../model/finding.ts';
-import { briefOf, NEWS, type Brief, type KnownCluster, type Place } from '../../../model/ledger.ts';
+import { briefOf, type Brief, type KnownCluster, type Place } from '../../../model/ledger.ts';
 import type { Message } from '../../../model/message.ts';
+import type { Route } from '../../../model/route.ts';
 import { truncate } from '../../../text.ts';
 import { sendableJson } from '../../layout/sendable.ts';
+import type { Channel, TestRun } from '../channel.ts';
+import { SNS_TOPIC } from '../sns.ts';
+
+export const events: Channel = { ...SNS_TOPIC, events: eventMessages, testMessage };
 
 /** Ten events share one PublishBatch call of 262,144 bytes. */
 const MAX_EVENT_BYTES = 24_000;
@@ -56,7 +61,7 @@ interface Occurrence extends Pick<FindingEvent, 'action' | 'change' | 'firstSeen
   cluster: KnownCluster | undefined;
 }
 
-export function eventMessages({ route, raised, closed }: Digest, run: RunInfo): Message[] {
+function eventMessages({ route, raised, closed }: Digest, run: RunInfo): Message[] {
   const occurrences = [
     ...raised.map(({ news, ...rest }): Occurrence => ({
       ...rest,
@@ -71,16 +76,6 @@ export function eventMessages({ route, raised, closed }: Digest, run: RunInfo): 
     })),
   ];
   return occurrences.map((occurrence) => eventMessage(route.name, eventOf(occurrence, run)));
-}
-
-/** The finding's id, which ends the id of its event. */
-export function keyOf({ id }: Message): string {
-  return id.slice(id.indexOf('/') + 1);
-}
-
-export function actionOf({ attributes }: Message): FindingEvent['action'] {
-  if (NEWS.some((news) => news === attributes?.change)) return 'trigger';
-  return attributes?.change === 'weakened' ? 'inform' : 'resolve';
 }
 
 function eventOf(
@@ -105,7 +100,7 @@ function eventOf(
   };
 }
 
-export function eventMessage(route: string, event: FindingEvent): Message {
+function eventMessage(route: string, event: FindingEvent): Message {
   const { id, finding, change, account, cluster } = event;
   const whole = sendableJson(event);
   const cut = (text: string): string => truncate(text, SHORTENED_TEXT_LENGTH);
@@ -131,4 +126,28 @@ export function eventMessage(route: string, event: FindingEvent): Message {
     body: Buffer.byteLength(whole) <= MAX_EVENT_BYTES ? whole : shortened(),
     attributes,
   };
+}
+
+/** An `inform`, so that it opens no incident that nothing would close. */
+function testMessage({ name }: Route, { fleet, runId, startedAt: time }: TestRun): Message {
+  return eventMessage(name, {
+    schemaVersion: 1,
+    id: `${runId}/${name}`,
+    key: runId,
+    action: 'inform',
+    change: 'test',
+    fleet,
+    runId,
+    time,
+    firstSeen: time,
+    finding: {
+      id: runId,
+      rule: 'test-alert',
+      audit: 'reach',
+      severity: 'info',
+      resource: { kind: 'Route', name },
+      summary: 'This is a test. It needs no action.',
+    },
+    report: 'none',
+  });
 }

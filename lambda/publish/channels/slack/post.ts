@@ -7,7 +7,7 @@ import { readWebhookUrl } from './webhook-url.ts';
 const SLACK_MIN_INTERVAL_MS = 1_000;
 const TIME_PER_MESSAGE_MS = 60_000;
 const TIME_PER_REQUEST_MS = 10_000;
-/** Being told to slow down is not counted. */
+/** A request to slow down is not counted. */
 const MAX_FAILED_TRIES = 3;
 /** A longer Retry-After is cut to this, so that one absurd answer cannot silence a warm function. */
 const MAX_RETRY_AFTER_MS = 15 * 60_000;
@@ -54,7 +54,7 @@ async function postWithRetries(url: URL, whole: SlackPayload, pace: Pace, deadli
 
     problem = describe(answer);
     if (status === 400 && payload.blocks && answer.reason.includes('blocks')) {
-      // No retry would mend it, and it would hold up every later alert.
+      // No retry would fix it, and it would hold up every later alert.
       payload = { text: `${payload.text} (Slack refused the details: ${answer.reason})` };
     } else if (status !== 429) {
       const mayPass = status === undefined || status >= 500;

@@ -1,5 +1,3 @@
-import { request as httpRequest, type IncomingMessage } from 'node:http';
-import { request as httpsRequest } from 'node:https';
 import { codeOf } from '../../../errors.ts';
 import type { SlackPayload } from '../../../model/slack-payload.ts';
 
@@ -17,32 +15,27 @@ export interface Answer {
 /** One try. It follows no redirect and never throws, since an error could quote the URL. */
 export async function requestOnce(url: URL, payload: SlackPayload, timeoutMs: number): Promise<Answer> {
   const signal = AbortSignal.timeout(timeoutMs);
-  const headers = { 'content-type': 'application/json; charset=utf-8' };
   try {
-    const response = await new Promise<IncomingMessage>((resolve, reject) => {
-      (url.protocol === 'https:' ? httpsRequest : httpRequest)(
-        url,
-        { method: 'POST', headers, signal, agent: false },
-        resolve,
-      )
-        .on('error', reject)
-        .end(JSON.stringify({ ...payload, unfurl_links: false, unfurl_media: false }));
+    const response = await fetch(url, {
+      method: 'POST',
+      headers: { 'content-type': 'application/json; charset=utf-8' },
+      body: JSON.stringify({ ...payload, unfurl_links: false, unfurl_media: false }),
+      redirect: 'manual',
+      signal,
     });
-    return {
-      status: response.statusCode,
-      reason: await reasonIn(response, url),
-      retryAfterMs: delayOf(response.headers['retry-after']),
-    };
+    const retryAfterMs = delayOf(response.headers.get('retry-after') ?? '');
+    return { status: response.status, reason: await reasonIn(response, url), retryAfterMs };
   } catch (error) {
-    return { reason: signal.aborted ? 'timed out' : (codeOf(error) ?? '') };
+    const cause = error && typeof error === 'object' && 'cause' in error && error.cause;
+    return { reason: signal.aborted ? 'timed out' : (codeOf(cause) ?? '') };
   }
 }
 
 /** Only a word such as no_service is kept: a proxy's error page may repeat the URL. */
-async function reasonIn(response: IncomingMessage, url: URL): Promise<string> {
+async function reasonIn(response: Response, url: URL): Promise<string> {
   let body = '';
-  for await (const piece of response) {
-    body += String(piece);
+  for await (const piece of response.body?.pipeThrough(new TextDecoderStream()) ?? []) {
+    body += piece;
     if (body.length > MAX_REASON_LENGTH) return '';
   }
   const word = body.trim();
@@ -50,7 +43,7 @@ async function reasonIn(response: IncomingMessage, url: URL): Promise<string> {
 }
 
 /** Retry-After is a number of seconds or a date. */
-function delayOf(retryAfter = ''): number | undefined {
+function delayOf(retryAfter: string): number | undefined {
   const ms = /^\d+(\.\d+)?$/.test(retryAfter)
     ? Number(retryAfter) * 1000
     : Date.parse(retryAfter) - Date.now();

@@ -9,7 +9,7 @@ const LOOPBACK_HOST = /^(localhost|127(\.\d+){3}|\[::1\])$/;
 
 const jsonSecretSchema = z.object({ url: z.string() });
 
-/** Read for every message, so that a mended secret takes effect at once. */
+/** Read for every message, so that a corrected secret takes effect at once. */
 export async function readWebhookUrl(secret: string, homeRegion: string | undefined): Promise<URL> {
   const client = new SecretsManagerClient({
     ...AWS_CLIENT_OPTIONS,

@@ -5,9 +5,12 @@ import {
   SNSClient,
   type PublishBatchRequestEntry,
 } from '@aws-sdk/client-sns';
-import { AWS_CLIENT_OPTIONS, regionOfArn } from '../aws.ts';
-import type { Message } from '../model/message.ts';
-import type { Route } from '../model/route.ts';
+import { AWS_CLIENT_OPTIONS, regionOfArn } from '../../aws.ts';
+import type { Message } from '../../model/message.ts';
+import type { Channel } from './channel.ts';
+
+/** What the channels that publish to a topic share. */
+export const SNS_TOPIC = { batchSize: 10, send, whyUnreceived } satisfies Partial<Channel>;
 
 const clients = new Map<string | undefined, SNSClient>();
 
@@ -19,11 +22,7 @@ function clientFor(topicArn: string): SNSClient {
 }
 
 /** SNS accepts a message that nobody is subscribed to, and discards it. For a spare route, that is as meant. */
-export async function whyUnreceived(
-  { channel, destination: TopicArn }: Route,
-  isSpare = false,
-): Promise<string | undefined> {
-  if (channel === 'slack' || TopicArn === undefined) return undefined;
+async function whyUnreceived(TopicArn: string, isSpare: boolean): Promise<string | undefined> {
   let isPending = false;
   try {
     const pages = paginateListSubscriptionsByTopic({ client: clientFor(TopicArn) }, { TopicArn });
@@ -41,7 +40,7 @@ export async function whyUnreceived(
   return isSpare ? undefined : `nobody is subscribed to ${TopicArn}`;
 }
 
-export async function publishToTopic(TopicArn: string, messages: Message[]): Promise<void> {
+async function send(TopicArn: string, messages: Message[]): Promise<void> {
   const sns = clientFor(TopicArn);
   const [only] = messages;
   if (only && messages.length === 1) {
