@@ -1,10 +1,13 @@
 import { STEPS, type Checkup, type Failure } from '../../lambda/job/doctor/checkup.ts';
 import { groupBy, unique, type NonEmpty } from '../../lambda/lists.ts';
 import { contextNote, inContext } from '../../lambda/render/context.ts';
+import { few, labelled } from '../../lambda/render/layout.ts';
 import { counted, oneLine } from '../../lambda/text.ts';
 import type { Examination } from '../doctor/examine.ts';
 
 const MOST_ERRORS = 8;
+
+const rows = (label: string, lines: string[]): string[] => labelled(label, lines.map(oneLine), 7);
 
 type Failed = Checkup & { failure: Failure };
 
@@ -53,7 +56,7 @@ function passLines(group: NonEmpty<Checkup>): string[] {
   const note = `A collector makes only the audit's own calls, so these could not be tried: ${notTried.join(', ')}.`;
   return [
     ...group.map((checkup) => `PASS  ${oneLine(nameOf(checkup))}`),
-    ...labelled('Note', notTried.length > 0 ? [note] : []),
+    ...rows('Note', notTried.length > 0 ? [note] : []),
   ];
 }
 
@@ -61,24 +64,22 @@ function failureLines(group: NonEmpty<Failed>): string[] {
   const [{ failure: first }] = group;
   const failures = group.map(({ failure }) => failure);
   const errors = unique(failures.flatMap((failure) => failure.errors));
-  const more = errors.length - MOST_ERRORS;
   const commands = group.flatMap(({ id, failure }) =>
     group.length > 1 && failure.commands.length > 0 ? [`# in ${id}`, ...failure.commands] : failure.commands,
   );
   return [
     `FAIL  ${first.step}: ${oneLine(first.cause)}`,
-    ...labelled('Where', group.map(nameOf)),
-    ...labelled('Seen', more > 0 ? [...errors.slice(0, MOST_ERRORS), `and ${more} more`] : errors),
-    ...labelled('Fix', commands),
-    ...labelled(commands.length > 0 ? 'Note' : 'Fix', unique(failures.flatMap(({ advice }) => advice ?? []))),
+    ...rows('Where', group.map(nameOf)),
+    ...rows(
+      'Seen',
+      few(errors, MOST_ERRORS, (rest) => `and ${rest} more`),
+    ),
+    ...rows('Fix', commands),
+    ...rows(commands.length > 0 ? 'Note' : 'Fix', unique(failures.flatMap(({ advice }) => advice ?? []))),
   ];
 }
 
 function nameOf({ kind, id, collector }: Checkup): string {
   if (kind !== 'cluster') return `${kind} ${id}`;
   return collector === undefined ? id : `${id} (through collector ${collector})`;
-}
-
-function labelled(label: string, lines: string[]): string[] {
-  return lines.map((line, index) => `  ${(index === 0 ? label : '').padEnd(7)}${oneLine(line)}`);
 }

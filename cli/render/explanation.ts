@@ -1,3 +1,4 @@
+import { labelled } from '../../lambda/render/layout.ts';
 import { tally } from '../../lambda/render/summary.ts';
 import { counted, oneLine } from '../../lambda/text.ts';
 import type { LiveCheck } from '../explain/check-live.ts';
@@ -16,38 +17,23 @@ export function renderExplanation(entries: CheckedEntry[], lines: number): strin
 }
 
 function renderEntry(entry: CheckedEntry): string {
-  const {
-    verdict,
-    cause,
-    count,
-    firstSeen,
-    lastSeen,
-    webhook,
-    configuration,
-    crd,
-    groupKind,
-    sample,
-    nextStep,
-  } = entry;
+  const { verdict, cause, count, firstSeen, lastSeen } = entry;
   const span =
     firstSeen === undefined
       ? ''
       : firstSeen === lastSeen
         ? `, at ${firstSeen}`
         : `, from ${firstSeen} to ${lastSeen ?? ''}`;
-  const rows = [
-    ['Seen', `${counted(count, 'time')}${span}`],
-    ['Webhook', webhook ?? configuration],
-    ['CRD', crd ?? groupKind],
-    ['Sample', sample],
-    ['Next', nextStep],
-    ...liveLines(entry).map((line, index) => [index === 0 ? 'Cluster' : '', line]),
-  ];
+  const row = (label: string, text?: string): string[] =>
+    labelled(label, text === undefined ? [] : [oneLine(text)]);
   return [
     `${verdict.toUpperCase()}  ${oneLine(cause)}`,
-    ...rows.flatMap(([label = '', text]) =>
-      text === undefined ? [] : `  ${label.padEnd(8)} ${oneLine(text)}`,
-    ),
+    ...row('Seen', `${counted(count, 'time')}${span}`),
+    ...row('Webhook', entry.webhook ?? entry.configuration),
+    ...row('CRD', entry.crd ?? entry.groupKind),
+    ...row('Sample', entry.sample),
+    ...row('Next', entry.nextStep),
+    ...labelled('Cluster', liveLines(entry).map(oneLine)),
   ].join('\n');
 }
 

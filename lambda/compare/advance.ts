@@ -14,7 +14,7 @@ import { suppressor } from './suppressions.ts';
 export interface RunFacts extends RunView, Timing {
   /** By cluster id: what this run's snapshot of it could read. */
   lastRead: ReadonlyMap<string, LastRead>;
-  /** Told once and not tracked. */
+  /** Sent once and not tracked. */
   weakened: { cluster: string; finding: Finding }[];
 }
 
@@ -26,7 +26,7 @@ interface Advance {
   digests: Digest[];
 }
 
-/** From the last ledger and one run to the next ledger and what each route is told. Pure. */
+/** From the last ledger and one run to the next ledger and each route's digest. Pure. */
 export function advance(earlier: Ledger, run: RunFacts, config: Config): Advance {
   const clusters = knownClusters(earlier, run);
   const clusterOf = ({ place }: Pick<Tracked, 'place'>): KnownCluster | undefined =>

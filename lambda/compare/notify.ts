@@ -2,7 +2,7 @@ import { isAtLeast, type Severity } from '../model/finding.ts';
 import type { News, RouteMemory, Tracked } from '../model/ledger.ts';
 import type { Route } from '../model/route.ts';
 
-/** What a route is to be told of one open finding now, and what to remember for the next run. */
+/** What a route is to be notified of for one open finding, and what to remember for the next run. */
 export function newsFor(
   route: Route,
   tracked: Tracked,
@@ -12,7 +12,7 @@ export function newsFor(
   const { runs = 0, told, muted, inDoubt } = memory ?? {};
   if (tracked.suppressed !== undefined) return { memory: { told, muted: true } };
   if (tracked.change === 'unverified') return { memory };
-  // What it has been told is kept, so that it still hears of the end.
+  // The severity is kept, so that the route is still notified of the end.
   if (!concernsIt || !isAtLeast(tracked.severity, route.alertAt))
     return { memory: told && { told, muted, inDoubt } };
 

@@ -22,10 +22,13 @@ export function numberedKey(runId: string, name: 'report' | 'manifest', attempt:
   return `${runFolder(runId)}${name}${attempt === 1 ? '' : `.${attempt}`}.json`;
 }
 
-/** The attempt that a file in a run's folder is the manifest of, if it is one. */
-export function manifestAttempt(fileName: string): number | undefined {
-  const match = /^manifest(?:\.(\d+))?\.json$/.exec(fileName);
-  return match ? Number(match[1] ?? 1) : undefined;
+/** The manifests among a run's keys, one for each attempt to commit, the last first. */
+export function manifestKeys(runId: string, keys: string[]): string[] {
+  const attempt = (key: string): number => {
+    const match = /^manifest(?:\.(\d+))?\.json$/.exec(key.slice(runFolder(runId).length));
+    return match ? Number(match[1] ?? 1) : -1;
+  };
+  return keys.filter((key) => attempt(key) >= 0).sort((a, b) => attempt(b) - attempt(a));
 }
 
 export function signatureKey(manifestKey: string): string {

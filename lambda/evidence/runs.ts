@@ -1,8 +1,9 @@
+import { InputError } from '../errors.ts';
 import { fileEntry, manifestSchema, type Link, type Manifest } from '../model/manifest.ts';
-import { parseStored, type Store } from '../store/store.ts';
-import { manifestAttempt, runFolder, RUNS_FOLDER } from './layout.ts';
+import { NewerFormat, parseStored, type Store } from '../store/store.ts';
+import { manifestKeys, runFolder, RUNS_FOLDER } from './layout.ts';
 
-export interface StoredManifest {
+interface StoredManifest {
   link: Link;
   manifest: Manifest;
 }
@@ -14,34 +15,31 @@ export async function listRunIds(store: Store): Promise<string[]> {
     .map((name) => name.slice(0, -1));
 }
 
-async function readManifest(store: Store, key: string): Promise<StoredManifest | undefined> {
-  const stored = await store.get(key);
-  if (!stored) return undefined;
-  const manifest = parseStored(stored.body, manifestSchema, store.locate(key));
-  return {
-    manifest,
-    link: { ...fileEntry(key, stored.body), runId: manifest.runId, startedAt: manifest.startedAt },
-  };
-}
-
-/** The last manifest that a run wrote, if it got that far. */
-export async function manifestOfRun(store: Store, runId: string): Promise<StoredManifest | undefined> {
-  const names = (await store.list(runFolder(runId))).filter((name) => manifestAttempt(name) !== undefined);
-  const last = names.sort((a, b) => (manifestAttempt(a) ?? 0) - (manifestAttempt(b) ?? 0)).at(-1);
-  return last === undefined ? undefined : readManifest(store, runFolder(runId) + last);
-}
-
-/** The end of the chain as the evidence alone shows it, for when there is no state to say. */
+/**
+ * The end of the chain as the evidence alone shows it, for when there is no state to say: the last manifest of
+ * the newest run that wrote one.
+ */
 export async function newestManifest(
   store: Store,
-  beforeRunId?: string,
+  { except, counts }: { except?: string; counts?: (found: StoredManifest) => Promise<boolean> } = {},
 ): Promise<StoredManifest | undefined> {
-  const runIds = (await listRunIds(store)).filter(
-    (runId) => beforeRunId === undefined || runId < beforeRunId,
-  );
-  for (const runId of runIds.reverse()) {
-    const found = await manifestOfRun(store, runId);
-    if (found) return found;
+  for (const runId of (await listRunIds(store)).reverse()) {
+    if (runId === except) continue;
+    const folder = runFolder(runId);
+    const [key] = manifestKeys(
+      runId,
+      (await store.list(folder)).map((name) => folder + name),
+    );
+    const stored = key && (await store.get(key));
+    if (!stored) continue;
+    const manifest = parseStored(stored.body, manifestSchema, store.locate(key));
+    const link = { ...fileEntry(key, stored.body), runId: manifest.runId, startedAt: manifest.startedAt };
+    if (!counts || (await counts({ manifest, link }))) return { manifest, link };
   }
   return undefined;
+}
+
+/** A file that is not what it should be. One in a newer format is no damage, and must stop the reader. */
+export function isDamage(error: unknown): boolean {
+  return error instanceof InputError && !(error instanceof NewerFormat);
 }

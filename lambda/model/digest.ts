@@ -7,14 +7,14 @@ export type In<Item> = Item & { cluster: KnownCluster | undefined };
 
 export type Raised = In<{ news: News | 'weakened'; finding: Finding; place: Place; firstSeen: string }>;
 
-/** What one route is told of one run, before it is put in any channel's form. */
+/** What one route is notified of after one run, before it is put in any channel's form. */
 export interface Digest {
   route: Route;
   /** The route's own clusters. */
   clusters: Pick<ClusterResult, 'status'>[];
   raised: Raised[];
   closed: In<Closed>[];
-  /** What the route was told of earlier. It is listed only in a reminder. */
+  /** What the route was notified of earlier. It is listed only in a reminder. */
   stillOpen: In<Tracked>[];
   isReminder: boolean;
 }

@@ -11,11 +11,11 @@ export const placeSchema = z.object({
 
 /** What one route knows of one finding. */
 const routeMemorySchema = z.object({
-  /** Runs in a row in which it was severe enough for the route, until the route is told. */
+  /** Runs in a row in which it was severe enough for the route, until the route is notified. */
   runs: z.number().optional(),
-  /** The worst severity that the route has been told of. */
+  /** The worst severity that the route has been notified of. */
   told: severitySchema.optional(),
-  /** It was suppressed, so the route is told again when the suppression ends. */
+  /** It was suppressed, so the route is notified again when the suppression ends. */
   muted: z.boolean().optional(),
   /** The state was rebuilt, so the message may never have been sent. */
   inDoubt: z.boolean().optional(),

@@ -4,6 +4,7 @@ import type { Cluster } from '../model/snapshot/cluster.ts';
 import { inWords, oneLine, printable } from '../text.ts';
 import { contextNote, fixInContext, type KubeTarget } from './context.ts';
 import { fixBlocks, textsOf, type Steps } from './fix-blocks.ts';
+import { few, labelled } from './layout.ts';
 
 const MOST_EVIDENCE = 6;
 const MOST_VARIANTS = 3;
@@ -52,49 +53,36 @@ export function renderGroup(
   group: NonEmpty<Sighting>,
   badge = (severity: Severity): string => severity.toUpperCase(),
 ): string {
-  const findings = group.map(({ finding }) => finding);
   const [{ finding: worst }] = group;
-  const distinct = (text: (finding: Finding) => string | undefined): string[] =>
-    unique(findings.flatMap((finding) => text(finding) ?? [])).map(oneLine);
+  const distinct = (field: 'impact' | 'rule'): string[] =>
+    unique(group.map(({ finding }) => finding[field])).map(oneLine);
   const evidence = unique(worst.evidence.map(({ field, value }) => oneLine(`${field}: ${value}`)));
   const fixes = fixesOf(group);
 
   return [
     `${badge(worst.severity)}  ${oneLine(worst.cause)}`,
     ...labelled('Where', whereLines(group)),
-    ...labelled(
-      'Impact',
-      few(
-        distinct(({ impact }) => impact),
-        MOST_VARIANTS,
-      ),
-    ),
+    ...labelled('Impact', few(distinct('impact'), MOST_VARIANTS)),
     ...labelled('Seen', few(evidence, MOST_EVIDENCE)),
     ...fixes.flatMap(({ clusters, steps }) => fixLines(steps, fixes.length > 1 ? clusters : [])),
-    ...labelled('Rule', [distinct(({ rule }) => rule).join(', ')]),
+    ...labelled('Rule', [distinct('rule').join(', ')]),
   ].join('\n');
 }
 
-function few(lines: string[], most: number): string[] {
-  return lines.length > most
-    ? [...lines.slice(0, most), `(and ${lines.length - most} more like this)`]
-    : lines;
-}
-
-function byCluster(group: Sighting[]): NonEmpty<Sighting>[] {
-  return groupBy(group, ({ cluster }) => cluster?.id ?? '');
+/** How a sighting differs from the worst of its group, as in " (high, worsened)". */
+export function remarksOn({ finding: { severity }, label }: Sighting, [worst]: NonEmpty<Sighting>): string {
+  const remarks = [severity !== worst.finding.severity && severity, label].filter(Boolean).join(', ');
+  return remarks && ` (${remarks})`;
 }
 
 function whereLines(group: NonEmpty<Sighting>): string[] {
-  const worstSeverity = group[0].finding.severity;
-  return byCluster(group).flatMap((sightings) => {
+  return groupBy(group, ({ cluster }) => cluster?.id ?? '').flatMap((sightings) => {
     const [{ cluster }] = sightings;
     const resources = sightings
       .filter(({ finding, label }) => !cluster || finding.resource.kind !== 'Cluster' || label !== undefined)
-      .map(({ finding: { resource, severity }, label }) => {
-        const remarks = [severity === worstSeverity ? undefined : severity, label].filter(Boolean).join(', ');
-        return oneLine(`${resource.kind} ${resource.name}${remarks && ` (${remarks})`}`);
-      });
+      .map((each) =>
+        oneLine(`${each.finding.resource.kind} ${each.finding.resource.name}${remarksOn(each, group)}`),
+      );
     return cluster
       ? [oneLine(clusterLabel(cluster)), ...resources.map((resource) => `  ${resource}`)]
       : resources;
@@ -111,8 +99,4 @@ function fixLines({ commands, advice, verify, lasting }: Steps, clusters: string
     ...labelled('Verify', verify.map(oneLine)),
     ...labelled('Lasting', lasting.map(oneLine)),
   ];
-}
-
-function labelled(label: string, lines: string[]): string[] {
-  return lines.map((line, index) => `  ${(index === 0 ? label : '').padEnd(8)} ${line}`);
 }

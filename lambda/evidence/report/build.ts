@@ -19,7 +19,7 @@ export async function buildReport(stores: Stores, selection: Selection, now: Dat
   const problems: Problem[] = [];
   const ticks: Tick[] = [];
   const runs = { committed: 0, read: 0 };
-  // The runs on either side of the period, to tell what was missed at its edges.
+  // The runs on either side of the period, to find what was missed at its edges.
   const edges: { after: number; before: Link | null } = { after: now.getTime(), before: null };
 
   async function* selected(): AsyncGenerator<Step> {

@@ -5,16 +5,9 @@ import { manifestSchema, type FileEntry, type Link, type Manifest } from '../../
 import { runReportSchema, type RunReport } from '../../model/run-report.ts';
 import { stateSchema } from '../../model/state.ts';
 import { sha256 } from '../../sha256.ts';
-import {
-  getJson,
-  NewerFormat,
-  parseStored,
-  type Store,
-  type Stored,
-  type Stores,
-} from '../../store/store.ts';
+import { getJson, parseStored, type Store, type Stored, type Stores } from '../../store/store.ts';
 import { numberedKey, STATE_KEY } from '../layout.ts';
-import { listRunIds, newestManifest } from '../runs.ts';
+import { isDamage, listRunIds, newestManifest } from '../runs.ts';
 import type { Problem, Report } from './model.ts';
 
 const MANIFESTS_AHEAD = 8;
@@ -116,8 +109,4 @@ function withExpiry(
   return kind === 'missing' && Date.parse(startedAt) + retentionDays * DAY_MS <= now.getTime()
     ? 'expired'
     : kind;
-}
-
-function isDamage(error: unknown): boolean {
-  return error instanceof InputError && !(error instanceof NewerFormat);
 }

@@ -1,6 +1,6 @@
 import type { Span } from './model.ts';
 
-/** Tells once what many runs repeat. Runs are added newest first, so the newest wording is kept. */
+/** States once what many runs repeat. Runs are added newest first, so the newest wording is kept. */
 export class Spans<Item extends object> {
   readonly #spans = new Map<string, Item & Span>();
   readonly #identityOf: (item: Item) => unknown;

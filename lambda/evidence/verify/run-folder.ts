@@ -2,7 +2,7 @@ import { InputError } from '../../errors.ts';
 import { manifestSchema, type Manifest } from '../../model/manifest.ts';
 import { sha256 } from '../../sha256.ts';
 import { parseStored, type Store } from '../../store/store.ts';
-import { manifestAttempt, runFolder } from '../layout.ts';
+import { manifestKeys, runFolder } from '../layout.ts';
 import { flawOf, isKeyOf } from './keys.ts';
 
 export interface ManifestFile {
@@ -19,13 +19,10 @@ export interface RunFolder {
 }
 
 export async function readRunFolder(store: Store, runId: string): Promise<RunFolder> {
-  const folder = runFolder(runId);
-  const keys = await keysUnder(store, folder);
-  const attempt = (key: string): number => manifestAttempt(key.slice(folder.length)) ?? 0;
+  const keys = await keysUnder(store, runFolder(runId));
   const manifests = await Promise.all(
-    keys
+    manifestKeys(runId, keys)
       .filter((key) => isKeyOf(runId, key, 'manifest'))
-      .sort((a, b) => attempt(b) - attempt(a))
       .map(async (key) => {
         const body = (await store.get(key))?.body;
         return body ? [{ key, sha256: sha256(body), content: parseManifest(body, runId) }] : [];

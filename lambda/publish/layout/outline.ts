@@ -3,6 +3,7 @@ import type { Digest, RunInfo } from '../../model/digest.ts';
 import { worstFirst, type Finding } from '../../model/finding.ts';
 import { clusterLabel, contextNoteFor, groupByCause, type Sighting } from '../../render/cause-group.ts';
 import { durationInWords } from '../../render/duration.ts';
+import { few } from '../../render/layout.ts';
 import { fleetSummary } from '../../render/summary.ts';
 import { counted, oneLine, truncate } from '../../text.ts';
 import type { Section } from './fit.ts';
@@ -47,12 +48,12 @@ interface Outline<Part> {
 }
 
 export function outlineOf<Part>(digest: Digest, run: RunInfo, form: Form<Part>): Outline<Part> {
-  const few = (all: string[], noun: string): string[] => [
-    ...all.slice(0, form.mostNotes).map((note) => cut(note, form)),
-    ...(all.length > form.mostNotes
-      ? [`The full report has ${counted(all.length - form.mostNotes, `more ${noun}`)}.`]
-      : []),
-  ];
+  const someOf = (all: string[], noun: string): string[] =>
+    few(
+      all.map((note) => cut(note, form)),
+      form.mostNotes,
+      (rest) => `The full report has ${counted(rest, `more ${noun}`)}.`,
+    );
   const unlisted =
     digest.isReminder || digest.stillOpen.length === 0
       ? ''
@@ -60,12 +61,12 @@ export function outlineOf<Part>(digest: Digest, run: RunInfo, form: Form<Part>):
   const howToGetContext = contextNoteFor(digest.raised);
   return {
     summary: `${changeCounts(digest)}. ${fleetSummary(digest.clusters)}${unlisted}`,
-    warnings: few(run.warnings, 'warning'),
+    warnings: someOf(run.warnings, 'warning'),
     sections: [...causeSections(digest, form), ...listSections(digest, form)],
     notes: (leftOut) => [
       ...(leftOut > 0 ? [`${counted(leftOut, 'more finding')} did not fit in this message.`] : []),
       ...howToGetContext,
-      ...few(run.footnotes, 'note'),
+      ...someOf(run.footnotes, 'note'),
     ],
     signature: `Run of ${run.startedAt}. Full report: ${run.reportLocation}`,
   };

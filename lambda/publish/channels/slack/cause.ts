@@ -1,6 +1,7 @@
 import { chunk, groupBy, unique, type NonEmpty } from '../../../lists.ts';
-import { clusterLabel, fixesOf, type Sighting } from '../../../render/cause-group.ts';
+import { clusterLabel, fixesOf, remarksOn, type Sighting } from '../../../render/cause-group.ts';
 import type { Steps } from '../../../render/fix-blocks.ts';
+import { few } from '../../../render/layout.ts';
 import { counted, inWords } from '../../../text.ts';
 import { TOOL_NAME } from '../../../version.ts';
 import { codeBlocks, escape, prose } from './markup.ts';
@@ -14,35 +15,25 @@ const SEE_THE_PAGE = `See the page that "${TOOL_NAME} report" writes.`;
 /** One cause as lines of markup. Evidence is left to the full report. */
 export function causeLines(group: NonEmpty<Sighting>): string[] {
   const [{ finding: worst }] = group;
+  const impacts = unique(group.map(({ finding }) => finding.impact));
   return [
     `*${worst.severity.toUpperCase()}*  ${prose(worst.cause)}`,
     ...whereLines(group),
-    ...variants(
-      group.map(({ finding }) => finding.impact),
-      (impact) => [`*Impact*  ${prose(impact)}`],
+    ...few(
+      impacts.map((impact) => `*Impact*  ${prose(impact)}`),
+      MOST_VARIANTS,
     ),
     ...fixLines(group),
     `*Rule*  ${prose(unique(group.map(({ finding }) => finding.rule)).join(', '))}`,
   ];
 }
 
-function variants(texts: string[], linesOf: (text: string) => string[]): string[] {
-  const distinct = unique(texts);
-  const more = distinct.length - MOST_VARIANTS;
-  return [
-    ...distinct.slice(0, MOST_VARIANTS).flatMap(linesOf),
-    ...(more > 0 ? [`(and ${more} more like this)`] : []),
-  ];
-}
-
 /** Clusters with the same broken resources are listed together, which is what lets a whole fleet fit. */
 function whereLines(group: NonEmpty<Sighting>): string[] {
-  const resourceOf = ({ finding: { resource, severity }, cluster, label }: Sighting): string => {
-    const remarks = [severity === group[0].finding.severity ? '' : severity, label]
-      .filter(Boolean)
-      .join(', ');
-    const name = cluster && resource.kind === 'Cluster' ? 'The cluster' : `${resource.kind} ${resource.name}`;
-    return `${name}${remarks && ` (${remarks})`}`;
+  const resourceOf = (sighting: Sighting): string => {
+    const { kind, name } = sighting.finding.resource;
+    const what = sighting.cluster && kind === 'Cluster' ? 'The cluster' : `${kind} ${name}`;
+    return what + remarksOn(sighting, group);
   };
   return alike(group, (sightings) => sightings.map(resourceOf)).flatMap(({ clusters, lines }) => [
     ...clusters.map((some, index) => `${index === 0 ? '*Where*  ' : ''}${prose(some)}`),
