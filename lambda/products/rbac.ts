@@ -1,3 +1,4 @@
+/* eslint-disable @typescript-eslint/no-unsafe-class-instance-assignment -- The library's models hold only fields. */
 import type { V1ClusterRole, V1ClusterRoleBinding, V1PolicyRule } from '@kubernetes/client-node';
 import { stringify } from 'yaml';
 import type { Crd } from '../model/snapshot/crd.ts';

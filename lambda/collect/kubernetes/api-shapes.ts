@@ -1,8 +1,8 @@
 import type * as k8s from '@kubernetes/client-node';
-import type { ApiService } from './api-service.ts';
-import type { EndpointSlice, Namespace, Pod, Service, Workload } from './backend.ts';
-import type { Crd } from './crd.ts';
-import type { WebhookConfiguration } from './webhook.ts';
+import type { ApiService } from '../../model/snapshot/api-service.ts';
+import type { EndpointSlice, Namespace, Pod, Service, Workload } from '../../model/snapshot/backend.ts';
+import type { Crd } from '../../model/snapshot/crd.ts';
+import type { WebhookConfiguration } from '../../model/snapshot/webhook.ts';
 
 // For the compiler alone. A schema drops what it does not name, so a misspelt field would just be always absent.
 
