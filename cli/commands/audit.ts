@@ -2,6 +2,7 @@ import { collect } from '../../lambda/collect/kubernetes/collect.ts';
 import { evaluate } from '../../lambda/evaluate/evaluate.ts';
 import type { Severity } from '../../lambda/model/finding.ts';
 import type { Snapshot } from '../../lambda/model/snapshot/snapshot.ts';
+import { shippedProducts } from '../../lambda/products/load.ts';
 import type { KubeTarget } from '../../lambda/render/context.ts';
 import { printable } from '../../lambda/text.ts';
 import { withCluster } from '../kubeconfig/with-cluster.ts';
@@ -22,7 +23,7 @@ export interface AuditOptions extends ClusterOptions {
 export async function audit(options: AuditOptions): Promise<void> {
   const { snapshot, target } =
     options.snapshot === undefined ? await observe(options) : { snapshot: readSnapshot(options.snapshot) };
-  const result = evaluate(snapshot);
+  const result = evaluate(snapshot, shippedProducts());
   if (options.format === 'json') printJson({ schemaVersion: 1, clusters: [result] });
   else print(renderCluster(result, target));
   process.exitCode = exitCodeFor([result], options.failOn);

@@ -1,6 +1,7 @@
 import { createReadStream } from 'node:fs';
 import { InputError } from '../../lambda/errors.ts';
 import { fileError } from '../../lambda/input/text-file.ts';
+import { shippedProducts } from '../../lambda/products/load.ts';
 import { oneLine } from '../../lambda/text.ts';
 import { linesOf } from '../explain/lines.ts';
 import { explainLines, type Entry } from '../explain/tally.ts';
@@ -47,7 +48,7 @@ async function checkedLive(
     import('../explain/check-live.ts'),
   ]);
   const snapshot = await withCluster(options, (client, cluster) => collect(client, cluster));
-  const result = evaluate(snapshot);
+  const result = evaluate(snapshot, shippedProducts());
   if (snapshot.unreachable)
     process.stderr.write(`${oneLine(`${result.id} could not be audited: ${snapshot.unreachable.error}`)}\n`);
   return {

@@ -1,21 +1,19 @@
-import { chartRelease } from '../../lambda/evaluate/analysis/release.ts';
 import { fullName } from '../../lambda/evaluate/analysis/target.ts';
 import { lookupBy, memoize } from '../../lambda/memoize.ts';
 import type { Resource } from '../../lambda/model/finding.ts';
 import { configurationResource } from '../../lambda/model/resources.ts';
-import type { Workload } from '../../lambda/model/snapshot/backend.ts';
 import type { Metadata } from '../../lambda/model/snapshot/metadata.ts';
 import type { Snapshot } from '../../lambda/model/snapshot/snapshot.ts';
 import { ifRead } from '../../lambda/model/snapshot/source.ts';
 import type { WebhookConfiguration } from '../../lambda/model/snapshot/webhook.ts';
-import type { Operator } from '../../lambda/products/operator.ts';
-import { operatorOfConfiguration } from '../../lambda/products/operators.ts';
+import { knownConfiguration } from '../../lambda/products/lookup.ts';
+import { recognise } from '../../lambda/products/recognise.ts';
+import type { Catalogue } from '../../lambda/products/schema.ts';
 import { fateOf, trackerOf, type Fate } from './fate.ts';
 import { backendNamed, metadataNamed, resourceKey, serviceNamed } from './lookup.ts';
 import type { Manifests } from './manifests.ts';
 
 const INSTANCE = 'app.kubernetes.io/instance';
-const APP_NAME = 'app.kubernetes.io/name';
 /** Field managers that write whole manifests, unlike `kubectl-edit` or `kubectl-patch`. */
 const APPLIERS = /^(kubectl(-client-side-apply|-create|-replace)?$|helm|terraform|hashicorp|pulumi)/i;
 
@@ -24,22 +22,28 @@ export interface Leftover extends Fate {
   resource: Resource;
 }
 
-export function leftoversOf(live: Snapshot, manifests: Manifests): Leftover[] {
+export function leftoversOf(live: Snapshot, manifests: Manifests, catalogue: Catalogue): Leftover[] {
   return (['mutating', 'validating'] as const).flatMap((type) =>
     (ifRead(live[type]) ?? [])
       .filter(({ metadata }) => !metadataNamed(manifests[type], metadata))
-      .filter((configuration) => cameWithThisRelease(configuration, live, manifests))
+      .filter((configuration) => cameWithThisRelease(configuration, live, manifests, catalogue))
       .map(({ metadata }) => ({ resource: configurationResource(type, metadata.name), ...fateOf(metadata) })),
   );
 }
 
 function cameWithThisRelease(
-  { metadata, webhooks }: WebhookConfiguration,
+  configuration: WebhookConfiguration,
   live: Snapshot,
   manifests: Manifests,
+  catalogue: Catalogue,
 ): boolean {
-  const operator = operatorOfConfiguration(metadata.name)?.operator;
-  if (operator && manifests.workloads.some((workload) => isControllerOf(operator, workload))) return true;
+  const { metadata, webhooks } = configuration;
+  const known = knownConfiguration(catalogue, configuration);
+  if (known?.madeBy === 'controller') return false;
+  // A name that is always the same, of an add-on that has no revisions, can only be that of the one install.
+  const isTheOnlyOne = known?.name === metadata.name && known.product.revisionLabel === undefined;
+  if (isTheOnlyOne && manifests.workloads.some((workload) => recognise([known.product], workload)))
+    return true;
   if (!wasApplied(metadata) || manifests.workloads.length === 0) return false;
   if (isOfThisRelease(metadata, manifests)) return true;
   // Not every chart labels its workloads, but the Service that it keeps says whose it is.
@@ -49,10 +53,6 @@ function cameWithThisRelease(
     const called = ifRead(backendNamed(live, service)?.service);
     return release === undefined || (called ? releaseNameOf(called.metadata) === release : false);
   });
-}
-
-export function isControllerOf({ appName }: Operator, { metadata }: Workload): boolean {
-  return [metadata.name, metadata.labels[APP_NAME], chartRelease(metadata)?.chart].includes(appName);
 }
 
 /** What a controller registers at run time was never in any manifest, though it may copy the chart's labels. */

@@ -140,6 +140,7 @@ function crdAfter(applied: Crd, live: Crd | undefined, snapshot: Snapshot): Crd 
     : kept.spec.conversion;
   return {
     metadata,
+    release: applied.release,
     spec: { ...applied.spec, conversion },
     status: {
       storedVersions: unique([...(live?.status.storedVersions ?? []), storageVersion(applied)]),

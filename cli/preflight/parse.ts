@@ -3,10 +3,12 @@ import { InputError } from '../../lambda/errors.ts';
 import { validate } from '../../lambda/input/validate.ts';
 import { yamlDocuments, type Located } from '../../lambda/input/yaml.ts';
 import { apiServiceSchema } from '../../lambda/model/snapshot/api-service.ts';
-import { namespaceSchema, serviceSchema, workloadSchema } from '../../lambda/model/snapshot/backend.ts';
-import { crdSchema } from '../../lambda/model/snapshot/crd.ts';
+import { namespaceSchema, serviceSchema } from '../../lambda/model/snapshot/backend.ts';
 import type { Metadata } from '../../lambda/model/snapshot/metadata.ts';
 import { webhookConfigurationSchema } from '../../lambda/model/snapshot/webhook.ts';
+import { crdSchemaFor, workloadSchemaFor } from '../../lambda/products/derive.ts';
+import { shippedProducts } from '../../lambda/products/load.ts';
+import type { Catalogue } from '../../lambda/products/schema.ts';
 import { asApplied, type Manifests } from './manifests.ts';
 import type { ManifestFile } from './sources.ts';
 
@@ -27,7 +29,12 @@ interface LocatedObject {
   object: z.infer<typeof objectSchema>;
 }
 
-export function parseManifests(files: ManifestFile[], defaultNamespace: string): Manifests {
+export function parseManifests(
+  files: ManifestFile[],
+  defaultNamespace: string,
+  catalogue: Catalogue = shippedProducts(),
+): Manifests {
+  const [crdSchema, workloadSchema] = [crdSchemaFor(catalogue), workloadSchemaFor(catalogue)];
   const manifests: Manifests = {
     mutating: [],
     validating: [],

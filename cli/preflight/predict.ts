@@ -1,5 +1,6 @@
 import { buildFinding, findingId, type Draft } from '../../lambda/evaluate/analysis/build-finding.ts';
 import { parseBundle } from '../../lambda/evaluate/analysis/ca-bundle.ts';
+import { withProduct } from '../../lambda/evaluate/analysis/name-product.ts';
 import type { Problem } from '../../lambda/evaluate/analysis/rule.ts';
 import { forAudit } from '../../lambda/evaluate/analysis/target-rule.ts';
 import { listedTargets, namespaceOf } from '../../lambda/evaluate/analysis/target.ts';
@@ -15,8 +16,10 @@ import { crdResource } from '../../lambda/model/resources.ts';
 import type { ClusterResult } from '../../lambda/model/result.ts';
 import type { Snapshot } from '../../lambda/model/snapshot/snapshot.ts';
 import { ifRead } from '../../lambda/model/snapshot/source.ts';
-import { OPERATORS } from '../../lambda/products/operators.ts';
-import { isControllerOf, leftoversOf, type Leftover } from './leftovers.ts';
+import { shippedProducts } from '../../lambda/products/load.ts';
+import { recognise } from '../../lambda/products/recognise.ts';
+import type { Catalogue } from '../../lambda/products/schema.ts';
+import { leftoversOf, type Leftover } from './leftovers.ts';
 import { backendNamed, crdNamed, resourceKey } from './lookup.ts';
 import { objectsRead, type Manifests } from './manifests.ts';
 import { overlay, withoutCalls } from './overlay.ts';
@@ -36,18 +39,24 @@ const WILL_LEAK = forAudit('webhook', willLeak);
 const withId = lookupBy(({ id }: Finding) => id);
 
 /** Judges the cluster as it would be with the audit's own rules, and takes away what they find in it as it is. */
-export function predict(live: Snapshot, manifests: Manifests): Prediction {
-  const today = evaluate(live);
+export function predict(
+  live: Snapshot,
+  manifests: Manifests,
+  catalogue: Catalogue = shippedProducts(),
+): Prediction {
+  const today = evaluate(live, catalogue);
   if (live.unreachable)
     return { ...today, existing: [], leftovers: [], isConcerned: objectsRead(manifests).length > 0 };
 
-  const leftovers = leftoversOf(live, manifests);
+  const leftovers = leftoversOf(live, manifests, catalogue);
   const future = overlay(live, manifests, leftovers);
   const now = timeOfApply(future);
-  const judgements = SUITES.map((suite) => finish(suite.judge({ snapshot: future, now })));
+  const asItIs = { snapshot: live, catalogue, now };
+  const asItWillBe = { ...asItIs, snapshot: future };
+  const judgements = SUITES.map((suite) => finish(suite.judge(asItWillBe)));
   const drafts = judgements.flatMap((judgement) => judgement.drafts);
   // Some verdicts rest on calls, so the cluster as it is must also be judged without them.
-  const known = [...today.findings, ...evaluate(withoutCalls(live), now).findings];
+  const known = [...today.findings, ...evaluate(withoutCalls(live), catalogue, now).findings];
   const isKnown = ({ rule, resource, problem: { severity, summary } }: Draft): boolean =>
     withId(known, findingId(live.cluster.id, rule.id, resource)).some(
       (other) =>
@@ -59,14 +68,14 @@ export function predict(live: Snapshot, manifests: Manifests): Prediction {
     const crd = crdNamed(live, update.metadata.name);
     return crd ? [{ resource: crdResource(crd), live: crd, update }] : [];
   });
-  const refusals = updateSuites(updates).map((suite) => finish(suite.judge({ snapshot: live, now })));
+  const refusals = updateSuites(updates).map((suite) => finish(suite.judge(asItIs)));
 
-  const after = resultOf(future, [...judgements, ...refusals]);
+  const after = resultOf(asItWillBe, [...judgements, ...refusals]);
 
-  const build = (draft: Draft): Finding => buildFinding(live.cluster.id, draft);
+  const build = (draft: Draft): Finding => withProduct(buildFinding(live.cluster.id, draft), asItWillBe);
   const findings = [
     ...refusals.flatMap((judgement) => judgement.drafts.map(build)),
-    ...skippedSteps(live, manifests.workloads),
+    ...skippedSteps(live, manifests, catalogue),
     ...leftovers
       .filter(({ fate, resource }) => fate === 'leaks' && !broken.has(resourceKey(resource)))
       .map((leftover) => build({ rule: WILL_LEAK, resource: leftover.resource, problem: leakOf(leftover) })),
@@ -74,7 +83,7 @@ export function predict(live: Snapshot, manifests: Manifests): Prediction {
       .filter((draft) => isFault(draft.rule) && !isKnown(draft))
       .map((draft) => weighedAsAChange(draft, live, future))
       .map((draft) => build({ ...draft, problem: reworded(draft, manifests, leftovers) })),
-    ...uncalledSkews(live, future, manifests.workloads).map(build),
+    ...uncalledSkews(live, future, manifests.workloads, catalogue).map(build),
     // The manifests can cover what was not read, but the comparison is then unsound.
     ...today.findings.filter((finding) => !isFault(finding)),
     ...drafts
@@ -84,10 +93,15 @@ export function predict(live: Snapshot, manifests: Manifests): Prediction {
   return {
     ...after,
     status: today.status === 'audited' ? after.status : today.status,
-    findings: unique(findings, ({ id }) => id).sort(worstFirst),
+    findings: unique(findings, ({ id }) => id)
+      .map((finding) => withProduct(finding, asItIs))
+      .sort(worstFirst),
     existing: today.findings.filter(isFault),
     leftovers,
-    isConcerned: findings.length + leftovers.length > 0 || touchesWhatIsCalled(manifests, live, future),
+    isConcerned:
+      findings.length + leftovers.length > 0 ||
+      touchesWhatIsCalled(manifests, live, future) ||
+      manifests.workloads.some((workload) => recognise(catalogue, workload)),
   };
 }
 
@@ -105,11 +119,10 @@ function timeOfApply(future: Snapshot): Date {
 }
 
 function touchesWhatIsCalled(manifests: Manifests, live: Snapshot, future: Snapshot): boolean {
-  const { mutating, validating, crds, apiServices, namespaces, workloads } = manifests;
+  const { mutating, validating, crds, apiServices, namespaces } = manifests;
   return (
     [mutating, validating, crds, apiServices].some((objects) => objects.length > 0) ||
     namespaces.some(({ metadata }) => namespaceOf(live, metadata.name) !== undefined) ||
-    workloads.some((workload) => OPERATORS.some((operator) => isControllerOf(operator, workload))) ||
     future.backends.some((backend) => ifRead(backend.service) && backend !== backendNamed(live, backend))
   );
 }

@@ -1,10 +1,4 @@
 import type { Draft } from '../../lambda/evaluate/analysis/build-finding.ts';
-import {
-  areComparable,
-  containersOf,
-  imageRelease,
-  labelledRelease,
-} from '../../lambda/evaluate/analysis/release.ts';
 import type { Problem } from '../../lambda/evaluate/analysis/rule.ts';
 import { forAudit } from '../../lambda/evaluate/analysis/target-rule.ts';
 import { fullName } from '../../lambda/evaluate/analysis/target.ts';
@@ -13,13 +7,19 @@ import type { Resource } from '../../lambda/model/finding.ts';
 import type { Workload } from '../../lambda/model/snapshot/backend.ts';
 import type { Snapshot } from '../../lambda/model/snapshot/snapshot.ts';
 import { ifRead } from '../../lambda/model/snapshot/source.ts';
-import { OPERATORS } from '../../lambda/products/operators.ts';
-import { isControllerOf } from './leftovers.ts';
+import { recognise } from '../../lambda/products/recognise.ts';
+import { areComparable, containersOf, imageRelease, labelledRelease } from '../../lambda/products/release.ts';
+import type { Catalogue } from '../../lambda/products/schema.ts';
 
 const rule = forAudit('webhook', versionSkew);
 
 /** The audit's rule starts from a webhook, so it misses a workload that nothing calls, such as Karpenter from 1.1. */
-export function uncalledSkews(live: Snapshot, future: Snapshot, workloads: Workload[]): Draft[] {
+export function uncalledSkews(
+  live: Snapshot,
+  future: Snapshot,
+  workloads: Workload[],
+  catalogue: Catalogue,
+): Draft[] {
   const knownSkews = new Set([...(ifRead(live.controllers) ?? []), ...calledIn(live)].map(skewInWords));
   const called = new Set(calledIn(future));
   return workloads.flatMap((workload): Draft[] => {
@@ -27,9 +27,11 @@ export function uncalledSkews(live: Snapshot, future: Snapshot, workloads: Workl
     if (cause === undefined || called.has(workload) || knownSkews.has(cause)) return [];
     const resource: Resource = { kind: workload.kind, name: fullName(workload.metadata) };
     // Charts put their own version on other projects' images too, and a snapshot lacks most workloads to compare with.
-    const isKnown = OPERATORS.some((operator) => isControllerOf(operator, workload));
+    const product = recognise(catalogue, workload)?.product;
+    // Its images are numbered apart from its releases.
+    if (product?.releaseFrom?.label !== undefined) return [];
     const problem: Problem = {
-      severity: isKnown ? 'medium' : 'low',
+      severity: product ? 'medium' : 'low',
       summary: 'The chart and the image are from different releases.',
       cause,
       impact: "The image may not work with the chart's CRDs, flags or RBAC.",

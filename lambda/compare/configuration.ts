@@ -1,26 +1,56 @@
+import { lookupBy } from '../memoize.ts';
 import type { ConfigurationChange } from '../model/configuration-change.ts';
 import type { Resource } from '../model/finding.ts';
 import { configurationResource, crdResource } from '../model/resources.ts';
 import { conversionWebhook, storageVersion, type Crd } from '../model/snapshot/crd.ts';
 import type { Snapshot } from '../model/snapshot/snapshot.ts';
 import { ifRead } from '../model/snapshot/source.ts';
-import type { ClientConfig, Webhook } from '../model/snapshot/webhook.ts';
+import type { ClientConfig, Webhook, WebhookConfiguration } from '../model/snapshot/webhook.ts';
+import { knownConfiguration, type KnownConfiguration } from '../products/lookup.ts';
+import type { Catalogue } from '../products/schema.ts';
 import { inWords } from '../text.ts';
 import { operationsOf, scopeDifference } from './webhook-scope.ts';
 
 type Change = Omit<ConfigurationChange, 'cluster'>;
 
 /** Compares only the lists that were read both times. */
-export function configurationChanges(before: Snapshot, after: Snapshot): ConfigurationChange[] {
+export function configurationChanges(
+  before: Snapshot,
+  after: Snapshot,
+  catalogue: Catalogue,
+): ConfigurationChange[] {
   const changes = [
     ...(['mutating', 'validating'] as const).flatMap((type) =>
       before[type].status === 'read' && after[type].status === 'read'
-        ? webhookChanges(webhooksIn(before, type), webhooksIn(after, type))
+        ? webhookChanges(webhooksIn(before, type), webhooksIn(after, type)).filter(
+            (change) => !isNormalDrift(change, [before[type], after[type]], catalogue),
+          )
         : [],
     ),
     ...crdChanges(ifRead(before.crds) ?? [], ifRead(after.crds) ?? []),
   ];
   return changes.map((change) => ({ cluster: after.cluster.id, ...change }));
+}
+
+const DRIFT_BEHIND: Partial<Record<Change['change'], KnownConfiguration['normalDrift']>> = {
+  'failure-policy': ['failurePolicy'],
+  'scope-widened': ['rules', 'selectors'],
+  'scope-narrowed': ['rules', 'selectors'],
+  'webhook-added': ['webhooks'],
+  'webhook-removed': ['webhooks'],
+};
+
+const configurationsNamed = lookupBy(({ metadata }: WebhookConfiguration) => metadata.name);
+
+/** What an add-on does to its own configuration as it runs. The coming or going of a whole one is never that. */
+function isNormalDrift(
+  { resource, change }: Change,
+  lists: Snapshot['mutating'][],
+  catalogue: Catalogue,
+): boolean {
+  const both = lists.flatMap((list) => configurationsNamed(ifRead(list) ?? [], resource.name));
+  const normal = both.flatMap((each) => knownConfiguration(catalogue, each)?.normalDrift ?? []);
+  return both.length === lists.length && normal.some((drift) => DRIFT_BEHIND[change]?.includes(drift));
 }
 
 interface Declared {

@@ -4,27 +4,36 @@ import type { ClusterResult, Gap } from '../model/result.ts';
 import { isRunning, startOf } from '../model/snapshot/counters.ts';
 import { unreadSources, type Snapshot } from '../model/snapshot/snapshot.ts';
 import { ifRead } from '../model/snapshot/source.ts';
+import type { Catalogue } from '../products/schema.ts';
 import { buildFinding } from './analysis/build-finding.ts';
+import type { Known } from './analysis/install.ts';
+import { withProduct } from './analysis/name-product.ts';
 import { finish, type Judgement } from './judge.ts';
 import { SUITES } from './registry.ts';
 
-/** A pure function of a snapshot and a clock, so a recorded snapshot replays exactly. */
-export function evaluate(snapshot: Snapshot, now = new Date(snapshot.collectedAt)): ClusterResult {
-  return finish(evaluation(snapshot, now));
+/** A pure function of a snapshot, a catalogue and a clock, so a recorded snapshot replays exactly. */
+export function evaluate(
+  snapshot: Snapshot,
+  catalogue: Catalogue,
+  now = new Date(snapshot.collectedAt),
+): ClusterResult {
+  return finish(evaluation(snapshot, catalogue, now));
 }
 
 /** `evaluate` in small steps, for a caller that has other clusters to attend to meanwhile. */
 export function* evaluation(
   snapshot: Snapshot,
+  catalogue: Catalogue,
   now = new Date(snapshot.collectedAt),
 ): Generator<void, ClusterResult> {
   const judgements: Judgement[] = [];
-  const context = { snapshot, now };
+  const context = { snapshot, catalogue, now };
   for (const suite of SUITES) judgements.push(yield* suite.judge(context));
-  return resultOf(snapshot, judgements);
+  return resultOf(context, judgements);
 }
 
-export function resultOf(snapshot: Snapshot, judgements: Judgement[]): ClusterResult {
+export function resultOf(known: Known, judgements: Judgement[]): ClusterResult {
+  const { snapshot } = known;
   const gaps = mergeGaps(judgements.flatMap((judgement) => judgement.gaps));
   const checked = groupBy(
     judgements.flatMap((judgement) => judgement.checked),
@@ -40,6 +49,7 @@ export function resultOf(snapshot: Snapshot, judgements: Judgement[]): ClusterRe
     kubernetesVersion: snapshot.kubernetesVersion,
     findings: judgements
       .flatMap(({ drafts }) => drafts.map((draft) => buildFinding(snapshot.cluster.id, draft)))
+      .map((finding) => withProduct(finding, known))
       .sort(worstFirst),
     coverage: { checked: Object.fromEntries(checked), gaps, ...apiServersOf(snapshot) },
   };

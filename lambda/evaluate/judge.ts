@@ -23,7 +23,7 @@ export function* judge<Subject extends { resource: Resource }>(
   const judgement: Judgement = { drafts: [], gaps: [], checked: [] };
   let subjects: Subject[];
   try {
-    subjects = suite.subjects(context.snapshot);
+    subjects = suite.subjects(context.snapshot, context);
   } catch (error) {
     return {
       ...judgement,

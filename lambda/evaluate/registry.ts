@@ -18,6 +18,7 @@ import { operatorBlockingAnnotation } from './rules/operator/blocking-annotation
 import { operatorCrdMismatch } from './rules/operator/crd-mismatch.ts';
 import { operatorKubernetesUnsupported } from './rules/operator/kubernetes-unsupported.ts';
 import { operatorNextStep } from './rules/operator/next-step.ts';
+import { operatorReleaseUnknown } from './rules/operator/release-unknown.ts';
 import { skipsStep } from './rules/operator/skips-step.ts';
 import { clusterPartial } from './rules/reach/cluster-partial.ts';
 import { clusterUnreachable } from './rules/reach/cluster-unreachable.ts';
@@ -115,12 +116,13 @@ export const SUITES: readonly RegisteredSuite[] = [
   }),
   register({
     audit: 'operator',
-    subjects: operatorSubjects,
+    subjects: (_, context) => operatorSubjects(context),
     chains: [
       [operatorCrdMismatch],
       [operatorBlockingAnnotation],
       [operatorNextStep],
       [operatorKubernetesUnsupported],
+      [operatorReleaseUnknown],
     ],
   }),
   register({ audit: 'reach', subjects: clusterSubjects, chains: [[clusterUnreachable], [clusterPartial]] }),

@@ -4,6 +4,7 @@ import { configurationChanges } from '../compare/configuration.ts';
 import { snapshotKey } from '../evidence/layout.ts';
 import { fileEntry } from '../model/manifest.ts';
 import { snapshotSchema } from '../model/snapshot/snapshot.ts';
+import { shippedProducts } from '../products/load.ts';
 import { parseStored, putOnce, requireJson } from '../store/store.ts';
 import type { AuditJob } from './job.ts';
 import { lastReadOf, lastSnapshot } from './last-snapshot.ts';
@@ -35,8 +36,9 @@ async function auditCluster(
   turn: Turn,
 ): Promise<ClusterAudit | undefined> {
   const { store, log } = job;
+  const catalogue = shippedProducts();
   const earlier = await lastSnapshot(store, member.lastRead);
-  const last = earlier && (await observationOf(earlier));
+  const last = earlier && (await observationOf(earlier, catalogue));
   const observed = await observe(job, member, last, turn);
   if (observed.snapshot.unreachable?.reason === 'deleted') {
     log.info('deleted since it was listed', { run: runId, cluster: member.cluster.id });
@@ -50,7 +52,7 @@ async function auditCluster(
   const { snapshot, result, weakened } =
     stored === body
       ? observed
-      : await observationOf(parseStored(stored, snapshotSchema, store.locate(key)), last);
+      : await observationOf(parseStored(stored, snapshotSchema, store.locate(key)), catalogue, last);
 
   // When a first try began is not known. A cluster that the listing gave up on was not read at all.
   const reading = stored === body ? observed.reading : { to: observed.reading.to };
@@ -67,7 +69,7 @@ async function auditCluster(
     reading: member.unreachable ? undefined : reading,
     lastRead: lastReadOf(snapshot, key),
     comparedWith: member.lastRead,
-    configurationChanges: last ? configurationChanges(last.snapshot, snapshot) : [],
+    configurationChanges: last ? configurationChanges(last.snapshot, snapshot, catalogue) : [],
     weakened,
   };
 }

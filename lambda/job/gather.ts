@@ -17,7 +17,7 @@ export async function gatherAudits(stateStore: Store, plan: Plan): Promise<Clust
       const { evaluate } = await import('../evaluate/evaluate.ts');
       const unreachable = { reason: 'not-audited', error: 'its batch crashed or timed out' } as const;
       return members.map(({ cluster }) => ({
-        result: evaluate(unreachableSnapshot(cluster, unreachable, new Date(plan.startedAt))),
+        result: evaluate(unreachableSnapshot(cluster, unreachable, new Date(plan.startedAt)), []),
         lastRead: {},
         configurationChanges: [],
         weakened: [],

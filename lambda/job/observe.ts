@@ -9,6 +9,8 @@ import { isAtLeast, type Audit, type Finding } from '../model/finding.ts';
 import type { Member } from '../model/fleet.ts';
 import type { ClusterResult } from '../model/result.ts';
 import { unreachableSnapshot, type Snapshot } from '../model/snapshot/snapshot.ts';
+import { shippedProducts } from '../products/load.ts';
+import type { Catalogue } from '../products/schema.ts';
 import { inSlices } from './in-slices.ts';
 import type { AuditJob } from './job.ts';
 
@@ -34,12 +36,16 @@ interface TimedObservation extends Observation {
   reading: Span;
 }
 
-export async function observationOf(snapshot: Snapshot, last?: Observation): Promise<Observation> {
+export async function observationOf(
+  snapshot: Snapshot,
+  catalogue: Catalogue,
+  last?: Observation,
+): Promise<Observation> {
   return {
     snapshot,
-    result: await inSlices(evaluation(snapshot)),
+    result: await inSlices(evaluation(snapshot, catalogue)),
     weakened: last
-      ? weakenedProtections(last.snapshot, snapshot, last.result.findings.filter(showsBroken))
+      ? weakenedProtections(last.snapshot, snapshot, last.result.findings.filter(showsBroken), catalogue)
       : [],
   };
 }
@@ -61,7 +67,7 @@ export async function observe(
       unreachableSnapshot(member.cluster, { reason: 'not-audited', error: messageOf(error) }, new Date()),
     );
     const reading = { from, to: new Date().toISOString() };
-    return { ...(await observationOf(snapshot, last)), reading };
+    return { ...(await observationOf(snapshot, shippedProducts(), last)), reading };
   };
 
   const first = await read(last);

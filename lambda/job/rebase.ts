@@ -3,6 +3,7 @@ import pMap from 'p-map';
 import { configurationChanges } from '../compare/configuration.ts';
 import type { Ledger } from '../model/ledger.ts';
 import type { Superseded } from '../model/superseded.ts';
+import type { Catalogue } from '../products/schema.ts';
 import type { Store } from '../store/store.ts';
 import { lastSnapshot } from './last-snapshot.ts';
 import type { ClusterAudit } from './records.ts';
@@ -19,6 +20,7 @@ export async function rebaseAudits(
   audits: ClusterAudit[],
   ledger: Ledger,
   superseded: Superseded,
+  catalogue: Catalogue,
 ): Promise<ClusterAudit[]> {
   const committed = new Map(ledger.clusters.map(({ id, lastRead }) => [id, lastRead]));
   const outdated = new Set(superseded.clusters);
@@ -35,8 +37,8 @@ export async function rebaseAudits(
     if (!before || !after) return withoutChanges;
     // The rules are seldom needed here, so they are not part of the report function's start-up.
     const { observationOf } = await import('./observe.ts');
-    const { weakened } = await observationOf(after, await observationOf(before));
-    return { ...audit, configurationChanges: configurationChanges(before, after), weakened };
+    const { weakened } = await observationOf(after, catalogue, await observationOf(before, catalogue));
+    return { ...audit, configurationChanges: configurationChanges(before, after, catalogue), weakened };
   };
   return pMap(audits, rebase, { concurrency: COMPARISONS_IN_FLIGHT });
 }

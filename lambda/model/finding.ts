@@ -37,6 +37,8 @@ export const findingSchema = z.object({
   audit: z.enum(AUDITS),
   severity: severitySchema,
   resource: resourceSchema,
+  /** The add-on that the resource belongs to, if the catalogue knows it. */
+  product: z.object({ name: z.string(), release: z.string().optional() }).optional(),
   summary: z.string(),
   /** Holds no count, time or name of the broken resource, because reports group findings by it. */
   cause: z.string(),

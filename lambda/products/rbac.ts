@@ -1,8 +1,11 @@
 /* eslint-disable @typescript-eslint/no-unsafe-class-instance-assignment -- The library's models hold only fields. */
 import type { V1ClusterRole, V1ClusterRoleBinding, V1PolicyRule } from '@kubernetes/client-node';
 import { stringify } from 'yaml';
+import { groupBy, unique } from '../lists.ts';
 import type { Crd } from '../model/snapshot/crd.ts';
 import { TOOL_NAME } from '../version.ts';
+import { shippedProducts } from './load.ts';
+import type { Catalogue } from './schema.ts';
 
 export const AUDITOR_GROUP = TOOL_NAME;
 
@@ -17,19 +20,25 @@ const STANDARD_READS: Record<string, string[]> = {
   '': ['events', 'namespaces', 'pods', 'services'],
   'discovery.k8s.io': ['endpointslices'],
   apps: ['daemonsets', 'deployments', 'replicasets', 'statefulsets'],
-  'karpenter.sh': ['nodeclaims', 'nodepools'],
-  'karpenter.k8s.aws': ['ec2nodeclasses'],
 };
 
-export function standardRoleCovers({ spec }: Crd): boolean {
-  return (
-    Object.hasOwn(STANDARD_READS, spec.group) &&
-    (STANDARD_READS[spec.group] ?? []).includes(spec.names.plural)
+/** `requiredOnly` leaves out what a role from an earlier release may lack. */
+function catalogueReads(catalogue: Catalogue, requiredOnly: boolean): V1PolicyRule[] {
+  const names = catalogue
+    .flatMap(({ crds }) => crds)
+    .filter(({ holdsNoSecrets, grantRequired }) => holdsNoSecrets && (grantRequired || !requiredOnly))
+    .flatMap(({ name }) => name);
+  const groupOf = (name: string): string => name.slice(name.indexOf('.') + 1);
+  return groupBy(unique(names), groupOf).map((same) =>
+    readRule(groupOf(same[0]), same.map((name) => name.slice(0, name.indexOf('.'))).sort()),
   );
 }
 
 /** The same for every cluster: further reads join it through the aggregation label. */
-export function standardRbac(): (V1ClusterRole | V1ClusterRoleBinding)[] {
+export function standardRbac(
+  catalogue: Catalogue = shippedProducts(),
+  { requiredOnly = false } = {},
+): (V1ClusterRole | V1ClusterRoleBinding)[] {
   return [
     {
       apiVersion: API_VERSION,
@@ -39,6 +48,7 @@ export function standardRbac(): (V1ClusterRole | V1ClusterRoleBinding)[] {
     },
     aggregatedRole('standard', [
       ...Object.entries(STANDARD_READS).map(([group, resources]) => readRule(group, resources)),
+      ...catalogueReads(catalogue, requiredOnly),
       { nonResourceURLs: ['/metrics'], verbs: ['get'] },
     ]),
     binding(TOOL_NAME),

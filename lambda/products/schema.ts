@@ -48,6 +48,7 @@ const webhookSwitch = fact({
   env: text.optional().describe('The environment variable. Only whether it matches is ever stored.'),
   off: z.string().optional().describe('Its value when the webhooks are off.'),
   on: z.string().optional().describe('Its value when they are on.'),
+  offByDefault: releases.optional().describe('The releases whose chart leaves them out unless asked.'),
   setting: text.optional().describe('The chart value that switches them off, such as webhook.enabled=false.'),
 });
 
@@ -73,6 +74,10 @@ const crd = fact({
     .boolean()
     .default(false)
     .describe('No field of its objects can hold a credential, so the standard role may list them.'),
+  grantRequired: z
+    .boolean()
+    .default(false)
+    .describe('Every deployed role may list them, so a refusal makes the audit partial.'),
 }).refine(
   // Built-in groups have no dot or end in k8s.io, so neither Secrets nor a wildcard can be granted.
   ({ name, holdsNoSecrets }) =>

@@ -27,6 +27,14 @@ export function groupByCause<Item extends Sighting>(sightings: readonly Item[]):
   );
 }
 
+/** One line that names the findings' add-ons and releases, or none. */
+export function productLine(findings: Pick<Finding, 'product'>[]): string[] {
+  const names = findings.flatMap(({ product }) =>
+    product ? `${product.name} ${product.release ?? ''}`.trim() : [],
+  );
+  return names.length > 0 ? [inWords(unique(names))] : [];
+}
+
 export function clusterLabel({ name, account, region }: NonNullable<Sighting['cluster']>): string {
   return account === undefined ? name : `${name} (${account}, ${region ?? ''})`;
 }
@@ -62,6 +70,7 @@ export function renderGroup(
   return [
     `${badge(worst.severity)}  ${oneLine(worst.cause)}`,
     ...labelled('Where', whereLines(group)),
+    ...labelled('Add-on', productLine(group.map(({ finding }) => finding)).map(oneLine)),
     ...labelled('Impact', few(distinct('impact'), MOST_VARIANTS)),
     ...labelled('Seen', few(evidence, MOST_EVIDENCE)),
     ...fixes.flatMap(({ clusters, steps }) => fixLines(steps, fixes.length > 1 ? clusters : [])),

@@ -2,7 +2,6 @@ import { mkdtempSync } from 'node:fs';
 import { join } from 'node:path';
 import { STAGE_LIMITS } from '../../infra/stage-limits.ts';
 import { findingId } from '../../lambda/evaluate/analysis/build-finding.ts';
-import { evaluate } from '../../lambda/evaluate/evaluate.ts';
 import { runIdAt } from '../../lambda/evidence/layout.ts';
 import { workKeys } from '../../lambda/job/records.ts';
 import { chunk } from '../../lambda/lists.ts';
@@ -10,6 +9,7 @@ import { folderStore } from '../../lambda/store/folder-store.ts';
 import { programPath } from '../lab/host/programs.ts';
 import { startAws } from '../lab/index.ts';
 import { buildSnapshot } from '../lambda/evaluate/build-snapshot.ts';
+import { evaluate } from '../lambda/evaluate/with-shipped.ts';
 import { cost, dist, show, timedNode } from './measure.ts';
 
 const CLUSTERS = 5_000;

@@ -1,5 +1,5 @@
-import { evaluate } from '../../lambda/evaluate/evaluate.ts';
 import { snapshotSchema } from '../../lambda/model/snapshot/snapshot.ts';
+import { evaluate } from '../lambda/evaluate/with-shipped.ts';
 import { admission } from './admission.ts';
 import { brokenTargets } from './broken-targets.ts';
 import { conversion } from './conversion.ts';

@@ -2,7 +2,6 @@ import { Agent } from 'node:https';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { createClient } from '../../lambda/collect/kubernetes/client.ts';
 import { collect, type CollectOptions } from '../../lambda/collect/kubernetes/collect.ts';
-import { evaluate } from '../../lambda/evaluate/evaluate.ts';
 import { need } from '../../lambda/model/snapshot/source.ts';
 import {
   caBundle,
@@ -14,6 +13,7 @@ import {
   type Cluster,
   type OperatorOptions,
 } from '../lab/index.ts';
+import { evaluate } from '../lambda/evaluate/with-shipped.ts';
 import { failClosedOnce, writeIsReviewed } from './harness/admission-proofs.ts';
 import type { Proof } from './harness/scenario.ts';
 import type { Scene } from './harness/scene.ts';

@@ -14,6 +14,7 @@ import type { Labels } from '../../model/snapshot/metadata.ts';
 import { formatLabels, hasLabels } from '../../model/snapshot/selector.ts';
 import type { Snapshot } from '../../model/snapshot/snapshot.ts';
 import { read } from '../../model/snapshot/source.ts';
+import type { Catalogue } from '../../products/schema.ts';
 import type { WantedService } from './called-services.ts';
 import type { Client, Query } from './client.ts';
 import { isLegalName } from './names.ts';
@@ -29,7 +30,11 @@ export async function readNamespace(client: Client, name: string): Promise<Snaps
 }
 
 /** Every request here is narrowed by name or label, so its cost does not follow the cluster's size. */
-export async function readBackend(client: Client, wanted: WantedService): Promise<Backend> {
+export async function readBackend(
+  client: Client,
+  catalogue: Catalogue,
+  wanted: WantedService,
+): Promise<Backend> {
   const { namespace, name } = wanted;
   const service =
     isLegalName(namespace) && isLegalName(name)
@@ -43,7 +48,7 @@ export async function readBackend(client: Client, wanted: WantedService): Promis
   if (service.value === null) {
     const [lookalikes, workloads] = await Promise.all([
       attempt('list services', findLookalikes(client, wanted)),
-      attempt(`read workloads in ${namespace}`, findRelatedWorkloads(client, wanted)),
+      attempt(`read workloads in ${namespace}`, findRelatedWorkloads(client, catalogue, wanted)),
     ]);
     return { ...backend, lookalikes, workloads };
   }
@@ -59,13 +64,14 @@ export async function readBackend(client: Client, wanted: WantedService): Promis
   );
   const [endpointSlices, behind] = await Promise.all([
     attempt(`list endpointslices in ${namespace}`, slices),
-    Object.keys(selector).length > 0 ? readSelected(client, namespace, selector) : {},
+    Object.keys(selector).length > 0 ? readSelected(client, catalogue, namespace, selector) : {},
   ]);
   return { ...backend, endpointSlices, ...behind };
 }
 
 async function readSelected(
   client: Client,
+  catalogue: Catalogue,
   namespace: string,
   selector: Labels,
 ): Promise<Pick<Backend, 'pods' | 'workloads'>> {
@@ -78,8 +84,8 @@ async function readSelected(
   const live = pods.value.filter(isLive);
   const workloads =
     live.length > 0
-      ? readOwners(client, namespace, live)
-      : listWorkloads(client, namespace).then((all) =>
+      ? readOwners(client, catalogue, namespace, live)
+      : listWorkloads(client, catalogue, namespace).then((all) =>
           all.filter(({ spec }) => hasLabels(spec.template.metadata.labels, selector)),
         );
   return { pods, workloads: await attempt(`read workloads in ${namespace}`, workloads) };
@@ -88,6 +94,7 @@ async function readSelected(
 /** What a missing Service may have belonged to. If any of it still runs, the operator was not uninstalled. */
 async function findRelatedWorkloads(
   client: Client,
+  catalogue: Catalogue,
   { namespace, name, appNames }: WantedService,
 ): Promise<Workload[]> {
   if (!isLegalName(namespace)) return [];
@@ -98,7 +105,7 @@ async function findRelatedWorkloads(
     couldBeAnything ||
     appNames.includes(metadata.labels['app.kubernetes.io/name'] ?? '') ||
     metadata.name.split('-').some((word) => words.includes(word));
-  return (await listWorkloads(client, namespace)).filter(isRelated);
+  return (await listWorkloads(client, catalogue, namespace)).filter(isRelated);
 }
 
 async function findLookalikes(client: Client, wanted: WantedService): Promise<Service[]> {

@@ -3,17 +3,13 @@ import { unique } from '../../lists.ts';
 import { liveApiServiceSchema } from '../../model/snapshot/api-service.ts';
 import type { Cluster } from '../../model/snapshot/cluster.ts';
 import { seriesOf, type Reading } from '../../model/snapshot/counters.ts';
-import {
-  conversionWebhook,
-  crdSchema,
-  needsConversion,
-  wasTrimmed,
-  type Crd,
-} from '../../model/snapshot/crd.ts';
+import { conversionWebhook, needsConversion, wasTrimmed, type Crd } from '../../model/snapshot/crd.ts';
 import { SNAPSHOT_VERSION, unreachableSnapshot, type Snapshot } from '../../model/snapshot/snapshot.ts';
 import { ifRead, read } from '../../model/snapshot/source.ts';
 import { webhookConfigurationSchema } from '../../model/snapshot/webhook.ts';
-import { OPERATORS } from '../../products/operators.ts';
+import { crdSchemaFor } from '../../products/derive.ts';
+import { shippedProducts } from '../../products/load.ts';
+import type { Catalogue } from '../../products/schema.ts';
 import { searchProcesses } from './api-servers.ts';
 import { readBackend, readNamespace } from './backends.ts';
 import { calledServices, type WantedService } from './called-services.ts';
@@ -34,6 +30,8 @@ const SYSTEM_NAMESPACES = ['kube-system', 'kube-node-lease'];
 const versionSchema = z.object({ gitVersion: z.string() });
 
 export interface CollectOptions {
+  /** By default, the shipped products. */
+  catalogue?: Catalogue;
   /** The counters of the last snapshot of this cluster, to tell new failures from old ones. */
   earlierReadings?: readonly Reading[];
   /** How long to watch a suspect counter. Zero does not watch. */
@@ -48,11 +46,11 @@ export async function firstContact(client: Client): Promise<string> {
     .gitVersion;
 }
 
-export async function listCrds(client: Client): Promise<Crd[]> {
+export async function listCrds(client: Client, catalogue: Catalogue = shippedProducts()): Promise<Crd[]> {
   const path = '/apis/apiextensions.k8s.io/v1/customresourcedefinitions';
   // From the watch cache where it can be, which halves the API server's work. Unlike resourceVersion=0, this is paged.
   const query = { limit: CRD_PAGE_SIZE, resourceVersion: 1, resourceVersionMatch: 'NotOlderThan' };
-  return list(client, { path, query }, crdSchema);
+  return list(client, { path, query }, crdSchemaFor(catalogue));
 }
 
 /** Does all the talking to one cluster. It never throws: what could not be read is part of the result. */
@@ -61,7 +59,12 @@ export async function collect(
   cluster: Cluster,
   options: CollectOptions = {},
 ): Promise<Snapshot> {
-  const { earlierReadings = [], secondLookMs = SECOND_LOOK_MS, alsoLookUp = [] } = options;
+  const {
+    catalogue = shippedProducts(),
+    earlierReadings = [],
+    secondLookMs = SECOND_LOOK_MS,
+    alsoLookUp = [],
+  } = options;
   let kubernetesVersion: string;
   try {
     kubernetesVersion = await firstContact(client);
@@ -69,7 +72,7 @@ export async function collect(
     return unreachableSnapshot(cluster, whyUnreachable(error), new Date());
   }
 
-  const backendOf = once((service: WantedService) => readBackend(client, service));
+  const backendOf = once((service: WantedService) => readBackend(client, catalogue, service));
   const namespaceOf = once((name: string) => readNamespace(client, name));
   const lookUp = (
     wanted: readonly WantedService[],
@@ -80,7 +83,7 @@ export async function collect(
   };
 
   const [crds, [mutating, validating, apiServices], search, events] = await Promise.all([
-    attempt('list customresourcedefinitions', listCrds(client)),
+    attempt('list customresourcedefinitions', listCrds(client, catalogue)),
     Promise.all([
       listConfigurations(client, 'mutatingwebhookconfigurations'),
       listConfigurations(client, 'validatingwebhookconfigurations'),
@@ -104,15 +107,23 @@ export async function collect(
   }
 
   const declared = { mutating, validating, crds, apiServices };
-  const [[namespaces, backends], controllers] = await Promise.all([
-    lookUp([...calledServices(declared), ...alsoLookUp]),
-    attempt('list deployments', findControllers(client, knownOperatorsIn(declared))),
-  ]);
+  const [namespaces, backends] = await lookUp([...calledServices(declared), ...alsoLookUp]);
+  const controllers = await attempt(
+    'list deployments',
+    findControllers(client, catalogue, { ...declared, backends }),
+  );
   const readings = ifRead(search)?.found ?? [];
   // After the reads above, because hung webhooks hold requests open and would starve them.
-  const toProbe = (ifRead(crds) ?? []).filter((crd) => isWorthProbing(crd, readings));
+  const toProbe = (ifRead(crds) ?? []).filter(
+    (crd) => isWorthProbing(crd, readings) || blockingAnnotations(crd, catalogue).length > 0,
+  );
   const readProbes = await Promise.all(
-    toProbe.map((crd) => probeReads(client, crd, { hasDecodeErrors: hasDecodeErrors(crd, readings) })),
+    toProbe.map((crd) =>
+      probeReads(client, crd, {
+        hasDecodeErrors: hasDecodeErrors(crd, readings),
+        annotations: blockingAnnotations(crd, catalogue),
+      }),
+    ),
   );
 
   const objects = { ...declared, namespaces, backends, controllers, readProbes };
@@ -156,19 +167,10 @@ function listAggregatedApis(client: Client): Promise<Snapshot['apiServices']> {
   );
 }
 
-function knownOperatorsIn({
-  mutating,
-  validating,
-  crds,
-}: Pick<Snapshot, 'mutating' | 'validating' | 'crds'>): string[] {
-  const names = new Set(
-    [mutating, validating, crds]
-      .flatMap((source) => ifRead<{ metadata: { name: string } }[]>(source) ?? [])
-      .map(({ metadata }) => metadata.name),
-  );
-  return OPERATORS.filter((operator) =>
-    [...operator.crds, ...operator.configurations].some(({ name }) => names.has(name)),
-  ).map(({ appName }) => appName);
+function blockingAnnotations({ metadata }: Crd, catalogue: Catalogue): string[] {
+  return catalogue
+    .flatMap((product) => product.blockingAnnotations)
+    .flatMap(({ crd, key }) => (crd === metadata.name ? key : []));
 }
 
 function hasDecodeErrors({ metadata }: Crd, readings: Reading[]): boolean {
@@ -177,13 +179,9 @@ function hasDecodeErrors({ metadata }: Crd, readings: Reading[]): boolean {
 
 /** The first read of a version starts a lasting watch cache in the API server, so only suspects are read. */
 function isWorthProbing(crd: Crd, readings: Reading[]): boolean {
-  const { name } = crd.metadata;
   return (
     (conversionWebhook(crd) !== undefined && needsConversion(crd)) ||
     wasTrimmed(crd) ||
-    hasDecodeErrors(crd, readings) ||
-    OPERATORS.some(({ blockingAnnotations }) =>
-      blockingAnnotations.some((annotation) => annotation.crd === name),
-    )
+    hasDecodeErrors(crd, readings)
   );
 }

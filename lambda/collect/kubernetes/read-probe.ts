@@ -28,7 +28,7 @@ interface Failure extends Omit<FailedRead, 'error'> {
 export async function probeReads(
   client: Client,
   crd: Crd,
-  { hasDecodeErrors = false } = {},
+  { hasDecodeErrors = false, annotations = [] }: { hasDecodeErrors?: boolean; annotations?: string[] } = {},
 ): Promise<ReadProbe> {
   const { objects, failures: listFailures } = await listInSomeVersion(client, crd, NAMES_TO_TRY);
   if (objects === undefined) return conclude(client, crd, listFailures);
@@ -50,12 +50,17 @@ export async function probeReads(
       object: objectName(object),
       failures: [],
     };
-    if (page.objects) return { ...passed, survey: survey(crd, page.objects) };
+    if (page.objects) return { ...passed, survey: survey(crd, page.objects, annotations) };
     return page.failures.some(({ error }) => isConversionError(error))
       ? conclude(client, crd, page.failures)
       : passed;
   }
-  return { crd: crd.metadata.name, outcome: 'no-objects', failures: [], survey: survey(crd, []) };
+  return {
+    crd: crd.metadata.name,
+    outcome: 'no-objects',
+    failures: [],
+    survey: survey(crd, [], annotations),
+  };
 }
 
 /** With conversion broken, a list works only in the version that its objects are stored in. */

@@ -3,7 +3,6 @@ import { groupBy } from '../../lists.ts';
 import type { Crd } from '../../model/snapshot/crd.ts';
 import { labelsSchema, listOf } from '../../model/snapshot/metadata.ts';
 import type { ReadProbe } from '../../model/snapshot/probe.ts';
-import { OPERATORS } from '../../products/operators.ts';
 
 const MOST_OBJECTS_NAMED = 20;
 
@@ -23,9 +22,12 @@ export function objectName({ namespace, name }: SurveyedObject): string {
 }
 
 /** Reduces a page of objects to the two facts that rules ask of them. */
-export function survey(crd: Crd, objects: SurveyedObject[]): NonNullable<ReadProbe['survey']> {
+export function survey(
+  crd: Crd,
+  objects: SurveyedObject[],
+  blocking: string[],
+): NonNullable<ReadProbe['survey']> {
   const isRemoved = (version: string): boolean => !crd.spec.versions.some(({ name }) => name === version);
-  const blocking = OPERATORS.flatMap(({ blockingAnnotations }) => blockingAnnotations.map(({ key }) => key));
   const index = (keysOf: (object: SurveyedObject) => string[]): [string, string[]][] =>
     groupBy(
       objects.flatMap((object) => [...new Set(keysOf(object))].map((key) => ({ key, object }))),

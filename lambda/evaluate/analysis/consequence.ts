@@ -1,7 +1,8 @@
 import { unique } from '../../lists.ts';
 import { needsConversion } from '../../model/snapshot/crd.ts';
 import type { Webhook } from '../../model/snapshot/webhook.ts';
-import { operatorOfCrd } from '../../products/operators.ts';
+import { productOfCrd } from '../../products/lookup.ts';
+import type { Catalogue } from '../../products/schema.ts';
 import { inWords } from '../../text.ts';
 import type { Problem } from './rule.ts';
 import type { AdmissionTarget, ConversionTarget, Target } from './target.ts';
@@ -13,9 +14,9 @@ export const ADMISSION_SEVERITY =
 export const CONVERSION_SEVERITY =
   'critical; high while reads still work; medium with no objects yet; low when the CRD has one version';
 
-/** What it costs when a target cannot be called, whatever the reason. */
-export function consequenceOf(target: Target): Consequence {
-  return target.type === 'conversion' ? ofConversion(target) : ofAdmission(target);
+/** What it costs when a target cannot be called, whatever the reason. The catalogue only adds to the impact. */
+export function consequenceOf(target: Target, catalogue: Catalogue = []): Consequence {
+  return target.type === 'conversion' ? ofConversion(target, catalogue) : ofAdmission(target);
 }
 
 function ofAdmission({ type, webhook }: AdmissionTarget): Consequence {
@@ -35,7 +36,7 @@ function ofAdmission({ type, webhook }: AdmissionTarget): Consequence {
   };
 }
 
-function ofConversion({ crd, probe }: ConversionTarget): Consequence {
+function ofConversion({ crd, probe }: ConversionTarget, catalogue: Catalogue): Consequence {
   const { kind } = crd.spec.names;
   if (!needsConversion(crd)) {
     return {
@@ -57,7 +58,7 @@ function ofConversion({ crd, probe }: ConversionTarget): Consequence {
   }
   return {
     severity: 'critical',
-    impact: `Objects cannot be converted between API versions. ${operatorOfCrd(crd.metadata.name)?.whenStalled ?? 'Their controllers stall'}, and GitOps syncs and namespace deletion can hang.`,
+    impact: `Objects cannot be converted between API versions. ${productOfCrd(catalogue, crd.metadata.name)?.conversion?.whenStalled ?? 'Their controllers stall'}, and GitOps syncs and namespace deletion can hang.`,
   };
 }
 

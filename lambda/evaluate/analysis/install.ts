@@ -1,59 +1,118 @@
 import satisfies from 'semver/functions/satisfies.js';
-import type { Evidence } from '../../model/finding.ts';
+import { unique } from '../../lists.ts';
+import { memoize } from '../../memoize.ts';
+import type { Evidence, Resource } from '../../model/finding.ts';
+import { crdResource } from '../../model/resources.ts';
 import type { Workload } from '../../model/snapshot/backend.ts';
-import type { Snapshot } from '../../model/snapshot/snapshot.ts';
+import type { Crd } from '../../model/snapshot/crd.ts';
+import type { Metadata } from '../../model/snapshot/metadata.ts';
 import { ifRead, need } from '../../model/snapshot/source.ts';
-import type { Operator } from '../../products/operator.ts';
-import { operatorOfConfiguration, operatorOfCrd } from '../../products/operators.ts';
+import {
+  knownConfiguration,
+  matchesAny,
+  productOfCrd,
+  type KnownConfiguration,
+} from '../../products/lookup.ts';
+import { recognise } from '../../products/recognise.ts';
+import type { Catalogue, Product } from '../../products/schema.ts';
 import type { CallPath } from './call-path.ts';
-import { areComparable, chartRelease, containersOf, imageRelease, labelledRelease } from './release.ts';
-import { backendOf, fullName, type Target } from './target.ts';
+import type { Context } from './rule.ts';
+import { fullName, workloadsBehind, type Target } from './target.ts';
 
-/** A known operator's controller, as it runs. */
+/** A known add-on at a known release: one of its workloads or, if it needs no pods, one of its CRDs. */
 export interface Install {
-  operator: Operator;
-  workload: Workload;
-  image: string;
+  product: Product;
   release: string;
+  resource: Resource;
+  metadata: Metadata;
+  /** Where the release was read. */
+  evidence: Evidence;
+  component?: string;
+  replicas: number;
   /** Absent when its environment does not say. */
-  webhooksOff: boolean | undefined;
+  webhooksOff?: boolean;
 }
+
+export type Known = Pick<Context, 'snapshot' | 'catalogue'>;
+
+/** Those with the most replicas first, since an old controller may stay beside the new one. */
+export function installsAmong(catalogue: Catalogue, workloads: Workload[], crds: Crd[] = []): Install[] {
+  const annotated = crds.flatMap((crd): Install[] => {
+    const { metadata, release } = crd;
+    const product = release === undefined ? undefined : productOfCrd(catalogue, metadata.name);
+    if (!product || release === undefined) return [];
+    const evidence = { field: `release annotation of CRD ${metadata.name}`, value: release };
+    return [{ product, release, resource: crdResource(crd), metadata, evidence, replicas: 1 }];
+  });
+  const running = workloads.flatMap((workload): Install[] => {
+    const { product, release, component, container } = recognise(catalogue, workload) ?? {};
+    if (!product || !container || release === undefined) return [];
+    const { kind, metadata, spec } = workload;
+    const resource = { kind, name: fullName(metadata) };
+    const evidence = { field: `${kind} ${resource.name} image`, value: container.image };
+    const { webhooksOff } = container;
+    return [
+      {
+        product,
+        release,
+        resource,
+        metadata,
+        evidence,
+        component,
+        replicas: spec.replicas ?? 1,
+        webhooksOff,
+      },
+    ];
+  });
+  return [...annotated, ...running.sort((a, b) => b.replicas - a.replicas)];
+}
+
+/** Every install, as far as the snapshot was read. */
+export const listedInstalls = memoize(({ snapshot, catalogue }: Known): Install[] => {
+  // A nameOverride changes the label that controllers are listed by, but their Service still leads to them.
+  const workloads = [snapshot.controllers, ...snapshot.backends.map((backend) => backend.workloads)];
+  const installs = installsAmong(
+    catalogue,
+    workloads.flatMap((source) => ifRead(source) ?? []),
+    ifRead(snapshot.crds),
+  );
+  return unique(installs, ({ resource }) => `${resource.kind} ${resource.name}`);
+});
 
 /** Undefined where there is no controller, as in EKS Auto Mode, or where its release cannot be told. */
-export function installOf(operator: Operator, snapshot: Snapshot, target?: Target): Install | undefined {
-  const among = (workloads: Workload[]): Install | undefined =>
-    workloads
-      .toSorted((a, b) => (b.spec.replicas ?? 1) - (a.spec.replicas ?? 1))
-      .map((workload) => asInstall(operator, workload))
-      .find(Boolean);
+export function installOf(product: Product, known: Known, target?: Target): Install | undefined {
   const service = target?.clientConfig.service;
-  const own = service && among(ifRead(backendOf(snapshot, service).workloads) ?? []);
-  // A nameOverride changes the label that controllers are listed by, but their Service still leads to them.
-  const called = snapshot.backends.flatMap(({ workloads }) => ifRead(workloads) ?? []);
-  return own ?? among([...need(snapshot.controllers), ...called]);
+  const own = installsAmong([product], workloadsBehind(known.snapshot, service))[0];
+  if (own) return own;
+  need(known.snapshot.controllers);
+  const revision = target && revisionOf(product, target.metadata);
+  const installs = listedInstalls(known).filter(
+    (install) =>
+      install.product === product &&
+      (revision === undefined || revisionOf(product, install.metadata) === revision),
+  );
+  const live = installs.filter(({ replicas }) => replicas > 0);
+  return (service && live.find(({ metadata }) => metadata.namespace === service.namespace)) ?? installs[0];
 }
 
-function asInstall(operator: Operator, workload: Workload): Install | undefined {
-  const { metadata } = workload;
-  const containers = containersOf(workload);
-  const container = containers.find(({ name }) => name === operator.container) ?? containers[0];
-  if (!container) return undefined;
-  const { image, webhooksOff } = container;
-  // Whole names only: an exporter or a dashboard may well have the operator's name in its own.
-  const names = [metadata.name, metadata.labels['app.kubernetes.io/name'], chartRelease(metadata)?.chart];
-  if (!names.includes(operator.appName) && !image.includes(`/${operator.appName}/${operator.container}`))
-    return undefined;
-
-  // The labels come from the chart, so they count only when the tag names no release.
-  const [tagged, labelled] = [imageRelease(image), labelledRelease(metadata)];
-  const isRetagged = tagged !== undefined && labelled !== undefined && !areComparable(tagged, labelled);
-  const release = isRetagged ? labelled : (tagged ?? labelled);
-  return release === undefined ? undefined : { operator, workload, image, release, webhooksOff };
+export function revisionOf({ revisionLabel }: Product, { labels }: Metadata): string | undefined {
+  return revisionLabel === undefined ? undefined : labels[revisionLabel];
 }
 
-/** Some charts switch webhooks off only by leaving their port out of the Service. */
-export function webhooksAreOff({ webhooksOff }: Install, callPath: CallPath | undefined): boolean {
-  if (webhooksOff !== undefined || !callPath) return webhooksOff === true;
+export function configurationOf(target: Target, catalogue: Catalogue): KnownConfiguration | undefined {
+  return target.type === 'conversion' ? undefined : knownConfiguration(catalogue, target.configuration);
+}
+
+export function productOf(target: Target, catalogue: Catalogue): Product | undefined {
+  return target.type === 'conversion'
+    ? productOfCrd(catalogue, target.metadata.name)
+    : configurationOf(target, catalogue)?.product;
+}
+
+/** Some charts that have a switch use it only by leaving the webhooks' port out of the Service. */
+export function webhooksAreOff({ product, webhooksOff }: Install, callPath: CallPath | undefined): boolean {
+  if (webhooksOff !== undefined || !callPath || product.webhookSwitch?.env === undefined)
+    return webhooksOff === true;
   return (
     !callPath.port &&
     !callPath.service.spec.ports.some(
@@ -63,24 +122,25 @@ export function webhooksAreOff({ webhooksOff }: Install, callPath: CallPath | un
 }
 
 /** The API version in which the running release reads and writes a CRD's objects. */
-export function versionUsed({ operator, release }: Install, crdName: string): string | undefined {
-  const known = operator.crds.find(({ name }) => name === crdName);
-  return known?.uses.find(({ releases }) => satisfies(release, releases))?.version;
+export function versionUsed({ product, release }: Install, crdName: string): string | undefined {
+  return product.crds
+    .flatMap(({ name, uses }) => (matchesAny(name, crdName) ? uses : []))
+    .find(({ releases }) => satisfies(release, releases))?.version;
 }
 
 /** The controller of a CRD that asks for conversion, if its release has none. */
-export function installWithoutConversion(target: Target, snapshot: Snapshot): Install | undefined {
-  const operator = target.type === 'conversion' ? operatorOfCrd(target.metadata.name) : undefined;
-  const install = operator && installOf(operator, snapshot, target);
-  return install && !satisfies(install.release, install.operator.converts) ? install : undefined;
+export function installWithoutConversion(target: Target, known: Known): Install | undefined {
+  const product = target.type === 'conversion' ? productOf(target, known.catalogue) : undefined;
+  const converts = product?.conversion?.releases;
+  if (!product || converts === undefined) return undefined;
+  const install = installOf(product, known, target);
+  return install && !satisfies(install.release, converts) ? install : undefined;
 }
 
-export function isNoLongerShipped(target: Target, snapshot: Snapshot): boolean {
-  const known = operatorOfConfiguration(target.metadata.name);
-  const install = known && installOf(known.operator, snapshot, target);
-  return known !== undefined && install !== undefined && !satisfies(install.release, known.shipped);
-}
-
-export function installEvidence({ workload, image }: Install): Evidence {
-  return { field: `${workload.kind} ${fullName(workload.metadata)} image`, value: image };
+export function isNoLongerShipped(target: Target, known: Known): boolean {
+  const configuration = configurationOf(target, known.catalogue);
+  const install = configuration && installOf(configuration.product, known, target);
+  return (
+    configuration !== undefined && install !== undefined && !satisfies(install.release, configuration.shipped)
+  );
 }

@@ -1,10 +1,9 @@
 import type { Service } from '../../model/snapshot/backend.ts';
-import type { Snapshot } from '../../model/snapshot/snapshot.ts';
 import { ifRead } from '../../model/snapshot/source.ts';
 import type { ServiceReference } from '../../model/snapshot/webhook.ts';
-import { operatorOfConfiguration, operatorOfCrd } from '../../products/operators.ts';
+import { chartRelease } from '../../products/release.ts';
 import { distinctiveWords } from './former-workloads.ts';
-import { chartRelease } from './release.ts';
+import { productOf, type Known } from './install.ts';
 import { backendOf, type Target } from './target.ts';
 
 const APP_NAME = 'app.kubernetes.io/name';
@@ -17,10 +16,15 @@ interface Candidates {
 }
 
 /** For a missing Service: the same name elsewhere, or else the same application under another name. */
-export function intendedService(target: Target, reference: ServiceReference, snapshot: Snapshot): Candidates {
-  const { name, labels } = target.metadata;
-  const operator = operatorOfCrd(name) ?? operatorOfConfiguration(name)?.operator;
-  const app = operator?.appName ?? labels[APP_NAME];
+export function intendedService(
+  target: Target,
+  reference: ServiceReference,
+  { snapshot, catalogue }: Known,
+): Candidates {
+  const { labels } = target.metadata;
+  const product = productOf(target, catalogue);
+  // Where there are several components, the add-on's name does not say which one was meant.
+  const app = (product?.components.length === 0 ? product.appName : undefined) ?? labels[APP_NAME];
   // A nameOverride changes the application label, but not the chart's.
   const isSameApp = ({ metadata }: Service): boolean =>
     [metadata.labels[APP_NAME], chartRelease(metadata)?.chart].includes(app ?? reference.name);

@@ -1,27 +1,50 @@
-import type { Snapshot } from '../../model/snapshot/snapshot.ts';
-import { OPERATORS } from '../../products/operators.ts';
+import { unique } from '../../lists.ts';
+import { knownCrds, matchesAny } from '../../products/lookup.ts';
+import type { Product } from '../../products/schema.ts';
 import { crdSubjects, type CrdSubject } from './crd-subject.ts';
-import { installOf, type Install } from './install.ts';
+import { installOf, listedInstalls, revisionOf, type Install, type Known } from './install.ts';
 
-/** One CRD of a known operator whose controller runs in the cluster. */
-export interface OperatorSubject extends CrdSubject {
+/** One CRD of a known add-on that runs in the cluster or, if its file names no CRD, its workload. */
+export interface OperatorSubject extends Pick<CrdSubject, 'resource'>, Partial<Omit<CrdSubject, 'resource'>> {
   install: Install;
-  /** Findings about the install as a whole go on this one CRD. */
+  /** Findings about the install as a whole go on this one subject. */
   isMain: boolean;
-  /** The operator's CRDs that the cluster lacks. */
+  /** The add-on's CRDs that the cluster lacks. */
   absent: string[];
 }
 
-export function operatorSubjects(snapshot: Snapshot): OperatorSubject[] {
-  const crds = crdSubjects(snapshot);
-  return OPERATORS.flatMap((operator) => {
-    const named = (name: string): CrdSubject[] => crds.filter(({ crd }) => crd.metadata.name === name);
-    const names = operator.crds.map(({ name }) => name);
-    const present = names.flatMap(named);
-    const install = present.length > 0 ? installOf(operator, snapshot) : undefined;
+export function operatorSubjects(known: Known): OperatorSubject[] {
+  const { snapshot, catalogue } = known;
+  const crds = crdSubjects(snapshot).filter(({ resource }) => knownCrds(catalogue, resource.name).length > 0);
+  return catalogue.flatMap((product): OperatorSubject[] => {
+    if (product.crds.length === 0)
+      return sideBySide(product, known).map((install) => ({
+        resource: install.resource,
+        install,
+        absent: [],
+        isMain: true,
+      }));
+    const names = product.crds.flatMap(({ name }) => name);
+    const named = (name: string): CrdSubject[] =>
+      crds.filter(({ resource }) => matchesAny([name], resource.name));
+    const present = unique(names.flatMap(named), ({ resource }) => resource.name);
+    const main = present.length > 0 ? installOf(product, known) : undefined;
     // A controller that is scaled to zero has been retired, as after a move to EKS Auto Mode.
-    if (!install || install.workload.spec.replicas === 0) return [];
-    const absent = names.filter((name) => named(name).length === 0);
-    return present.map((subject, index) => ({ ...subject, install, absent, isMain: index === 0 }));
+    if (!main || main.replicas === 0) return [];
+    const absent = unique(names).filter((name) => !name.includes('*') && named(name).length === 0);
+    return (product.revisionLabel === undefined ? [main] : sideBySide(product, known)).flatMap((install) =>
+      present.map((subject, index) => ({ ...subject, install, absent, isMain: index === 0 })),
+    );
   });
+}
+
+/** One workload for each install of the add-on. */
+function sideBySide(product: Product, known: Known): Install[] {
+  return unique(
+    listedInstalls(known).filter((install) => install.product === product && install.replicas > 0),
+    ({ metadata }) =>
+      [metadata.namespace, metadata.labels['app.kubernetes.io/instance'], revisionOf(product, metadata)].join(
+        '/',
+      ),
+  );
 }

@@ -1,10 +1,12 @@
 import type { Audit, FaultKind, Finding, Resource, Severity } from '../../model/finding.ts';
 import type { Snapshot } from '../../model/snapshot/snapshot.ts';
+import type { Catalogue } from '../../products/schema.ts';
 import type { LogErrorKind } from './call-errors.ts';
 import type { Remedy } from './remedy.ts';
 
 export interface Context {
   snapshot: Snapshot;
+  catalogue: Catalogue;
   now: Date;
 }
 
@@ -59,7 +61,7 @@ export type Chain<Subject> = readonly Rule<Subject>[];
 
 export interface Suite<Subject extends { resource: Resource }> {
   audit: Audit;
-  subjects: (snapshot: Snapshot) => Subject[];
+  subjects: (snapshot: Snapshot, context: Context) => Subject[];
   chains: readonly Chain<Subject>[];
 }
 

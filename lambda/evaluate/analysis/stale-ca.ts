@@ -1,7 +1,7 @@
+import { olderLabels } from '../../products/release.ts';
 import { isSignedBy, isValidAt, parseBundle, trustOverlaps } from './ca-bundle.ts';
 import { classifyCallError } from './call-errors.ts';
 import { isNoLongerShipped } from './install.ts';
-import { olderLabels } from './release.ts';
 import type { Context } from './rule.ts';
 import { siblingsOf } from './siblings.ts';
 import type { Target } from './target.ts';
@@ -35,7 +35,7 @@ export function staleCaOf(target: Target, context: Context): StaleCa | undefined
 }
 
 function whyToPrefer(sibling: Target, target: Target, context: Context): StaleCa['basis'] | undefined {
-  const { snapshot, now } = context;
+  const { now } = context;
   const own = testimonyOf(target, context);
   const theirs = testimonyOf(sibling, context);
   if (worksNow(own) || !parseBundle(sibling.clientConfig.caBundle).some((ca) => isValidAt(ca, now)))
@@ -48,8 +48,7 @@ function whyToPrefer(sibling: Target, target: Target, context: Context): StaleCa
   if (worksNow(theirs)) return 'calls';
 
   // Counters are cumulative, so a leftover's answers may all date from its own release.
-  if (olderLabels(sibling.metadata, target.metadata) || isNoLongerShipped(sibling, snapshot))
-    return undefined;
+  if (olderLabels(sibling.metadata, target.metadata) || isNoLongerShipped(sibling, context)) return undefined;
   const isSiblingNewer = isNewer(sibling, target, now);
   const isSiblingOlder = isNewer(target, sibling, now);
   if (hasOnlyFailed(theirs)) return hasFailed && isSiblingNewer ? 'age' : undefined;

@@ -41,7 +41,11 @@ export function forAudit(audit: 'webhook' | 'conversion', rule: TargetRule): Rul
       const fault = rule.check(target, context);
       if (!fault || 'notTested' in fault) return fault;
       const { verify = verifyCommand(target), lasting = keepTheChange(target.metadata) } = fault.fix;
-      return { ...consequenceOf(target), ...fault, fix: { ...fault.fix, verify, lasting } };
+      return {
+        ...consequenceOf(target, context.catalogue),
+        ...fault,
+        fix: { ...fault.fix, verify, lasting },
+      };
     },
   };
 }

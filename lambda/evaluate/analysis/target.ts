@@ -1,7 +1,7 @@
 import { lookupBy, memoize } from '../../memoize.ts';
 import type { Resource } from '../../model/finding.ts';
 import { configurationResource, crdResource } from '../../model/resources.ts';
-import type { Backend, Namespace } from '../../model/snapshot/backend.ts';
+import type { Backend, Namespace, Workload } from '../../model/snapshot/backend.ts';
 import { conversionWebhook, type Crd } from '../../model/snapshot/crd.ts';
 import type { Metadata } from '../../model/snapshot/metadata.ts';
 import type { ReadProbe } from '../../model/snapshot/probe.ts';
@@ -92,6 +92,14 @@ export function backendOf(
   const [backend] = backendsByName(snapshot.backends, fullName(service));
   if (!backend) throw new Error(`the snapshot has no record of Service ${fullName(service)}`);
   return backend;
+}
+
+/** As far as the snapshot shows. */
+export function workloadsBehind(
+  snapshot: Snapshot,
+  service?: Pick<ServiceReference, 'namespace' | 'name'> | null,
+): Workload[] {
+  return (service && ifRead(backendsByName(snapshot.backends, fullName(service))[0]?.workloads)) ?? [];
 }
 
 /** Undefined if the namespace was not looked up. */

@@ -41,13 +41,14 @@ export function testimonyOf(target: Target, context: Context): Testimony {
   return testimonies(context)(target);
 }
 
-function weigh(target: Target, { snapshot, now }: Context): Testimony {
+function weigh(target: Target, context: Context): Testimony {
+  const { snapshot, now } = context;
   const name = target.type === 'conversion' ? target.metadata.name : target.webhook.name;
   const sameNamed = sameNamedAs(target, snapshot);
   const counts = callCounts(snapshot, { type: target.type, name }, sameNamed.length > 0);
   const events = eventsAbout(target, snapshot);
   const current = events.filter((event) => isCurrent(event, target, snapshot));
-  const probe = probeOf(target, { snapshot, now });
+  const probe = probeOf(target, context);
   const seen = {
     errors: [...(probe?.errors ?? []), ...current.map(({ message }) => message)],
     evidence: [

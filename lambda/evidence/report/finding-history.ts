@@ -28,7 +28,10 @@ export class FindingHistory {
     const waiting = this.#undescribed.get(run.startedAt);
     if (!waiting) return;
     const details = new Map(
-      findingsOf(run).map(({ id, cause, impact, evidence, fix }) => [id, { cause, impact, evidence, fix }]),
+      findingsOf(run).map(({ id, cause, impact, evidence, fix, product }) => [
+        id,
+        { cause, impact, evidence, fix, product },
+      ]),
     );
     for (const finding of waiting) finding.detail = details.get(finding.id);
     this.#undescribed.delete(run.startedAt);

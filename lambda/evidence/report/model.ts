@@ -104,5 +104,5 @@ export interface ReportedFinding extends Brief {
   /** Only when resolved: a replaced or retired finding was never put right. */
   secondsToResolve?: number;
   /** Absent when the run that last saw it could not be read. */
-  detail?: Pick<Finding, 'cause' | 'impact' | 'evidence' | 'fix'>;
+  detail?: Pick<Finding, 'cause' | 'impact' | 'evidence' | 'fix' | 'product'>;
 }

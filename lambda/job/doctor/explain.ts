@@ -5,6 +5,7 @@ import type { ScopeFailure } from '../../model/scope.ts';
 import type { Cluster, Unreachable } from '../../model/snapshot/cluster.ts';
 import { unreachableSnapshot, type Snapshot } from '../../model/snapshot/snapshot.ts';
 import type { Unread } from '../../model/snapshot/source.ts';
+import { shippedProducts } from '../../products/load.ts';
 import type { Checkup, Failure, Step } from './checkup.ts';
 
 // Every cause and cure comes from the reach rules, so that doctor and an alert never disagree.
@@ -52,7 +53,7 @@ export function explainUnread(cluster: Cluster, unread: readonly Unread[]): Fail
 }
 
 function reachFinding(snapshot: Snapshot): Finding {
-  const finding = evaluate(snapshot).findings.find(({ audit }) => audit === 'reach');
+  const finding = evaluate(snapshot, shippedProducts()).findings.find(({ audit }) => audit === 'reach');
   if (!finding) throw new Error(`no rule explains why ${snapshot.cluster.id} was not read`);
   return finding;
 }

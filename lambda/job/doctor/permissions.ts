@@ -3,6 +3,7 @@ import { ApiError } from '../../collect/kubernetes/api-error.ts';
 import type { ApiRequest, Client } from '../../collect/kubernetes/client.ts';
 import { attempt, METADATA_ONLY_LIST } from '../../collect/kubernetes/read.ts';
 import type { Unread } from '../../model/snapshot/source.ts';
+import { shippedProducts } from '../../products/load.ts';
 import { standardRbac } from '../../products/rbac.ts';
 import { TOOL_NAME } from '../../version.ts';
 
@@ -27,7 +28,7 @@ const rulesSchema = z.object({
 
 /** Read out of the role itself, so that the two cannot drift apart. */
 export function standardPermissions(): Permission[] {
-  return standardRbac()
+  return standardRbac(shippedProducts(), { requiredOnly: true })
     .flatMap((object) => rulesSchema.parse(object).rules)
     .flatMap(({ apiGroups, resources, nonResourceURLs, verbs }) => [
       ...nonResourceURLs.map((path) => ({ name: `get ${path}`, request: { path, accept: '*/*' } })),

@@ -38,22 +38,11 @@ const containerSchema = z.object({
   webhooksOff: z.boolean().optional(),
 });
 
-// Environment values can be credentials, so only the one fact derived from them is kept.
-const containerWithEnvSchema = containerSchema
-  .extend({ env: listOf(z.object({ name: z.string(), value: z.unknown().optional() })) })
-  .transform(({ env, ...container }): z.infer<typeof containerSchema> => {
-    const isSet = (name: string, value: string): boolean =>
-      env.some((entry) => entry.name === name && String(entry.value) === value);
-    if (isSet('DISABLE_WEBHOOK', 'true') || isSet('ENABLE_WEBHOOKS', 'false'))
-      return { ...container, webhooksOff: true };
-    return isSet('DISABLE_WEBHOOK', 'false') ? { ...container, webhooksOff: false } : container;
-  });
-
 const podSpecSchema = z.object({
   nodeName: z.string().optional(),
   hostNetwork: z.boolean().optional(),
   schedulerName: z.string().optional(),
-  containers: listOf(containerWithEnvSchema),
+  containers: listOf(containerSchema),
 });
 
 // A container's termination message is its own output, so only the reason is kept.

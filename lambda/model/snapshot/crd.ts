@@ -45,6 +45,11 @@ const trimmedSchema = z.object({
   spec: specSchema,
   status: z.object({ storedVersions: listOf(z.string()), conditions: listOf(conditionSchema) }).prefault({}),
   conversionOwners: z.array(conversionOwnerSchema).optional(),
+  /** For an add-on that writes its release in an annotation of its CRDs. */
+  release: z
+    .string()
+    .regex(/^\d+\.\d+\.\d+$/)
+    .optional(),
 });
 
 // Field sets are large, so only who owns the conversion block is kept.

@@ -37,6 +37,7 @@ webhookSwitch:
   env: DISABLE_WEBHOOK
   off: 'true'
   on: 'false'
+  offByDefault: '0.33.0 - 0.33.7 || 0.34.0 - 0.34.8 || 0.35.0 - 0.35.7 || 0.36.0 - 0.36.4 || 0.37.0 - 0.37.2'
   setting: webhook.enabled=false
   source: https://github.com/aws/karpenter-provider-aws/blob/v0.37.8/charts/karpenter/templates/deployment.yaml
 
@@ -51,6 +52,7 @@ crds:
       - { release: '1.1.0', versions: [v1beta1] }
     incompatible: [v1beta1, v1]
     holdsNoSecrets: true
+    grantRequired: true
     source: https://github.com/aws/karpenter-provider-aws/tree/v1.1.0/pkg/apis/crds
   - name: provisioners.karpenter.sh
     shipped: '<0.33.0'

@@ -6,8 +6,8 @@ import type { AddressInfo } from 'node:net';
 import { gzipSync } from 'node:zlib';
 import { createClient } from '../../../lambda/collect/kubernetes/client.ts';
 import { collect } from '../../../lambda/collect/kubernetes/collect.ts';
-import { evaluate } from '../../../lambda/evaluate/evaluate.ts';
 import { caBundle, createCa, createLeaf } from '../../lab/certificates.ts';
+import { evaluate } from '../evaluate/with-shipped.ts';
 
 export const WEBHOOKS = '/apis/admissionregistration.k8s.io/v1/validatingwebhookconfigurations';
 export const CRDS = '/apis/apiextensions.k8s.io/v1/customresourcedefinitions';

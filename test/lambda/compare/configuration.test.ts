@@ -1,5 +1,5 @@
-import { configurationChanges } from '../../../lambda/compare/configuration.ts';
 import { buildSnapshot, bundleOf, unread, type Changes } from '../evaluate/build-snapshot.ts';
+import { configurationChanges } from '../evaluate/with-shipped.ts';
 
 const RULE = { operations: ['CREATE'], apiGroups: ['apps'], apiVersions: ['v1'], resources: ['deployments'] };
 const ruled = (...rules: object[]): Changes => ({

@@ -2,12 +2,12 @@ import fc from 'fast-check';
 import type { RunFacts } from '../../../lambda/compare/advance.ts';
 import { configSchema } from '../../../lambda/config/config.ts';
 import { findingId } from '../../../lambda/evaluate/analysis/build-finding.ts';
-import { evaluate } from '../../../lambda/evaluate/evaluate.ts';
 import { unlistedIn } from '../../../lambda/evaluate/rules/reach/scope-unreachable.ts';
 import type { Finding, Severity } from '../../../lambda/model/finding.ts';
 import type { ClusterResult } from '../../../lambda/model/result.ts';
 import { unreachableSnapshot } from '../../../lambda/model/snapshot/snapshot.ts';
 import { NOW } from '../evaluate/build-snapshot.ts';
+import { evaluate } from '../evaluate/with-shipped.ts';
 import { atHour, withFaults } from '../job/staged-job.ts';
 
 const TOPIC = 'arn:aws:sns:us-east-1:111111111111:alerts';

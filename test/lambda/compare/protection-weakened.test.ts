@@ -1,9 +1,8 @@
-import { evaluate } from '../../../lambda/evaluate/evaluate.ts';
 import { showsBroken } from '../../../lambda/evaluate/registry.ts';
-import { weakenedProtections } from '../../../lambda/evaluate/rules/webhook/protection-weakened.ts';
 import { findingSchema, type Finding } from '../../../lambda/model/finding.ts';
 import { read } from '../../../lambda/model/snapshot/source.ts';
 import { buildSnapshot, unread, type Changes } from '../evaluate/build-snapshot.ts';
+import { evaluate, weakenedProtections } from '../evaluate/with-shipped.ts';
 
 const IGNORE = { webhooks: [{ failurePolicy: 'Ignore' }] };
 const GONE = { snapshot: { validating: read([]), mutating: read([]) } };

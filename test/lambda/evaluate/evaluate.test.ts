@@ -1,4 +1,3 @@
-import { evaluate } from '../../../lambda/evaluate/evaluate.ts';
 import {
   buildSnapshot,
   deployment,
@@ -8,6 +7,7 @@ import {
   unread,
   type Changes,
 } from './build-snapshot.ts';
+import { evaluate } from './with-shipped.ts';
 
 const audit = (changes: Changes) => evaluate(buildSnapshot(changes));
 

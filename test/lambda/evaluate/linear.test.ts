@@ -1,11 +1,10 @@
-import { configurationChanges } from '../../../lambda/compare/configuration.ts';
-import { evaluate } from '../../../lambda/evaluate/evaluate.ts';
-import { weakenedProtections } from '../../../lambda/evaluate/rules/webhook/protection-weakened.ts';
 import { observationOf } from '../../../lambda/job/observe.ts';
 import type { Snapshot } from '../../../lambda/model/snapshot/snapshot.ts';
 import { read } from '../../../lambda/model/snapshot/source.ts';
+import { shippedProducts } from '../../../lambda/products/load.ts';
 import { bundleOf, NOW, type Changes } from './build-snapshot.ts';
 import { manyCallers } from './many-webhooks.ts';
+import { configurationChanges, evaluate, weakenedProtections } from './with-shipped.ts';
 
 const OTHER_BUNDLE = await bundleOf([-10, 355]);
 const failing = [{ failed: 9, answered: 0 }];
@@ -86,7 +85,7 @@ test("a neighbour's timers and sockets are served while a large cluster is judge
   const snapshot = manyCallers(3_000);
   let turns = 0;
   const neighbour = setInterval(() => turns++, 1);
-  const { result } = await observationOf(snapshot);
+  const { result } = await observationOf(snapshot, shippedProducts());
   clearInterval(neighbour);
   expect(result).toMatchObject({ status: 'audited', findings: [] });
   expect(turns).toBeGreaterThan(0);

@@ -1,6 +1,6 @@
-import { evaluate } from '../../../lambda/evaluate/evaluate.ts';
 import type { Finding, Severity } from '../../../lambda/model/finding.ts';
 import { buildSnapshot, CALLERS, failedProbe, type Caller, type Changes } from './build-snapshot.ts';
+import { evaluate } from './with-shipped.ts';
 
 interface Case<Given> {
   name: string;

@@ -1,10 +1,10 @@
 import { followCounters } from '../../../lambda/collect/kubernetes/counters.ts';
-import { evaluate } from '../../../lambda/evaluate/evaluate.ts';
 import { addReadings, noteMisses } from '../../../lambda/model/snapshot/counter-history.ts';
 import type { Reading } from '../../../lambda/model/snapshot/counters.ts';
 import type { Snapshot } from '../../../lambda/model/snapshot/snapshot.ts';
 import { need, read } from '../../../lambda/model/snapshot/source.ts';
 import { buildSnapshot, bundleOf, NOW, slice, type Changes } from '../evaluate/build-snapshot.ts';
+import { evaluate } from '../evaluate/with-shipped.ts';
 
 const RULE = 'webhook-calls-failing';
 const RUN_SECONDS = 900;

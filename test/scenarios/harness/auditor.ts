@@ -3,10 +3,10 @@ import { Agent } from 'node:https';
 import { createClient, type Client } from '../../../lambda/collect/kubernetes/client.ts';
 import { collect, type CollectOptions } from '../../../lambda/collect/kubernetes/collect.ts';
 import { takeReading } from '../../../lambda/collect/kubernetes/counters.ts';
-import { evaluate } from '../../../lambda/evaluate/evaluate.ts';
 import { need } from '../../../lambda/model/snapshot/source.ts';
 import { AUDITOR_GROUP, standardRbac } from '../../../lambda/products/rbac.ts';
 import { eventually, type Cluster } from '../../lab/index.ts';
+import { evaluate } from '../../lambda/evaluate/with-shipped.ts';
 
 export type Audit = Awaited<ReturnType<typeof audit>>;
 

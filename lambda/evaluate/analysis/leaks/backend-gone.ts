@@ -46,7 +46,7 @@ export function backendGone(target: AdmissionTarget, context: Context): Leak | u
       ],
     };
   }
-  if (neighbours.length > 0 || intendedService(target, reference, snapshot).possible.length > 0)
+  if (neighbours.length > 0 || intendedService(target, reference, context).possible.length > 0)
     return undefined;
   const namespaceIsGone = ifRead(namespaceOf(snapshot, reference.namespace)) === null;
   return {
@@ -65,17 +65,17 @@ function replaces(
   other: AdmissionTarget,
   target: AdmissionTarget,
   reference: ServiceReference,
-  { snapshot }: Context,
+  context: Context,
 ): boolean {
   if (coversTheSame(other, target)) return true;
-  const { certain } = intendedService(target, reference, snapshot);
+  const { certain } = intendedService(target, reference, context);
   const [ours, theirs] = [
     parseBundle(target.clientConfig.caBundle),
     parseBundle(other.clientConfig.caBundle),
   ];
   return (
     certain !== undefined &&
-    fullName(certain.metadata) === callPathOf(other, snapshot)?.name &&
+    fullName(certain.metadata) === callPathOf(other, context.snapshot)?.name &&
     ours.length > 0 &&
     !trustOverlaps(ours, theirs)
   );

@@ -1,10 +1,9 @@
 import satisfies from 'semver/functions/satisfies.js';
-import { operatorOfConfiguration } from '../../../products/operators.ts';
+import { chartRelease, labelledRelease } from '../../../products/release.ts';
 import { callPathOf } from '../call-path.ts';
 import { deleteCommand } from '../commands.ts';
 import { consequenceOf } from '../consequence.ts';
-import { installEvidence, installOf, webhooksAreOff, type Install } from '../install.ts';
-import { chartRelease, labelledRelease } from '../release.ts';
+import { configurationOf, installOf, webhooksAreOff, type Install } from '../install.ts';
 import type { Context } from '../rule.ts';
 import type { AdmissionTarget } from '../target.ts';
 import { hasOnlyFailed, testimonyOf } from '../testimony.ts';
@@ -13,23 +12,25 @@ import { onlyOldPodsServe } from './rollout.ts';
 
 /** A known operator's table says that the running release does not serve it, so no call is needed to tell. */
 export function notShipped(target: AdmissionTarget, context: Context): Leak | undefined {
-  const known = operatorOfConfiguration(target.metadata.name);
-  const install = known && installOf(known.operator, context.snapshot, target);
+  const known = configurationOf(target, context.catalogue);
+  const install = known && installOf(known.product, context, target);
   if (!known || !install) return undefined;
   const callPath = callPathOf(target, context.snapshot);
   const isShipped = satisfies(install.release, known.shipped);
   if (isShipped && !webhooksAreOff(install, callPath)) return undefined;
+  // A controller removes what it made when it starts, so only failed calls show that it has not.
+  if (known.madeBy === 'controller' && !hasOnlyFailed(testimonyOf(target, context))) return undefined;
   // The chart that is installed does ship it, so it is the image that is wrong.
-  const chart = labelledRelease(install.workload.metadata);
+  const chart = labelledRelease(install.metadata);
   if (!isShipped && chart !== undefined && satisfies(chart, known.shipped)) return undefined;
 
-  const { name } = install.operator;
+  const { name } = install.product;
   const from = labelledRelease(target.metadata) ?? chartRelease(target.metadata)?.version;
   const origin = from === undefined ? `an earlier ${name} release` : `${name} ${from}`;
   const leak = {
     summary: `Left over from ${origin}; ${install.release} is running.`,
     cause: `This is left over from ${origin}: the running ${install.release} ${isShipped ? 'has its webhooks switched off' : 'neither ships nor serves it'}.`,
-    evidence: [installEvidence(install), { field: 'shipped in releases', value: known.shipped }],
+    evidence: [install.evidence, { field: 'shipped in releases', value: known.shipped }],
   };
   if (!onlyOldPodsServe(callPath) || hasOnlyFailed(testimonyOf(target, context)))
     return { ...leak, impact: [consequenceOf(target).impact, ...alsoBlocked(target, install)].join(' ') };
@@ -41,11 +42,12 @@ export function notShipped(target: AdmissionTarget, context: Context): Leak | un
   };
 }
 
-function alsoBlocked({ webhook }: AdmissionTarget, { operator, release }: Install): string[] {
+function alsoBlocked({ webhook }: AdmissionTarget, { product, release }: Install): string[] {
   const refused = webhook.failurePolicy === 'Fail' ? webhook.rules.flatMap(({ apiGroups }) => apiGroups) : [];
-  return operator.leakAlsoBlocks
+  return product.leakAlsoBlocks
     .filter(
-      ({ running, groups }) => satisfies(release, running) && groups.some((group) => refused.includes(group)),
+      ({ releases, groups }) =>
+        satisfies(release, releases) && groups.some((group) => refused.includes(group)),
     )
     .map(({ impact }) => impact);
 }

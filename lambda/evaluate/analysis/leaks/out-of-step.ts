@@ -1,9 +1,9 @@
 import { ifRead } from '../../../model/snapshot/source.ts';
+import { olderLabels } from '../../../products/release.ts';
 import { isValidAt, parseBundle } from '../ca-bundle.ts';
 import { classifyCallError } from '../call-errors.ts';
 import { endpointsOf, callPathOf, type CallPath } from '../call-path.ts';
 import { deleteCommand } from '../commands.ts';
-import { olderLabels } from '../release.ts';
 import type { Context } from '../rule.ts';
 import { siblingsOf } from '../siblings.ts';
 import { siblingsWithAnotherCa, staleCaOf, worksNow } from '../stale-ca.ts';

@@ -1,6 +1,6 @@
 import { ifRead } from '../../../model/snapshot/source.ts';
+import { containersOf, imageTag } from '../../../products/release.ts';
 import { endpointsOf, type CallPath } from '../call-path.ts';
-import { containersOf, imageTag } from '../release.ts';
 
 /** A workload names its new release at once, but until a new pod is ready the old ones answer every call. */
 export function onlyOldPodsServe(callPath: CallPath | undefined): boolean {

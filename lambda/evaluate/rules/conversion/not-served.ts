@@ -1,17 +1,16 @@
 import gtr from 'semver/ranges/gtr.js';
 import type { Crd } from '../../../model/snapshot/crd.ts';
 import { ifRead } from '../../../model/snapshot/source.ts';
-import { operatorOfCrd } from '../../../products/operators.ts';
+import { containersOf } from '../../../products/release.ts';
 import { callPathOf } from '../../analysis/call-path.ts';
 import {
-  installEvidence,
   installOf,
   installWithoutConversion,
+  productOf,
   versionUsed,
   webhooksAreOff,
   type Install,
 } from '../../analysis/install.ts';
-import { containersOf } from '../../analysis/release.ts';
 import type { TargetRule } from '../../analysis/target-rule.ts';
 import { fullName } from '../../analysis/target.ts';
 import { passedProbe, testimonyOf } from '../../analysis/testimony.ts';
@@ -28,13 +27,13 @@ export const conversionNotServed: TargetRule = {
   check(target, context) {
     const { snapshot } = context;
     if (target.type !== 'conversion' || passedProbe(testimonyOf(target, context))) return undefined;
-    const lacking = installWithoutConversion(target, snapshot);
+    const lacking = installWithoutConversion(target, context);
     if (lacking) {
-      const running = `${lacking.operator.name} ${lacking.release}`;
+      const running = `${lacking.product.name} ${lacking.release}`;
       return {
         summary: `${running} has no conversion webhook.`,
         cause: `The CRDs are from a release that uses conversion, but the running ${running} does not serve it.`,
-        evidence: [installEvidence(lacking)],
+        evidence: [lacking.evidence],
         fix: {
           advice: howToAlign(lacking, target.crd),
           lasting: 'Upgrade the CRD chart and the controller together, CRDs first.',
@@ -45,8 +44,8 @@ export const conversionNotServed: TargetRule = {
     const callPath = callPathOf(target, snapshot);
     const workloads = ifRead(callPath?.backend.workloads) ?? [];
     const [workload] = workloads;
-    const operator = operatorOfCrd(target.metadata.name);
-    const install = operator && installOf(operator, snapshot, target);
+    const product = productOf(target, context.catalogue);
+    const install = product && installOf(product, context, target);
     const saysSo = workloads.every((each) => containersOf(each).some(({ webhooksOff }) => webhooksOff));
     if (!callPath || !workload || !(saysSo || (install && webhooksAreOff(install, callPath))))
       return undefined;
@@ -69,8 +68,8 @@ export const conversionNotServed: TargetRule = {
 };
 
 function howToAlign(install: Install, crd: Crd): string {
-  const { operator, release } = install;
-  if (!gtr(release, operator.converts))
+  const { product, release } = install;
+  if (!gtr(release, product.conversion?.releases ?? '*'))
     return `Upgrade the controller to the release of these CRDs, with webhooks on, or go back to the CRDs of ${release}.`;
   const used = versionUsed(install, crd.metadata.name);
   // The API server refuses CRDs that drop a stored version, and nothing is left to convert the objects.

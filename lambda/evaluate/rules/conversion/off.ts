@@ -8,10 +8,10 @@ import {
 } from '../../../model/snapshot/crd.ts';
 import type { Snapshot } from '../../../model/snapshot/snapshot.ts';
 import { ifRead } from '../../../model/snapshot/source.ts';
-import { operatorOfCrd } from '../../../products/operators.ts';
+import { knownCrds, productOfCrd } from '../../../products/lookup.ts';
 import { inWords } from '../../../text.ts';
 import type { CrdSubject } from '../../analysis/crd-subject.ts';
-import { installOf, versionUsed } from '../../analysis/install.ts';
+import { installOf, versionUsed, type Known } from '../../analysis/install.ts';
 import type { Rule } from '../../analysis/rule.ts';
 
 /** Stock add-ons retire a few fields without conversion. Losing a quarter of them is another schema. */
@@ -28,14 +28,12 @@ export const conversionOff: Rule<CrdSubject> = {
     'With strategy None the API server only relabels an object, so fields that the storage version lacks are dropped without ' +
     'an error. Versions that only add fields pass.',
 
-  check({ crd }, { snapshot }) {
+  check({ crd }, context) {
     if (crd.spec.conversion.strategy !== 'None') return undefined;
     const storage = storageVersion(crd);
     const inUse = new Set([...servedVersions(crd), ...crd.status.storedVersions]);
     const others = crd.spec.versions.filter(({ name }) => name !== storage && inUse.has(name));
-    const incompatible =
-      operatorOfCrd(crd.metadata.name)?.crds.find(({ name }) => name === crd.metadata.name)?.incompatible ??
-      [];
+    const incompatible = knownCrds(context.catalogue, crd.metadata.name).flatMap((each) => each.incompatible);
     const known = others.filter(({ name }) => incompatible.includes(name) && incompatible.includes(storage));
     const differing = known.length > 0 ? known : others.filter(({ drift }) => drift);
     if (differing.length === 0) return undefined;
@@ -44,7 +42,7 @@ export const conversionOff: Rule<CrdSubject> = {
       ({ drift }) => drift && (drift.retyped || drift.share >= UNRELATED_SHARE),
     );
     const isRelied = known.some(
-      ({ name }) => crd.status.storedVersions.includes(name) || name === controllerVersion(crd, snapshot),
+      ({ name }) => crd.status.storedVersions.includes(name) || name === controllerVersion(crd, context),
     );
     const versions = inWords(differing.map(({ name }) => name));
     return {
@@ -78,8 +76,8 @@ function whenSwitchedOff({ name }: Resource, before: Snapshot, after: Snapshot):
   return staleVersions(is).length > 0 ? 'high' : 'medium';
 }
 
-function controllerVersion({ metadata }: Crd, snapshot: Snapshot): string | undefined {
-  const operator = operatorOfCrd(metadata.name);
-  const install = operator && snapshot.controllers.status === 'read' && installOf(operator, snapshot);
+function controllerVersion({ metadata }: Crd, known: Known): string | undefined {
+  const product = productOfCrd(known.catalogue, metadata.name);
+  const install = product && known.snapshot.controllers.status === 'read' && installOf(product, known);
   return install ? versionUsed(install, metadata.name) : undefined;
 }

@@ -12,9 +12,9 @@ export const operatorBlockingAnnotation: Rule<OperatorSubject> = {
   description:
     "Objects carry an annotation that a later release refuses, such as Karpenter's kubelet-conversion annotation before 1.1.",
 
-  check({ crd, probe, install: { operator, release } }) {
-    const blocking = operator.blockingAnnotations.find((annotation) => annotation.crd === crd.metadata.name);
-    if (!blocking) return undefined;
+  check({ crd, probe, install: { product, release } }) {
+    const blocking = product.blockingAnnotations.find((annotation) => annotation.crd === crd?.metadata.name);
+    if (!crd || !blocking) return undefined;
     if (!probe?.survey) return notTested('its objects could not be read');
     const objects = probe.survey.annotations.find(({ key }) => key === blocking.key)?.objects;
     if (!objects) return undefined;
@@ -22,8 +22,8 @@ export const operatorBlockingAnnotation: Rule<OperatorSubject> = {
     const names = objects.map((name) => sh`${`${crd.metadata.name}/${name}`}`).join(' ');
     return {
       severity: isFatal ? 'critical' : 'low',
-      summary: `${crd.spec.names.kind} ${inWords(objects)} must lose an annotation for ${operator.name} ${blocking.before} and later.`,
-      cause: `Conversion left the annotation ${blocking.key} on some objects.${isFatal ? ` ${operator.name} ${release} does not start while it is there.` : ''}`,
+      summary: `${crd.spec.names.kind} ${inWords(objects)} must lose an annotation for ${product.name} ${blocking.before} and later.`,
+      cause: `Conversion left the annotation ${blocking.key} on some objects.${isFatal ? ` ${product.name} ${release} does not start while it is there.` : ''}`,
       impact: blocking.impact,
       evidence: [{ field: `objects with ${blocking.key}`, value: objects.join(', ') }],
       fix: {

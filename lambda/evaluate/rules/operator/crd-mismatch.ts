@@ -1,7 +1,7 @@
 import { sh } from '../../../model/shell.ts';
 import { servedVersions } from '../../../model/snapshot/crd.ts';
 import { inWords } from '../../../text.ts';
-import { installEvidence, versionUsed } from '../../analysis/install.ts';
+import { versionUsed } from '../../analysis/install.ts';
 import type { OperatorSubject } from '../../analysis/operator-subject.ts';
 import type { Rule } from '../../analysis/rule.ts';
 
@@ -14,21 +14,22 @@ export const operatorCrdMismatch: Rule<OperatorSubject> = {
     'The controller and its CRDs are from different releases. Helm never upgrades the CRDs that a chart bundles, which is the usual reason.',
 
   check({ crd, install, absent, isMain }) {
+    if (!crd) return undefined;
     const lacking = isMain ? absent.filter((name) => versionUsed(install, name)) : [];
     const own = versionUsed(install, crd.metadata.name);
     const isUnserved = own !== undefined && !servedVersions(crd).includes(own);
     const used = isUnserved ? own : lacking.map((name) => versionUsed(install, name))[0];
     if (used === undefined) return undefined;
-    const running = `${install.operator.name} ${install.release}`;
+    const running = `${install.product.name} ${install.release}`;
     return {
       severity: 'critical',
       summary: isUnserved
         ? `${running} needs ${crd.spec.names.kind} ${used}, which is not served.`
         : `${running} needs CRDs that are not installed: ${inWords(lacking)}.`,
       cause: `The CRDs are from another release than the running ${running}, which uses ${used}.`,
-      impact: `${install.operator.name} cannot read its objects, so it does nothing.`,
+      impact: `${install.product.name} cannot read its objects, so it does nothing.`,
       evidence: [
-        installEvidence(install),
+        install.evidence,
         { field: 'served versions', value: servedVersions(crd).join(', ') },
         ...lacking.map((name) => ({ field: `CRD ${name}`, value: 'not found' })),
       ],

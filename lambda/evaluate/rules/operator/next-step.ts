@@ -1,5 +1,4 @@
-import satisfies from 'semver/functions/satisfies.js';
-import { installEvidence } from '../../analysis/install.ts';
+import { stopsAhead } from '../../../products/upgrade.ts';
 import type { OperatorSubject } from '../../analysis/operator-subject.ts';
 import type { Rule } from '../../analysis/rule.ts';
 
@@ -11,18 +10,18 @@ export const operatorNextStep: Rule<OperatorSubject> = {
   description: 'The running release cannot go straight to the newest. The finding names the next legal step.',
 
   check({ install, isMain }) {
-    const next = install.operator.upgradePath.find(({ from }) => satisfies(install.release, from));
+    const [next] = stopsAhead(install.product, install.release);
     if (!isMain || !next) return undefined;
-    const running = `${install.operator.name} ${install.release}`;
+    const running = `${install.product.name} ${install.release}`;
     return {
       severity: 'low',
       summary: `${running} has a required step before the newest release.`,
-      cause: `${running} is from before a change of API version.`,
+      cause: `${running} is from before a release that an upgrade may not skip.`,
       impact: 'Nothing fails now. An upgrade that skips the step can leave objects unreadable.',
-      evidence: [installEvidence(install)],
+      evidence: [install.evidence],
       fix: {
         commands: [],
-        advice: next.step,
+        advice: next.why,
         verify: 'eks-webhook-auditor audit',
         lasting: 'Upgrade one step at a time, and audit after each.',
       },

@@ -1,5 +1,5 @@
 import { staleVersions } from '../../../model/snapshot/crd.ts';
-import { removalOf } from '../../../products/removals.ts';
+import { knownCrds } from '../../../products/lookup.ts';
 import type { CrdSubject } from '../../analysis/crd-subject.ts';
 import { migrationFix, storedVersionsEvidence } from '../../analysis/migration.ts';
 import type { Rule } from '../../analysis/rule.ts';
@@ -12,12 +12,22 @@ export const storedVersionBlocksUpgrade: Rule<CrdSubject> = {
   title: 'A known release removes a version that is still stored',
   severity: 'medium',
   description:
-    'The removals of Karpenter, Flux, cert-manager, External Secrets, Gateway API, Kyverno and Cluster API are known. The finding names the release.',
+    'The product catalogue says which release removes which version. The finding names the earliest.',
 
-  check({ crd }) {
-    const removal = removalOf(crd.metadata.name, staleVersions(crd));
+  check({ crd }, { catalogue }) {
+    const [removal] = knownCrds(catalogue, crd.metadata.name)
+      .flatMap(({ product, removed }) =>
+        removed.flatMap(({ release, versions }) =>
+          staleVersions(crd)
+            .filter((version) => versions.includes(version))
+            .map((version) => ({ product, release, version })),
+        ),
+      )
+      .sort((a, b) => a.release.localeCompare(b.release, 'en', { numeric: true }));
     if (!removal) return undefined;
-    const { release, version, tool } = removal;
+    const { product, version } = removal;
+    const release = `${product.name} ${removal.release}`;
+    const tool = product.migration?.command;
     const fix = migrationFix(crd);
     return {
       severity: 'medium',

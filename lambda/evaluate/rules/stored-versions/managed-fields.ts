@@ -16,10 +16,10 @@ export const managedFieldsStale: Rule<CrdSubject> = {
     'Rewriting an object does not touch its managedFields. If an entry names a version that the CRD has dropped, server-side apply ' +
     'fails on that object. The first 500 objects are read, of CRDs that use conversion or whose storedVersions was trimmed.',
 
-  check(subject) {
+  check(subject, { catalogue }) {
     const { crd, probe } = subject;
     if (!probe) return undefined;
-    if (!probe.survey) return unsurveyed(subject);
+    if (!probe.survey) return unsurveyed(subject, catalogue);
     const { removedVersions } = probe.survey;
     if (removedVersions.length === 0) return undefined;
 

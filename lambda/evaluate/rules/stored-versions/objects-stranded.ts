@@ -19,7 +19,7 @@ export const objectsStranded: Rule<CrdSubject> = {
     "storedVersions was trimmed before the objects were rewritten, and the version was then removed. The API server's decode-error " +
     'counter points to the CRD, and a list confirms it. Without a grant to list, growth of that counter is the proof.',
 
-  check(subject, { snapshot }) {
+  check(subject, { snapshot, catalogue }) {
     const { crd, probe } = subject;
     const problem = (version: string, evidence: Evidence): Problem => ({
       severity: 'critical',
@@ -54,6 +54,6 @@ export const objectsStranded: Rule<CrdSubject> = {
         value: `grew by ${growthOf('decode')}`,
       });
     }
-    return probe ? unsurveyed(subject) : undefined;
+    return probe ? unsurveyed(subject, catalogue) : undefined;
   },
 };

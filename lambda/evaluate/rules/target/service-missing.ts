@@ -1,9 +1,8 @@
 import { ifRead, need } from '../../../model/snapshot/source.ts';
-import { operatorOfCrd } from '../../../products/operators.ts';
 import { inWords } from '../../../text.ts';
 import { copyCaBundle, deleteCommand, patchService } from '../../analysis/commands.ts';
 import { formerWorkloads } from '../../analysis/former-workloads.ts';
-import { installWithoutConversion } from '../../analysis/install.ts';
+import { installWithoutConversion, productOf } from '../../analysis/install.ts';
 import { intendedService, pointedAt } from '../../analysis/intended-service.ts';
 import { siblingsOf } from '../../analysis/siblings.ts';
 import { siblingsWithAnotherCa } from '../../analysis/stale-ca.ts';
@@ -25,8 +24,7 @@ export const serviceMissing: TargetRule = {
     const reference = target.clientConfig.service;
     if (!reference || need(backendOf(snapshot, reference).service)) return undefined;
     // No Service would do, which `conversion-not-served` explains.
-    if (snapshot.controllers.status === 'read' && installWithoutConversion(target, snapshot))
-      return undefined;
+    if (snapshot.controllers.status === 'read' && installWithoutConversion(target, context)) return undefined;
 
     const called = fullName(reference);
     const namespaceIsGone = ifRead(namespaceOf(snapshot, reference.namespace)) === null;
@@ -41,7 +39,7 @@ export const serviceMissing: TargetRule = {
       ],
     };
 
-    const { certain, possible } = intendedService(target, reference, snapshot);
+    const { certain, possible } = intendedService(target, reference, context);
     if (certain) {
       const { name, namespace = '' } = certain.metadata;
       const where =
@@ -60,7 +58,7 @@ export const serviceMissing: TargetRule = {
           ],
           lasting:
             target.type === 'conversion'
-              ? operatorOfCrd(target.metadata.name)?.wrongConversionTarget
+              ? productOf(target, context.catalogue)?.conversion?.wrongTarget
               : undefined,
         },
       };

@@ -1,11 +1,11 @@
 import gt from 'semver/functions/gt.js';
 import satisfies from 'semver/functions/satisfies.js';
 import { need } from '../../../model/snapshot/source.ts';
-import { operatorOfConfiguration, operatorOfCrd } from '../../../products/operators.ts';
+import { areComparable, containersOf, imageRelease, labelledRelease } from '../../../products/release.ts';
 import { hasEmptyBundle, isValidAt, parseBundle } from '../../analysis/ca-bundle.ts';
 import { classifyCallError, type CallErrorKind } from '../../analysis/call-errors.ts';
 import { endpointsOf, callPathOf, targetPortOn, type CallPath } from '../../analysis/call-path.ts';
-import { areComparable, containersOf, imageRelease, labelledRelease } from '../../analysis/release.ts';
+import { configurationOf, productOf } from '../../analysis/install.ts';
 import type { Context } from '../../analysis/rule.ts';
 import { staleCaOf } from '../../analysis/stale-ca.ts';
 import type { TargetRule } from '../../analysis/target-rule.ts';
@@ -95,9 +95,10 @@ function differsInPatchOnly({ chart, running }: Skew): boolean {
 
 /** An operator's table says what each release serves, so no call is needed to tell. */
 function knownSymptom(target: Target, { chart, running }: Skew, context: Context): string | undefined {
-  const { name } = target.metadata;
   const servedBy =
-    target.type === 'conversion' ? operatorOfCrd(name)?.converts : operatorOfConfiguration(name)?.shipped;
+    target.type === 'conversion'
+      ? productOf(target, context.catalogue)?.conversion?.releases
+      : configurationOf(target, context.catalogue)?.shipped;
   if (servedBy === undefined || satisfies(running, servedBy) || !satisfies(chart, servedBy)) return undefined;
   if (passedProbe(testimonyOf(target, context))) return undefined;
   if (!hasEmptyBundle(target)) return NOT_SERVED;

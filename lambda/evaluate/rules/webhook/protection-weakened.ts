@@ -1,12 +1,15 @@
+import satisfies from 'semver/functions/satisfies.js';
 import { groupBy, type NonEmpty } from '../../../lists.ts';
 import { lookupBy } from '../../../memoize.ts';
 import type { Finding, Resource } from '../../../model/finding.ts';
 import type { Snapshot } from '../../../model/snapshot/snapshot.ts';
-import { operatorOfConfiguration } from '../../../products/operators.ts';
+import type { Catalogue } from '../../../products/schema.ts';
 import { inWords } from '../../../text.ts';
 import { buildFinding } from '../../analysis/build-finding.ts';
 import { patchWebhook } from '../../analysis/commands.ts';
 import { scopeOf } from '../../analysis/consequence.ts';
+import { configurationOf, installOf, type Known } from '../../analysis/install.ts';
+import { withProduct } from '../../analysis/name-product.ts';
 import { keepTheChange, wordCommand } from '../../analysis/remedy.ts';
 import type { Problem, RegisteredRule } from '../../analysis/rule.ts';
 import { admissionTargets, type AdmissionTarget } from '../../analysis/target.ts';
@@ -25,7 +28,14 @@ export const protectionWeakened: RegisteredRule = {
 const byResourceName = lookupBy(({ resource }: Finding) => resource.name);
 
 /** `broken` are the earlier snapshot's findings that pass `showsBroken`: removing a broken webhook weakens nothing. */
-export function weakenedProtections(before: Snapshot, after: Snapshot, broken: Finding[]): Finding[] {
+export function weakenedProtections(
+  before: Snapshot,
+  after: Snapshot,
+  broken: Finding[],
+  catalogue: Catalogue,
+): Finding[] {
+  const then = { snapshot: before, catalogue };
+  const now = { snapshot: after, catalogue };
   return (['mutating', 'validating'] as const).flatMap((type) => {
     if (before[type].status !== 'read' || after[type].status !== 'read') return [];
     const earlier = admissionTargets(before, type).filter(({ webhook }) => webhook.rules.length > 0);
@@ -33,20 +43,24 @@ export function weakenedProtections(before: Snapshot, after: Snapshot, broken: F
     const keyOf = ({ resource, webhook }: AdmissionTarget): string => `${resource.name} ${webhook.name}`;
     const wasClosed = new Set(earlier.filter(({ webhook }) => webhook.failurePolicy === 'Fail').map(keyOf));
     const opened = current.filter(
-      (target) => target.webhook.failurePolicy === 'Ignore' && wasClosed.has(keyOf(target)),
+      (target) =>
+        target.webhook.failurePolicy === 'Ignore' &&
+        wasClosed.has(keyOf(target)) &&
+        !configurationOf(target, catalogue)?.normalDrift.includes('failurePolicy'),
     );
 
     const configurations = new Set(current.map(({ resource }) => resource.name));
     const webhooks = new Set(current.map(({ webhook }) => webhook.name));
-    const removed = earlier.filter(
-      ({ resource, webhook }) =>
-        type === 'validating' &&
-        // A policy engine adds and removes single webhooks as its policies change, and a new release may rename a configuration.
-        !configurations.has(resource.name) &&
-        !webhooks.has(webhook.name) &&
-        !operatorOfConfiguration(resource.name) &&
-        !byResourceName(broken, resource.name).some((finding) => finding.resource.kind === resource.kind),
-    );
+    const removed = earlier
+      .filter(
+        ({ resource, webhook }) =>
+          type === 'validating' &&
+          // A policy engine adds and removes single webhooks as its policies change, and a new release may rename a configuration.
+          !configurations.has(resource.name) &&
+          !webhooks.has(webhook.name) &&
+          !byResourceName(broken, resource.name).some((finding) => finding.resource.kind === resource.kind),
+      )
+      .filter((target) => !wentWithItsRelease(target, now));
     const byConfiguration = (targets: AdmissionTarget[]): NonEmpty<AdmissionTarget>[] =>
       groupBy(targets, ({ resource }) => resource.name);
     return [
@@ -56,8 +70,21 @@ export function weakenedProtections(before: Snapshot, after: Snapshot, broken: F
       ...byConfiguration(removed).map((targets) =>
         asFinding(after, targets[0].resource, wasRemoved(targets)),
       ),
-    ];
+    ].map((finding) => withProduct(finding, then));
   });
+}
+
+/** Whether the release that runs now comes without this configuration. */
+function wentWithItsRelease(target: AdmissionTarget, now: Known): boolean {
+  const known = configurationOf(target, now.catalogue);
+  const install =
+    known && now.snapshot.controllers.status === 'read' && installOf(known.product, now, target);
+  if (!install) return false;
+  const offByDefault = known.product.webhookSwitch?.offByDefault;
+  return (
+    !satisfies(install.release, known.shipped) ||
+    (offByDefault !== undefined && satisfies(install.release, offByDefault) && install.webhooksOff !== false)
+  );
 }
 
 function asFinding({ cluster }: Snapshot, resource: Resource, problem: Problem): Finding {

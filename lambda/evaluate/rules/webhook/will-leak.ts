@@ -1,8 +1,7 @@
 import satisfies from 'semver/functions/satisfies.js';
-import { operatorOfConfiguration } from '../../../products/operators.ts';
 import { callPathOf } from '../../analysis/call-path.ts';
 import { deleteCommand } from '../../analysis/commands.ts';
-import { installEvidence, installOf, webhooksAreOff } from '../../analysis/install.ts';
+import { configurationOf, installOf, webhooksAreOff } from '../../analysis/install.ts';
 import { installerOf } from '../../analysis/installer.ts';
 import type { TargetRule } from '../../analysis/target-rule.ts';
 
@@ -15,24 +14,23 @@ export const willLeak: TargetRule = {
     'A later release of a known operator drops this configuration, and it has an ownerReference to a Namespace. Argo CD does not ' +
     'prune an object that has an owner, so it will stay and fail.',
 
-  check(target, { snapshot }) {
-    const known = operatorOfConfiguration(target.metadata.name);
+  check(target, context) {
+    const known = configurationOf(target, context.catalogue);
     const owner = target.metadata.ownerReferences.find(({ kind }) => kind === 'Namespace');
-    const install = known && owner && installOf(known.operator, snapshot, target);
+    const install = known && owner && installOf(known.product, context, target);
     if (!known || !owner || !install || !satisfies(install.release, known.shipped)) return undefined;
     // It has leaked already.
-    if (webhooksAreOff(install, callPathOf(target, snapshot))) return undefined;
-    const dropped = `${install.operator.name} ${/<(\S+)/.exec(known.shipped)?.[1] ?? ''}`;
+    if (webhooksAreOff(install, callPathOf(target, context.snapshot))) return undefined;
+    const droppedIn = /<(?!=)\s*(\S+)/.exec(known.shipped)?.[1];
+    if (droppedIn === undefined || known.madeBy === 'controller') return undefined;
+    const dropped = `${install.product.name} ${droppedIn}`;
     const installer = installerOf(target.metadata);
     return {
       severity: 'low',
       summary: `It will leak in the upgrade to ${dropped}.`,
       cause: `${dropped} no longer ships this, and its ownerReference to Namespace ${owner.name} keeps Argo CD from pruning it.`,
       impact: `Nothing fails now. If it is left behind, matching requests will be refused.${installer?.runsHelm ? ' A plain helm upgrade does remove it.' : ''}`,
-      evidence: [
-        installEvidence(install),
-        { field: 'metadata.ownerReferences', value: `Namespace ${owner.name}` },
-      ],
+      evidence: [install.evidence, { field: 'metadata.ownerReferences', value: `Namespace ${owner.name}` }],
       fix: {
         advice: `Right after that upgrade, or one that switches webhooks off, and not before: ${deleteCommand(target.resource)}`,
         verify: 'eks-webhook-auditor audit',

@@ -1,5 +1,6 @@
 import { groupBy, unique, type NonEmpty } from '../../../lists.ts';
 import { SEVERITIES } from '../../../model/finding.ts';
+import { productLine } from '../../../render/cause-group.ts';
 import { contextNote } from '../../../render/context.ts';
 import { durationInWords } from '../../../render/duration.ts';
 import { textsOf } from '../../../render/fix-blocks.ts';
@@ -83,6 +84,7 @@ function cause(group: NonEmpty<ReportedFinding>, clusters: Clusters, isExpanded:
       <small class="where">${where}</small>
     </summary>
     <div class="body">
+      ${productLine(group.flatMap(({ detail }) => detail ?? [])).map((line) => html`<p>Add-on: ${line}</p>`)}
       ${isOpen && impacts.map((impact) => html`<p class="impact">${impact}</p>`)}
       ${table(
         ['Cluster', 'Resource', 'Status', 'First seen', 'Last seen'],

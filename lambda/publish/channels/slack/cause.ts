@@ -1,5 +1,5 @@
 import { chunk, groupBy, unique, type NonEmpty } from '../../../lists.ts';
-import { clusterLabel, fixesOf, remarksOn, type Sighting } from '../../../render/cause-group.ts';
+import { clusterLabel, fixesOf, productLine, remarksOn, type Sighting } from '../../../render/cause-group.ts';
 import type { Steps } from '../../../render/fix-blocks.ts';
 import { few } from '../../../render/layout.ts';
 import { counted, inWords } from '../../../text.ts';
@@ -19,6 +19,7 @@ export function causeLines(group: NonEmpty<Sighting>): string[] {
   return [
     `*${worst.severity.toUpperCase()}*  ${prose(worst.cause)}`,
     ...whereLines(group),
+    ...productLine(group.map(({ finding }) => finding)).map((line) => `*Add-on*  ${prose(line)}`),
     ...few(
       impacts.map((impact) => `*Impact*  ${prose(impact)}`),
       MOST_VARIANTS,

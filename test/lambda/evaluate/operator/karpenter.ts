@@ -1,4 +1,6 @@
 import { read } from '../../../../lambda/model/snapshot/source.ts';
+import { workloadSchemaFor } from '../../../../lambda/products/derive.ts';
+import { shippedProducts } from '../../../../lambda/products/load.ts';
 import { service, type Changes } from '../build-snapshot.ts';
 
 interface ControllerOptions {
@@ -18,11 +20,11 @@ export function controller(release: string, options: ControllerOptions = {}) {
     'app.kubernetes.io/version': chart,
     'helm.sh/chart': `karpenter-${chart}`,
   };
-  return {
+  return workloadSchemaFor(shippedProducts()).parse({
     kind: 'Deployment',
     metadata: { name: app, namespace: 'billing', labels },
     spec: { replicas, template: { spec: { containers: [{ name: 'controller', image, env }] } } },
-  };
+  });
 }
 
 const KINDS = [

@@ -19,6 +19,8 @@ export default ruleTable('operator-kubernetes-unsupported', {
       cause: '1.26 to 1.33',
     },
   ],
-  good: [{ name: 'the patch that adds support', given: on('1.0.5', 'v1.31.2') }],
-  quiet: [{ name: 'a release that is newer than the table', given: on('1.99.0', 'v1.40.0') }],
+  good: [
+    { name: 'the patch that adds support', given: on('1.0.5', 'v1.31.2') },
+    { name: 'a release that is newer than the table', given: on('1.99.0', 'v1.40.0') },
+  ],
 });

@@ -1,11 +1,11 @@
 import coerce from 'semver/functions/coerce.js';
 import lt from 'semver/functions/lt.js';
 import major from 'semver/functions/major.js';
-import type { Workload } from '../../model/snapshot/backend.ts';
-import type { Metadata } from '../../model/snapshot/metadata.ts';
+import type { Workload } from '../model/snapshot/backend.ts';
+import type { Metadata } from '../model/snapshot/metadata.ts';
 
 /** "v0.37.4-eks.1" is release 0.37.4. A tag such as "latest" or a commit hash is none. */
-function releaseIn(text: string | undefined): string | undefined {
+export function releaseIn(text: string | undefined): string | undefined {
   return text !== undefined && /^v?\d+\.\d+\.\d+/.test(text) ? coerce(text)?.version : undefined;
 }
 

@@ -1,0 +1,60 @@
+import major from 'semver/functions/major.js';
+import { matchesGlob, matchesTags } from '../glob.ts';
+import type { Workload } from '../model/snapshot/backend.ts';
+import { chartRelease, containersOf, imageRelease, labelledRelease, releaseIn } from './release.ts';
+import type { Catalogue, Product } from './schema.ts';
+
+export interface Recognised {
+  product: Product;
+  component: string | undefined;
+  container: ReturnType<typeof containersOf>[number];
+  /** Absent when neither the tag nor a label names one. */
+  release: string | undefined;
+}
+
+/** Which add-on a workload belongs to, and its release. */
+export function recognise(catalogue: Catalogue, workload: Workload): Recognised | undefined {
+  const { metadata, spec } = workload;
+  const containers = containersOf(workload);
+  // Whole names only: an exporter or a dashboard may well have the add-on's name in its own.
+  const names = [metadata.name, metadata.labels['app.kubernetes.io/name'], chartRelease(metadata)?.chart];
+  for (const product of catalogue) {
+    const images = [...product.image, ...product.components.flatMap(({ image }) => image ?? [])];
+    const isNamed = product.appName !== undefined && names.includes(product.appName);
+    const container =
+      containers.find(({ image }) => isOneOf(images, image)) ??
+      (isNamed ? (containers.find(({ name }) => name === product.container) ?? containers[0]) : undefined);
+    if (!container) continue;
+    const component = product.components.find(
+      ({ image, labels = {} }) =>
+        (!image || isOneOf(image, container.image)) &&
+        matchesTags(labels, { ...spec.template.metadata.labels, ...metadata.labels }),
+    );
+    return {
+      product,
+      container,
+      component: component?.name,
+      release: releaseOf(product, workload, container.image),
+    };
+  }
+  return undefined;
+}
+
+/** By the end of the path, since mirrors and the makers themselves change the host. */
+function isOneOf(patterns: string[], image: string): boolean {
+  const path = `/${image.replace(/@.*/, '').replace(/:[^/]*$/, '')}`;
+  return patterns.some((pattern) => matchesGlob(`*/${pattern}`, path));
+}
+
+function releaseOf(
+  { releaseFrom, newest }: Product,
+  { metadata }: Workload,
+  image: string,
+): string | undefined {
+  if (releaseFrom?.label !== undefined) return releaseIn(metadata.labels[releaseFrom.label]);
+  // A mirror's date tag, or a chart's own version, counts something other than the add-on's releases.
+  const isPlausible = (release: string | undefined): boolean =>
+    release !== undefined && (newest === undefined || major(release) <= major(newest) + 1);
+  const tagged = imageRelease(image);
+  return [tagged, labelledRelease(metadata)].find(isPlausible) ?? tagged;
+}
