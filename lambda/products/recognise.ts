@@ -1,3 +1,4 @@
+import coerce from 'semver/functions/coerce.js';
 import major from 'semver/functions/major.js';
 import { matchesGlob, matchesTags } from '../glob.ts';
 import type { Workload } from '../model/snapshot/backend.ts';
@@ -54,7 +55,7 @@ function releaseOf(
   if (releaseFrom?.label !== undefined) return releaseIn(metadata.labels[releaseFrom.label]);
   // A mirror's date tag, or a chart's own version, counts something other than the add-on's releases.
   const isPlausible = (release: string | undefined): boolean =>
-    release !== undefined && (newest === undefined || major(release) <= major(newest) + 1);
+    release !== undefined && (newest === undefined || major(release) <= (coerce(newest)?.major ?? 0) + 1);
   const tagged = imageRelease(image);
   return [tagged, labelledRelease(metadata)].find(isPlausible) ?? tagged;
 }
