@@ -5,6 +5,7 @@ import type { DoctorOptions } from './commands/doctor.ts';
 import type { ExplainOptions } from './commands/explain.ts';
 import type { OnboardOptions } from './commands/onboard.ts';
 import type { PreflightOptions } from './commands/preflight.ts';
+import type { RbacOptions } from './commands/rbac.ts';
 import type { ReportOptions } from './commands/report.ts';
 import type { RunOptions } from './commands/run.ts';
 import type { TestAlertOptions } from './commands/test-alert.ts';
@@ -15,10 +16,10 @@ import {
   formatOption,
   guardRepeatedOptions,
   positiveNumber,
+  productsOption,
   stackOption,
   withClusterOptions,
   withStoreOptions,
-  type ClusterOptions,
 } from './usage/options.ts';
 
 /** Each command is imported when it is called, so that `audit` does not load the AWS SDK. */
@@ -42,6 +43,7 @@ export function createProgram(): Command {
         'probeAdmission',
       ]),
     )
+    .addOption(productsOption())
     .addOption(formatOption('text', 'json'))
     .addOption(failOnOption())
     .addHelpText(
@@ -59,6 +61,7 @@ export function createProgram(): Command {
     .command('run')
     .description('run the scheduled job once, in this process')
     .requiredOption('--config <file>', 'the configuration, as YAML or JSON')
+    .addOption(productsOption())
     .addOption(formatOption('text', 'json'))
     .addHelpText('after', examples('$0 run --config auditor.yaml'))
     .action(async (options: RunOptions) => (await import('./commands/run.ts')).run(options));
@@ -85,6 +88,7 @@ export function createProgram(): Command {
       ).conflicts(['kubeconfig', 'context', 'snapshot']),
     )
     .option('--max-age <minutes>', 'refuse older stored snapshots (default: four runs)', positiveNumber)
+    .addOption(productsOption())
     .addOption(formatOption('text', 'json', 'markdown'))
     .addOption(failOnOption())
     .addHelpText(
@@ -103,6 +107,7 @@ export function createProgram(): Command {
       'sort log lines into harmless and real; contacts a cluster only with --kubeconfig or --context',
     )
     .argument('[file]', 'the log (default: standard input)')
+    .addOption(productsOption())
     .addOption(formatOption('text', 'json'))
     .addHelpText(
       'after',
@@ -119,8 +124,9 @@ export function createProgram(): Command {
     .description(
       "print the auditor's read-only role; given a cluster, add reads on its CRDs that use conversion",
     )
+    .addOption(productsOption())
     .addHelpText('after', examples('$0 rbac | kubectl apply -f -', '$0 rbac --context prod > rbac.yaml'))
-    .action(async (options: ClusterOptions) => (await import('./commands/rbac.ts')).rbac(options));
+    .action(async (options: RbacOptions) => (await import('./commands/rbac.ts')).rbac(options));
 
   program
     .command('onboard')
@@ -128,6 +134,7 @@ export function createProgram(): Command {
     .option('--cluster <arn...>', 'the clusters (default: all that the configuration discovers)')
     .option('--config <file>', 'the configuration, for the role name and the fleet')
     .option('--aws-auth', 'print the aws-auth row, for a cluster without access entries')
+    .addOption(productsOption())
     .addOption(formatOption('aws-cli', 'terraform', 'eksctl'))
     .addHelpText(
       'after',
@@ -143,6 +150,7 @@ export function createProgram(): Command {
     .description('walk each cluster through assume, describe, connect, authenticate and each permission')
     .option('--config <file>', 'check from this machine, with its identity and network')
     .addOption(stackOption('check through the deployed functions').conflicts('config'))
+    .addOption(productsOption().conflicts('stack'))
     .addOption(formatOption('text', 'json'))
     .addHelpText('after', examples('$0 doctor --stack EksWebhookAuditor', '$0 doctor --config auditor.yaml'))
     .action(async (options: DoctorOptions) => (await import('./commands/doctor.ts')).doctor(options));

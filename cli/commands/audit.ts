@@ -2,17 +2,18 @@ import { collect } from '../../lambda/collect/kubernetes/collect.ts';
 import { evaluate } from '../../lambda/evaluate/evaluate.ts';
 import type { Severity } from '../../lambda/model/finding.ts';
 import type { Snapshot } from '../../lambda/model/snapshot/snapshot.ts';
-import { shippedProducts } from '../../lambda/products/load.ts';
+import type { Catalogue } from '../../lambda/products/schema.ts';
 import type { KubeTarget } from '../../lambda/render/context.ts';
 import { printable } from '../../lambda/text.ts';
 import { withCluster } from '../kubeconfig/with-cluster.ts';
 import { renderCluster } from '../render/cluster.ts';
 import { print, printJson } from '../render/terminal.ts';
 import { readSnapshot, writeSnapshot } from '../stored/snapshot-file.ts';
+import { catalogueOf } from '../usage/catalogue.ts';
 import { exitCodeFor } from '../usage/exit-codes.ts';
-import type { ClusterOptions } from '../usage/options.ts';
+import type { ClusterOptions, ProductOptions } from '../usage/options.ts';
 
-export interface AuditOptions extends ClusterOptions {
+export interface AuditOptions extends ClusterOptions, ProductOptions {
   snapshot?: string;
   saveSnapshot?: string;
   probeAdmission?: boolean;
@@ -21,9 +22,12 @@ export interface AuditOptions extends ClusterOptions {
 }
 
 export async function audit(options: AuditOptions): Promise<void> {
+  const catalogue = catalogueOf(options);
   const { snapshot, target } =
-    options.snapshot === undefined ? await observe(options) : { snapshot: readSnapshot(options.snapshot) };
-  const result = evaluate(snapshot, shippedProducts());
+    options.snapshot === undefined
+      ? await observe(options, catalogue)
+      : { snapshot: readSnapshot(options.snapshot) };
+  const result = evaluate(snapshot, catalogue);
   if (options.format === 'json') printJson({ schemaVersion: 1, clusters: [result] });
   else print(renderCluster(result, target));
   process.exitCode = exitCodeFor([result], options.failOn);
@@ -31,10 +35,13 @@ export async function audit(options: AuditOptions): Promise<void> {
   if (options.saveSnapshot !== undefined) writeSnapshot(options.saveSnapshot, snapshot);
 }
 
-function observe(options: AuditOptions): Promise<{ snapshot: Snapshot; target?: KubeTarget }> {
+function observe(
+  options: AuditOptions,
+  catalogue: Catalogue,
+): Promise<{ snapshot: Snapshot; target?: KubeTarget }> {
   const deadline = Date.now() + options.timeout * 1000;
   return withCluster(options, async (client, cluster, target) => {
-    const snapshot = await collect(client, cluster);
+    const snapshot = await collect(client, cluster, { catalogue });
     if (!options.probeAdmission) return { snapshot, target };
     const { probeAdmission } = await import('../probe/probe.ts');
     const report = (line: string): void => {

@@ -8,6 +8,7 @@ import { renderHtml } from '../../lambda/evidence/report/html/page.ts';
 import { runJob } from '../../lambda/job/run.ts';
 import { createLogger } from '../../lambda/log.ts';
 import type { Message } from '../../lambda/model/message.ts';
+import { shippedProducts } from '../../lambda/products/load.ts';
 import { TOOL_NAME } from '../../lambda/version.ts';
 import { freshStore } from '../demo/fresh-store.ts';
 import { MINUTES_APART, sampleRuns } from '../demo/sample-fleet.ts';
@@ -22,6 +23,7 @@ export async function demo(options: { store?: string }): Promise<void> {
   );
   const job = {
     config: configSchema.parse({ name: 'sample-fleet', settleSeconds: 0, scheduleMinutes: MINUTES_APART }),
+    catalogue: shippedProducts(),
     store,
     stateStore: store,
     publish: printAsMail,

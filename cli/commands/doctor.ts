@@ -3,9 +3,9 @@ import { showProgress } from '../doctor/progress.ts';
 import { renderExamination } from '../render/examination.ts';
 import { print, printJson } from '../render/terminal.ts';
 import { EXIT } from '../usage/exit-codes.ts';
-import { configOrStack, type HubOptions } from '../usage/options.ts';
+import { configOrStack, type HubOptions, type ProductOptions } from '../usage/options.ts';
 
-export interface DoctorOptions extends HubOptions {
+export interface DoctorOptions extends HubOptions, ProductOptions {
   format: 'text' | 'json';
 }
 
@@ -14,7 +14,7 @@ export async function doctor(options: DoctorOptions): Promise<void> {
   try {
     const examination = await configOrStack(
       options,
-      (file) => examineFromHere(file, progress),
+      (file) => examineFromHere(file, options, progress),
       (stack) => examineThroughStack(stack, progress),
     );
     progress.clear();

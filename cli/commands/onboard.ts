@@ -13,11 +13,13 @@ import { asAwsCli } from '../onboard/aws-cli.ts';
 import { asEksctl } from '../onboard/eksctl.ts';
 import { newcomerOf, type Newcomer } from '../onboard/newcomer.ts';
 import { asTerraform } from '../onboard/terraform.ts';
+import { catalogueOf } from '../usage/catalogue.ts';
 import { EXIT } from '../usage/exit-codes.ts';
+import type { ProductOptions } from '../usage/options.ts';
 
 const RENDERERS = { 'aws-cli': asAwsCli, terraform: asTerraform, eksctl: asEksctl };
 
-export interface OnboardOptions {
+export interface OnboardOptions extends ProductOptions {
   cluster?: string[];
   config?: string;
   awsAuth?: boolean;
@@ -29,14 +31,16 @@ export async function onboard({
   config: file,
   awsAuth = false,
   format,
+  products,
 }: OnboardOptions): Promise<void> {
   if (cluster === undefined && file === undefined)
     throw new InputError('name the clusters with --cluster, or give --config to discover them');
   const config = file === undefined ? configSchema.parse({}) : readConfig(file);
+  const rbac = toManifest(standardRbac(catalogueOf({ products }, config)));
   const newcomers = cluster
     ? unique(cluster).map((id) => newcomerOf(id, config.roleName, awsAuth))
     : await discoverNewcomers(config, awsAuth);
-  if (newcomers.length > 0) process.stdout.write(RENDERERS[format](newcomers, toManifest(standardRbac())));
+  if (newcomers.length > 0) process.stdout.write(RENDERERS[format](newcomers, rbac));
   else warnIncomplete('No cluster was found. Name them with --cluster.');
 }
 

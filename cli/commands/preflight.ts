@@ -1,8 +1,11 @@
 import { calledServices } from '../../lambda/collect/kubernetes/called-services.ts';
 import { collect } from '../../lambda/collect/kubernetes/collect.ts';
+import type { Config } from '../../lambda/config/config.ts';
+import { readConfig } from '../../lambda/config/read-config.ts';
 import { InputError } from '../../lambda/errors.ts';
 import type { Severity } from '../../lambda/model/finding.ts';
 import { read } from '../../lambda/model/snapshot/source.ts';
+import type { Catalogue } from '../../lambda/products/schema.ts';
 import type { KubeTarget } from '../../lambda/render/context.ts';
 import { withCluster } from '../kubeconfig/with-cluster.ts';
 import type { Manifests } from '../preflight/manifests.ts';
@@ -14,10 +17,11 @@ import { renderMarkdown } from '../render/preflight-markdown.ts';
 import { renderText } from '../render/preflight-text.ts';
 import { print, printJson } from '../render/terminal.ts';
 import { readSnapshot } from '../stored/snapshot-file.ts';
+import { catalogueOf } from '../usage/catalogue.ts';
 import { EXIT, exitCodeFor } from '../usage/exit-codes.ts';
-import type { ClusterOptions, StoreOptions } from '../usage/options.ts';
+import type { ClusterOptions, ProductOptions, StoreOptions } from '../usage/options.ts';
 
-export interface PreflightOptions extends ClusterOptions, StoreOptions {
+export interface PreflightOptions extends ClusterOptions, ProductOptions, StoreOptions {
   filename: string[];
   namespace: string;
   snapshot?: string;
@@ -52,12 +56,16 @@ export async function preflight(options: PreflightOptions): Promise<void> {
     );
   if (!isFleet && isGiven(options.cluster, options.maxAge))
     throw new InputError('--cluster and --max-age need stored runs: add --config, --store or --stack');
-  const manifests = renderedManifests(await readSources(options.filename), options.namespace);
+  const config = options.config === undefined ? undefined : readConfig(options.config);
+  const catalogue = catalogueOf(options, config);
+  const manifests = renderedManifests(await readSources(options.filename), options.namespace, catalogue);
   const {
     results,
     notes: unlisted,
     target,
-  } = isFleet ? await forFleet(manifests, options) : await forCluster(manifests, options);
+  } = isFleet
+    ? await forFleet(manifests, catalogue, options, config)
+    : await forCluster(manifests, catalogue, options);
   const unrendered = unrenderedNotes(manifests);
   const unrenderedCode = unrendered.length > 0 ? EXIT.incomplete : EXIT.clean;
   const notes = [...unrendered, ...unlisted];
@@ -83,9 +91,13 @@ function scopeNotes({ crds }: Manifests, results: Prediction[]): string[] {
   return [...(isConcerned ? [] : [NO_CONCERN]), ...(crds.length === 0 ? [NO_CRDS] : [])];
 }
 
-async function forCluster(manifests: Manifests, options: PreflightOptions): Promise<Answer> {
+async function forCluster(
+  manifests: Manifests,
+  catalogue: Catalogue,
+  options: PreflightOptions,
+): Promise<Answer> {
   if (options.snapshot !== undefined)
-    return { results: [predict(readSnapshot(options.snapshot), manifests)], notes: [] };
+    return { results: [predict(readSnapshot(options.snapshot), manifests, catalogue)], notes: [] };
   const { mutating, validating, crds, apiServices } = manifests;
   const alsoLookUp = calledServices({
     mutating: read(mutating),
@@ -94,20 +106,25 @@ async function forCluster(manifests: Manifests, options: PreflightOptions): Prom
     apiServices: read(apiServices),
   });
   return withCluster(options, async (client, cluster, target) => ({
-    results: [predict(await collect(client, cluster, { alsoLookUp }), manifests)],
+    results: [predict(await collect(client, cluster, { catalogue, alsoLookUp }), manifests, catalogue)],
     notes: [],
     target,
   }));
 }
 
-async function forFleet(manifests: Manifests, options: PreflightOptions): Promise<Answer> {
+async function forFleet(
+  manifests: Manifests,
+  catalogue: Catalogue,
+  options: PreflightOptions,
+  config: Config | undefined,
+): Promise<Answer> {
   const [{ storesFrom }, { judgeStored }] = await Promise.all([
     import('../stored/stores.ts'),
     import('../preflight/stored-snapshots.ts'),
   ]);
-  const stores = await storesFrom(options);
+  const stores = await storesFrom(options, config);
   const maxAgeMs = (options.maxAge ?? stores.config.scheduleMinutes * RUNS_UNTIL_STALE) * 60_000;
   return judgeStored(stores, { patterns: options.cluster, maxAgeMs, now: new Date() }, (snapshot) =>
-    predict(snapshot, manifests),
+    predict(snapshot, manifests, catalogue),
   );
 }

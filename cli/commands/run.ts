@@ -8,17 +8,20 @@ import { findingsOf } from '../../lambda/model/run-report.ts';
 import { fleetSummary, severityCounts, tally } from '../../lambda/render/summary.ts';
 import { oneLine } from '../../lambda/text.ts';
 import { print, printJson } from '../render/terminal.ts';
+import { catalogueOf } from '../usage/catalogue.ts';
+import type { ProductOptions } from '../usage/options.ts';
 
-export interface RunOptions {
+export interface RunOptions extends ProductOptions {
   config: string;
   format: 'text' | 'json';
 }
 
 export async function run(options: RunOptions): Promise<void> {
-  const stage = await awsStage(readConfig(options.config), options.config);
+  const config = readConfig(options.config);
+  const stage = await awsStage(config, catalogueOf(options, config), options.config);
   // Metrics are log lines, so they go with the logs.
   const reportJob = awsReportJob(stage, options.config, (line) => process.stderr.write(`${line}\n`));
-  const job = { ...reportJob, fleet: eksFleet(stage.config, stage.homeRegion) };
+  const job = { ...reportJob, fleet: eksFleet(config, stage.catalogue, stage.homeRegion) };
   const reported = await runJob(job, new Date());
   if (!reported)
     throw new Error("a newer run has been stored, so this one changed nothing; check this machine's clock");

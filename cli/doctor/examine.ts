@@ -9,6 +9,8 @@ import type { Checkup } from '../../lambda/job/doctor/checkup.ts';
 import { explainScope } from '../../lambda/job/doctor/explain.ts';
 import { batchAnswerSchema, planAnswerSchema } from '../../lambda/job/doctor/protocol.ts';
 import { invokeTask, stackOutputs } from '../stored/deployed-stack.ts';
+import { catalogueOf } from '../usage/catalogue.ts';
+import type { ProductOptions } from '../usage/options.ts';
 import type { Progress } from './progress.ts';
 
 const CLUSTERS_IN_FLIGHT = 10;
@@ -23,15 +25,20 @@ export interface Examination {
   excluded: number;
 }
 
-export async function examineFromHere(file: string, progress: Progress): Promise<Examination> {
+export async function examineFromHere(
+  file: string,
+  options: ProductOptions,
+  progress: Progress,
+): Promise<Examination> {
   const config = readConfig(file);
+  const catalogue = catalogueOf(options, config);
   const access = fleetAccess(config, await homeRegionOf(config));
   const { members, failures, excluded } = await discoverClusters(access);
   progress.begin(members.length);
   const clusters = await pMap(
     members,
     async (member) => {
-      const checkup = await checkCluster(access, member);
+      const checkup = await checkCluster(access, catalogue, member);
       progress.advance(1);
       return checkup;
     },

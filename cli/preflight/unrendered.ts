@@ -1,6 +1,7 @@
 import { basename } from 'node:path';
 import { InputError } from '../../lambda/errors.ts';
 import { unique } from '../../lambda/lists.ts';
+import type { Catalogue } from '../../lambda/products/schema.ts';
 import { objectsRead, type Manifests } from './manifests.ts';
 import { parseManifests } from './parse.ts';
 import type { ManifestFile } from './sources.ts';
@@ -41,12 +42,16 @@ const PLACEHOLDER = /\{\{|\$[{(]/;
 const TEMPLATE_ACTION = /\{\{|\{%/;
 
 /** Parses the files, and refuses them where they are the source of manifests and not the result. */
-export function renderedManifests(files: ManifestFile[], defaultNamespace: string): Manifests {
+export function renderedManifests(
+  files: ManifestFile[],
+  defaultNamespace: string,
+  catalogue: Catalogue,
+): Manifests {
   for (const file of files) {
     const source = SOURCE_FILES.find(({ name }) => name.test(basename(file.name)));
     if (source) throw new InputError(`${file.name}: this is ${source.what}. ${renderWith(source.renderer)}`);
   }
-  const manifests = parseNamingTemplates(files, defaultNamespace);
+  const manifests = parseNamingTemplates(files, defaultNamespace, catalogue);
   const objects = objectsRead(manifests);
   const unfilled = objects.find(hasPlaceholder);
   if (unfilled) {
@@ -69,9 +74,13 @@ export function unrenderedNotes({ otherKinds }: Manifests): string[] {
   });
 }
 
-function parseNamingTemplates(files: ManifestFile[], defaultNamespace: string): Manifests {
+function parseNamingTemplates(
+  files: ManifestFile[],
+  defaultNamespace: string,
+  catalogue: Catalogue,
+): Manifests {
   try {
-    return parseManifests(files, defaultNamespace);
+    return parseManifests(files, defaultNamespace, catalogue);
   } catch (error) {
     if (!(error instanceof InputError)) throw error;
     // Rendered charts hold templates too, in ConfigMaps, so they count only in a file that does not parse.

@@ -9,13 +9,16 @@ import type { StoreOptions } from '../usage/options.ts';
 import { stackOutputs } from './deployed-stack.ts';
 
 /** The stores that the options name, and the configuration that goes with them. */
-export async function storesFrom(options: StoreOptions): Promise<Stores & { config: Config }> {
-  const config = await configFrom(options);
+export async function storesFrom(
+  options: StoreOptions,
+  alreadyRead?: Config,
+): Promise<Stores & { config: Config }> {
+  const config = await configFrom(options, alreadyRead);
   return { ...(await openStores(config, options.config ?? '--store', () => homeRegionOf(config))), config };
 }
 
-async function configFrom({ config, store, stack }: StoreOptions): Promise<Config> {
-  if (config !== undefined) return configWithStore(config);
+async function configFrom({ config, store, stack }: StoreOptions, alreadyRead?: Config): Promise<Config> {
+  if (config !== undefined) return withStore(alreadyRead ?? readConfig(config), config);
   if (store !== undefined) return validate(configSchema, { store }, '--store');
   if (stack === undefined)
     throw new InputError('say where the runs are stored, with --config or --store, or name a --stack');
@@ -24,8 +27,7 @@ async function configFrom({ config, store, stack }: StoreOptions): Promise<Confi
   return validate(configSchema, keys, `stack ${stack}`);
 }
 
-function configWithStore(file: string): Config {
-  const config = readConfig(file);
+function withStore(config: Config, file: string): Config {
   if (config.store !== undefined) return config;
   throw new InputError(`${file}: store: expected s3://bucket or a folder; for a deployed stack, use --stack`);
 }

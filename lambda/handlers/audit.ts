@@ -10,6 +10,7 @@ import { deadlineOf } from '../job/deadline.ts';
 import { checkBatch } from '../job/doctor/check-batch.ts';
 import type { Checkup } from '../job/doctor/checkup.ts';
 import { isTask } from '../job/doctor/protocol.ts';
+import { deployedCatalogue } from '../products/deployed.ts';
 
 allowDistantEndpoints();
 
@@ -17,11 +18,10 @@ const eventSchema = z.object({ batchKey: z.string() });
 
 export async function handler(event: unknown, context: Context): Promise<Checkup[] | undefined> {
   const deadline = deadlineOf(context);
-  const stage = await awsStage(deployedConfig(), DEPLOYED.config);
+  const stage = await awsStage(deployedConfig(), deployedCatalogue(), DEPLOYED.config);
   const access = fleetAccess(stage.config, stage.homeRegion);
-  if (isTask(event)) return checkBatch(access, stage.stateStore, event);
-  await auditBatch({ ...stage, fleet: eksCollection(access) }, eventSchema.parse(event).batchKey, {
-    deadline,
-  });
+  if (isTask(event)) return checkBatch(access, stage, event);
+  const job = { ...stage, fleet: eksCollection(access, stage.catalogue) };
+  await auditBatch(job, eventSchema.parse(event).batchKey, { deadline });
   return undefined;
 }

@@ -3,19 +3,21 @@ import type { Context } from 'aws-lambda';
 import { collectFrom } from '../collect/kubernetes/collect-from.ts';
 import { allowDistantEndpoints } from '../connections.ts';
 import { collectorRequestSchema, type CollectorAnswer } from '../model/collector-protocol.ts';
+import { requestedCatalogue } from '../products/deployed.ts';
 
 allowDistantEndpoints();
 
 const TIME_TO_ANSWER_MS = 3_000;
 
 export async function handler(event: unknown, context: Context): Promise<CollectorAnswer> {
-  const { cluster, endpoint, token, timeoutMs, earlierReadings } = collectorRequestSchema.parse(event);
+  const { cluster, endpoint, token, timeoutMs, earlierReadings, products } =
+    collectorRequestSchema.parse(event);
   const deadline = Date.now() + Math.min(timeoutMs, context.getRemainingTimeInMillis() - TIME_TO_ANSWER_MS);
   const snapshot = await collectFrom(
     { ...endpoint, token: () => Promise.resolve(token) },
     cluster,
     deadline,
-    { earlierReadings },
+    { catalogue: requestedCatalogue(products), earlierReadings },
   );
   return { snapshot: gzipSync(JSON.stringify(snapshot)).toString('base64') };
 }

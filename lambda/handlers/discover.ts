@@ -9,6 +9,7 @@ import { deadlineOf } from '../job/deadline.ts';
 import { discover, writeBatchList } from '../job/discover.ts';
 import { planCheckups } from '../job/doctor/plan-checkups.ts';
 import { isTask, type PlanAnswer } from '../job/doctor/protocol.ts';
+import { deployedCatalogue } from '../products/deployed.ts';
 
 allowDistantEndpoints();
 
@@ -23,7 +24,7 @@ export async function handler(
   event: unknown,
   context: Context,
 ): Promise<{ runId: string; batchListKey: string } | PlanAnswer> {
-  const stage = await awsStage(deployedConfig(), DEPLOYED.config);
+  const stage = await awsStage(deployedConfig(), deployedCatalogue(), DEPLOYED.config);
   const job = { ...stage, fleet: eksDiscovery(fleetAccess(stage.config, stage.homeRegion)) };
   if (isTask(event)) return planCheckups(job, event);
   const { input, startTime } = eventSchema.parse(event);

@@ -4,7 +4,6 @@ import { configurationChanges } from '../compare/configuration.ts';
 import { snapshotKey } from '../evidence/layout.ts';
 import { fileEntry } from '../model/manifest.ts';
 import { snapshotSchema } from '../model/snapshot/snapshot.ts';
-import { shippedProducts } from '../products/load.ts';
 import { parseStored, putOnce, requireJson } from '../store/store.ts';
 import type { AuditJob } from './job.ts';
 import { lastReadOf, lastSnapshot } from './last-snapshot.ts';
@@ -35,8 +34,7 @@ async function auditCluster(
   member: Assignment,
   turn: Turn,
 ): Promise<ClusterAudit | undefined> {
-  const { store, log } = job;
-  const catalogue = shippedProducts();
+  const { store, catalogue, log } = job;
   const earlier = await lastSnapshot(store, member.lastRead);
   const last = earlier && (await observationOf(earlier, catalogue));
   const observed = await observe(job, member, last, turn);

@@ -11,14 +11,16 @@ import type { Fleet, Member } from '../model/fleet.ts';
 import type { Cluster } from '../model/snapshot/cluster.ts';
 import { unreachableSnapshot, unreadSources, type Snapshot } from '../model/snapshot/snapshot.ts';
 import { ifRead } from '../model/snapshot/source.ts';
+import { ownProducts } from '../products/load.ts';
+import type { Catalogue } from '../products/schema.ts';
 
 /** On top of the reading's own time, all of which an endpoint that has gone can use up. */
 const TIME_TO_DESCRIBE_AGAIN_MS = 3_000;
 
-export function eksCollection(access: FleetAccess): Pick<Fleet, 'collect'> {
+export function eksCollection(access: FleetAccess, catalogue: Catalogue): Pick<Fleet, 'collect'> {
   return {
     async collect(member, deadline, last) {
-      const snapshot = await readMember(access, member, deadline, last);
+      const snapshot = await readMember(access, catalogue, member, deadline, last);
       const hasFailed = snapshot.unreachable !== undefined || unreadSources(snapshot).length > 0;
       if (!hasFailed || !(await wasDeleted(member.cluster, access.assumeRole))) return snapshot;
       const error = 'EKS no longer lists it as active';
@@ -30,6 +32,7 @@ export function eksCollection(access: FleetAccess): Pick<Fleet, 'collect'> {
 /** Reads a cluster directly, or through the collector that serves it. */
 async function readMember(
   { config, assumeRole }: FleetAccess,
+  catalogue: Catalogue,
   { cluster, endpoint, unreachable }: Member,
   deadline: number,
   last: Snapshot | undefined,
@@ -42,11 +45,18 @@ async function readMember(
   const earlierReadings = ifRead(last?.counters) ?? [];
 
   const directly = (): Promise<Snapshot> =>
-    collectFrom({ ...endpoint, token }, cluster, deadline, { earlierReadings });
+    collectFrom({ ...endpoint, token }, cluster, deadline, { catalogue, earlierReadings });
   const through = async (via: CollectorConfig): Promise<Snapshot> => {
     const prepare = async (): Promise<CollectorCall> => ({
       credentials: await assumeRole(memberRoleArn(via, config.roleName)),
-      request: { schemaVersion: 1, cluster: served, endpoint, token: await token(false), earlierReadings },
+      request: {
+        schemaVersion: 1,
+        cluster: served,
+        endpoint,
+        token: await token(false),
+        earlierReadings,
+        products: ownProducts(catalogue),
+      },
     });
     try {
       const { askCollector } = await import('../collect/collector.ts');

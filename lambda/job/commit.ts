@@ -5,7 +5,6 @@ import { writeRun } from '../evidence/write-run.ts';
 import type { RunInfo } from '../model/digest.ts';
 import { findingsOf, type RunReport } from '../model/run-report.ts';
 import type { State } from '../model/state.ts';
-import { shippedProducts } from '../products/load.ts';
 import { nextOutbox, trimEvents } from '../publish/outbox.ts';
 import { describeSuppression } from '../render/suppression.ts';
 import { TOOL_VERSION } from '../version.ts';
@@ -33,7 +32,7 @@ export async function commit(
   const { runId, startedAt, scope } = plan;
   const timing = timingOf(plan, gathered);
   const superseded = supersededIn(timing, loaded.state.ledger);
-  const audits = await rebaseAudits(store, gathered, loaded.state.ledger, superseded, shippedProducts());
+  const audits = await rebaseAudits(store, gathered, loaded.state.ledger, superseded, job.catalogue);
   const clusters = audits.map(({ result }) => result);
   const unlisted = unlistedIn(scope);
   const { waiting, warnings } = trimEvents(loaded.state.outbox);

@@ -3,10 +3,12 @@ import type { Logger } from '../log.ts';
 import type { Fleet } from '../model/fleet.ts';
 import type { Signer } from '../model/manifest.ts';
 import type { Publish, WhyUnreceived } from '../model/message.ts';
+import type { Catalogue } from '../products/schema.ts';
 import type { Stores } from '../store/store.ts';
 
 export interface Stage extends Stores {
   config: Config;
+  catalogue: Catalogue;
   log: Logger;
 }
 

@@ -9,7 +9,6 @@ import { isAtLeast, type Audit, type Finding } from '../model/finding.ts';
 import type { Member } from '../model/fleet.ts';
 import type { ClusterResult } from '../model/result.ts';
 import { unreachableSnapshot, type Snapshot } from '../model/snapshot/snapshot.ts';
-import { shippedProducts } from '../products/load.ts';
 import type { Catalogue } from '../products/schema.ts';
 import { inSlices } from './in-slices.ts';
 import type { AuditJob } from './job.ts';
@@ -52,7 +51,7 @@ export async function observationOf(
 
 /** Reads a cluster. If that shows a fresh fault that could be a rollout, it waits and reads again. */
 export async function observe(
-  { fleet, config }: AuditJob,
+  { fleet, config, catalogue }: AuditJob,
   member: Member,
   last: Observation | undefined,
   { inTurn, deadline }: Turn,
@@ -67,7 +66,7 @@ export async function observe(
       unreachableSnapshot(member.cluster, { reason: 'not-audited', error: messageOf(error) }, new Date()),
     );
     const reading = { from, to: new Date().toISOString() };
-    return { ...(await observationOf(snapshot, shippedProducts(), last)), reading };
+    return { ...(await observationOf(snapshot, catalogue, last)), reading };
   };
 
   const first = await read(last);

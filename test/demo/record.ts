@@ -3,6 +3,7 @@ import { writeFileSync } from 'node:fs';
 import { configSchema } from '../../lambda/config/config.ts';
 import { eksFleet } from '../../lambda/job/eks-fleet.ts';
 import type { Snapshot } from '../../lambda/model/snapshot/snapshot.ts';
+import { shippedProducts } from '../../lambda/products/load.ts';
 import { AUDITOR_GROUP } from '../../lambda/products/rbac.ts';
 import { withTeardown } from '../lab/host/teardown.ts';
 import {
@@ -108,7 +109,7 @@ const lab = await withTeardown(async (defer) => {
 try {
   Object.assign(process.env, lab.env);
   const config = configSchema.parse({ accounts: [PRODUCTION, STAGING], regions: ['us-east-1', 'eu-west-1'] });
-  const fleet = eksFleet(config, 'us-east-1');
+  const fleet = eksFleet(config, shippedProducts(), 'us-east-1');
   const { members, failures } = await fleet.discover();
   assert.deepEqual(failures, []);
   const collect = (earlier: Snapshot[]) =>

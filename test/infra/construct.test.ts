@@ -1,4 +1,4 @@
-import { mkdtempSync, rmSync } from 'node:fs';
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { App, CfnParameter, Fn, Stack } from 'aws-cdk-lib';
@@ -7,6 +7,7 @@ import { Secret } from 'aws-cdk-lib/aws-secretsmanager';
 import { Topic } from 'aws-cdk-lib/aws-sns';
 import { AwsSolutionsChecks } from 'cdk-nag';
 import { Auditor, Collector, MemberRole, MemberRoleStackSet } from '../../dist/infra/index.js';
+import { deployedCatalogue } from '../../lambda/products/deployed.ts';
 import { CONFIGURATIONS } from './configurations.ts';
 import { PINNED_IDS, typesById } from './pinned-ids.ts';
 import { readStack } from './synthesise.ts';
@@ -15,6 +16,10 @@ const scratch = mkdtempSync(join(tmpdir(), 'construct-test-'));
 afterAll(() => rmSync(scratch, { recursive: true, force: true }));
 
 const newStack = () => new Stack(new App({ outdir: mkdtempSync(join(scratch, 'app-')) }), 'Team');
+function productFile(name: string, text: string) {
+  writeFileSync(join(scratch, name), text);
+  return join(scratch, name);
+}
 const parameter = (stack: Stack, id: string) => new CfnParameter(stack, id).valueAsString;
 
 describe("in a team's own app, with no feature flags and with tokens for props", () => {
@@ -25,6 +30,7 @@ describe("in a team's own app, with no feature flags and with tokens for props",
     const auditor = new Auditor(stack, 'Auditor', {
       accounts: CONFIGURATIONS.vpc.accounts,
       vpc: { vpcId: parameter(stack, 'Vpc'), subnetIds: Fn.split(',', parameter(stack, 'Subnets')) },
+      products: [productFile('ledger.yaml', 'name: Ledger\nimage: ledger/operator')],
       slackSecret: new Secret(stack, 'Hook').secretArn,
       routes: [{ name: 'team', tags: { team: 'a' }, topicArn: new Topic(stack, 'Own').topicArn }],
     });
@@ -44,6 +50,16 @@ describe("in a team's own app, with no feature flags and with tokens for props",
 
   test('has the same logical ids', () => {
     expect(typesById(synthesised.template)).toMatchObject(PINNED_IDS);
+  });
+
+  test('hands the functions its product files, and puts no local path in the template', () => {
+    const layer = synthesised.bundleOf({ Code: synthesised.only('AWS::Lambda::LayerVersion').Content });
+    const { Variables } = named('AWS::Lambda::Function', 'StagesAudit').Environment;
+    const catalogue = deployedCatalogue({
+      AUDITOR_PRODUCTS_FILE: Variables.AUDITOR_PRODUCTS_FILE.replace('/opt', layer),
+    });
+    expect(catalogue.map(({ name }) => name)).toEqual(expect.arrayContaining(['Ledger', 'Karpenter']));
+    expect(JSON.stringify(synthesised.template)).not.toContain('ledger.yaml');
   });
 
   test('places the audit function in the subnets', () => {
@@ -102,6 +118,10 @@ test.each<[RegExp, (stack: Stack) => unknown]>([
   [
     /^Team\/A: scheduleMinutes: expected at least 5, got 1$/,
     (stack) => new Auditor(stack, 'A', { scheduleMinutes: 1 }),
+  ],
+  [
+    /misspelt\.yaml: unknown key "imgae"; did you mean "image"/,
+    (stack) => new Auditor(stack, 'A', { products: [productFile('misspelt.yaml', 'name: A\nimgae: a')] }),
   ],
   [/^Team\/A: store: not a prop/, (stack) => new Auditor(stack, 'A', { store: 's3://mine' })],
   [/^Team\/B: a stack holds one Auditor/, (stack) => ['A', 'B'].map((id) => new Auditor(stack, id))],

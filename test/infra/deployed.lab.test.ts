@@ -1,10 +1,12 @@
 import { readFileSync } from 'node:fs';
+import { gunzipSync } from 'node:zlib';
 import { CreateSecretCommand, SecretsManagerClient } from '@aws-sdk/client-secrets-manager';
 import { ReceiveMessageCommand, SQSClient } from '@aws-sdk/client-sqs';
 import { HUB_STACK } from '../../lambda/config/deployed.ts';
 import { AUDITOR_GROUP } from '../../lambda/products/rbac.ts';
 import { eventually, startAws, startCluster, type Aws, type Cluster } from '../lab/index.ts';
 import { installKarpenter, installKarpenterInWrongNamespace } from '../lab/stage/karpenter.ts';
+import { installOperator } from '../lab/stage/operator.ts';
 import { sectionAbout } from '../lambda/publish/alert-section.ts';
 import { readMetrics } from '../lambda/publish/read-metrics.ts';
 import { startSlack } from '../lambda/publish/slack-server.ts';
@@ -39,6 +41,7 @@ const CONFIG = {
   externalId: 'known-to-the-hub',
   slackSecret: 'webhook',
   settleSeconds: 0.5,
+  products: ['ledger.yaml'],
   collectors: [
     {
       ...collectorNamed('inside'),
@@ -48,6 +51,13 @@ const CONFIG = {
     collectorNamed('failing'),
   ],
 };
+/** More than a function's whole environment could hold. */
+const LEDGER = `
+name: Ledger
+image: books/keeper
+kubernetes: [{ releases: '2.3', oldest: '1.20', newest: '1.21' }]
+avoid: [{ releases: '1.0', why: ${'It loses entries. '.repeat(300)} }]
+`;
 
 let aws: Aws;
 let slack: Awaited<ReturnType<typeof startSlack>>;
@@ -68,7 +78,7 @@ const access = (account: string) => ({
 
 beforeAll(async () => {
   const [assembly] = await Promise.all([
-    synthesiseApp(CONFIG),
+    synthesiseApp(CONFIG, { 'ledger.yaml': LEDGER }),
     startAws().then((started) => (aws = started)),
     startSlack().then((started) => (slack = started)),
     startCluster().then((started) => (broken = started)),
@@ -218,6 +228,7 @@ describe('collectors in another account', () => {
     );
     for (const via of ['inside', 'missing', 'failing'])
       aws.addCluster({ ...access(STAGING), name: via, region: 'eu-west-1', tags: { via }, cluster: healthy });
+    await installOperator(healthy, { name: 'keeper', image: 'registry.example/books/keeper:2.3.1' });
     run = await runAt(minutesAgo(15));
   });
 
@@ -232,6 +243,28 @@ describe('collectors in another account', () => {
     expect(run.clusters.inside.status).toBe('audited');
     expect(rulesOf('inside')).not.toEqual([]);
     expect(rulesOf('inside')).toEqual(rulesOf('checkout'));
+  });
+
+  test.each(['checkout', 'inside'])("the user's own add-on is recognised in %s", (name) => {
+    expect(run.clusters[name].findings).toContainEqual(
+      expect.objectContaining({ product: { name: 'Ledger', release: '2.3.1' } }),
+    );
+  });
+
+  test('one knows that add-on from the request alone, and answers a request that has none', async () => {
+    const { collect } = collector.functions;
+    const request = Object(collect.invocations[0].event);
+    expect(request.products).toMatchObject([{ name: 'Ledger' }]);
+    const controllersOf = ({ result }) =>
+      JSON.stringify(JSON.parse(gunzipSync(Buffer.from(result.snapshot, 'base64')).toString()).controllers);
+    expect(controllersOf(collect.invocations[0])).toContain('books/keeper');
+
+    const without = controllersOf(await collect.invoke({ ...request, products: undefined }));
+    expect(without).toContain('karpenter/controller');
+    expect(without).not.toContain('books/keeper');
+
+    const { error } = await collect.invoke({ ...request, products: [{ ...request.products[0], later: 1 }] });
+    expect(error?.message).toMatch(/^update this collector .*unknown key "later"/);
   });
 
   test('one that is not deployed is named, though the hub itself could reach the cluster', () => {

@@ -2,7 +2,8 @@ import * as z from 'zod';
 import type { FleetAccess } from '../../discover/access.ts';
 import { memberSchema } from '../../model/fleet.ts';
 import { scopeFailureSchema } from '../../model/scope.ts';
-import { requireJson, type Store } from '../../store/store.ts';
+import { requireJson } from '../../store/store.ts';
+import type { Stage } from '../job.ts';
 import { checkCluster } from './check-cluster.ts';
 import type { Checkup } from './checkup.ts';
 import { explainScope } from './explain.ts';
@@ -14,9 +15,13 @@ const batchSchema = z.object({
 });
 
 /** In the audit function, whose identity and network are the ones in question. It writes nothing. */
-export async function checkBatch(access: FleetAccess, stateStore: Store, event: unknown): Promise<Checkup[]> {
+export async function checkBatch(
+  access: FleetAccess,
+  { stateStore, catalogue }: Stage,
+  event: unknown,
+): Promise<Checkup[]> {
   const { batchKey } = batchTaskSchema.parse(event);
   const { members, failures } = await requireJson(stateStore, batchKey, batchSchema);
-  const clusters = await Promise.all(members.map((member) => checkCluster(access, member)));
+  const clusters = await Promise.all(members.map((member) => checkCluster(access, catalogue, member)));
   return [...failures.map(explainScope), ...clusters];
 }

@@ -3,6 +3,7 @@ import type { FleetAccess } from '../../discover/access.ts';
 import { tokenSource } from '../../discover/token.ts';
 import { messageOf } from '../../errors.ts';
 import type { Member } from '../../model/fleet.ts';
+import type { Catalogue } from '../../products/schema.ts';
 import { eksCollection } from '../collect-member.ts';
 import { checkDirectly } from './check-directly.ts';
 import { checkSnapshot } from './check-snapshot.ts';
@@ -12,7 +13,11 @@ import { explainUnreachable } from './explain.ts';
 const TIME_PER_CLUSTER_MS = 90_000;
 
 /** Takes the route that the audit takes. It never throws: a failure is part of the result. */
-export async function checkCluster(access: FleetAccess, member: Member): Promise<Checkup> {
+export async function checkCluster(
+  access: FleetAccess,
+  catalogue: Catalogue,
+  member: Member,
+): Promise<Checkup> {
   const { cluster, endpoint, unreachable } = member;
   const isServed = collectorFor(access.config.collectors, cluster) !== undefined;
   const about = { kind: 'cluster', id: cluster.id } as const;
@@ -20,11 +25,11 @@ export async function checkCluster(access: FleetAccess, member: Member): Promise
   try {
     if (endpoint && !unreachable && (!isServed || isPublicOnly(cluster))) {
       const token = tokenSource(cluster, access.assumeRole);
-      const failure = await checkDirectly({ ...endpoint, token }, cluster, deadline);
+      const failure = await checkDirectly({ ...endpoint, token }, catalogue, cluster, deadline);
       if (!isServed || failure?.step !== 'connect') return { ...about, failure };
     }
-    const snapshot = await eksCollection(access).collect(member, deadline, undefined);
-    return { ...about, collector: snapshot.cluster.collector, ...checkSnapshot(snapshot) };
+    const snapshot = await eksCollection(access, catalogue).collect(member, deadline, undefined);
+    return { ...about, collector: snapshot.cluster.collector, ...checkSnapshot(snapshot, catalogue) };
   } catch (error) {
     const failure = explainUnreachable(cluster, { reason: 'not-audited', error: messageOf(error) });
     return { ...about, failure };

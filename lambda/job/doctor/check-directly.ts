@@ -2,12 +2,14 @@ import { withEksClient, type EksAccess } from '../../collect/kubernetes/collect-
 import { firstContact } from '../../collect/kubernetes/collect.ts';
 import { whyUnreachable } from '../../collect/kubernetes/unreachable.ts';
 import type { Cluster } from '../../model/snapshot/cluster.ts';
+import type { Catalogue } from '../../products/schema.ts';
 import type { Failure } from './checkup.ts';
 import { explainUnreachable, explainUnread } from './explain.ts';
 import { standardPermissions, tryPermissions } from './permissions.ts';
 
 export function checkDirectly(
   access: EksAccess,
+  catalogue: Catalogue,
   cluster: Cluster,
   deadline: number,
 ): Promise<Failure | undefined> {
@@ -15,8 +17,9 @@ export function checkDirectly(
     const unreachable = await firstContact(client).then(() => undefined, whyUnreachable);
     if (unreachable) return explainUnreachable(cluster, unreachable);
 
-    const unread = await tryPermissions(client);
-    return unread.filter(({ status }) => status === 'forbidden').length === standardPermissions().length
+    const permissions = standardPermissions(catalogue);
+    const unread = await tryPermissions(client, permissions);
+    return unread.filter(({ status }) => status === 'forbidden').length === permissions.length
       ? explainUnreachable(cluster, { reason: 'forbidden', error: 'every permission is forbidden' })
       : explainUnread(cluster, unread);
   });

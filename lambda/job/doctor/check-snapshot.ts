@@ -1,4 +1,5 @@
 import { unreadSources, type Snapshot } from '../../model/snapshot/snapshot.ts';
+import type { Catalogue } from '../../products/schema.ts';
 import type { Checkup } from './checkup.ts';
 import { explainUnreachable, explainUnread } from './explain.ts';
 import { standardPermissions } from './permissions.ts';
@@ -15,13 +16,16 @@ const ALWAYS_TRIED = [
 ];
 
 /** What a collector's snapshot says of the steps. */
-export function checkSnapshot(snapshot: Snapshot): Pick<Checkup, 'failure' | 'notTried'> {
+export function checkSnapshot(
+  snapshot: Snapshot,
+  catalogue: Catalogue,
+): Pick<Checkup, 'failure' | 'notTried'> {
   const { cluster, unreachable } = snapshot;
   if (unreachable) return { failure: explainUnreachable(cluster, unreachable) };
   return {
     // A read probe that proves nothing is the audit's business, and no sign of missing access.
     failure: explainUnread(cluster, unreadSources({ ...snapshot, readProbes: [] })),
-    notTried: standardPermissions()
+    notTried: standardPermissions(catalogue)
       .map(({ name }) => name)
       .filter((name) => !ALWAYS_TRIED.includes(name)),
   };

@@ -3,8 +3,8 @@ import { ApiError } from '../../collect/kubernetes/api-error.ts';
 import type { ApiRequest, Client } from '../../collect/kubernetes/client.ts';
 import { attempt, METADATA_ONLY_LIST } from '../../collect/kubernetes/read.ts';
 import type { Unread } from '../../model/snapshot/source.ts';
-import { shippedProducts } from '../../products/load.ts';
 import { standardRbac } from '../../products/rbac.ts';
+import type { Catalogue } from '../../products/schema.ts';
 import { TOOL_NAME } from '../../version.ts';
 
 interface Permission {
@@ -27,8 +27,8 @@ const rulesSchema = z.object({
 });
 
 /** Read out of the role itself, so that the two cannot drift apart. */
-export function standardPermissions(): Permission[] {
-  return standardRbac(shippedProducts(), { requiredOnly: true })
+export function standardPermissions(catalogue: Catalogue): Permission[] {
+  return standardRbac(catalogue, { requiredOnly: true })
     .flatMap((object) => rulesSchema.parse(object).rules)
     .flatMap(({ apiGroups, resources, nonResourceURLs, verbs }) => [
       ...nonResourceURLs.map((path) => ({ name: `get ${path}`, request: { path, accept: '*/*' } })),
@@ -50,9 +50,9 @@ function requestFor(verb: string, group: string, resource: string): ApiRequest {
 }
 
 /** Makes each call, since an access review is a write, and returns those that did not get through. */
-export async function tryPermissions(client: Client): Promise<Unread[]> {
+export async function tryPermissions(client: Client, permissions: Permission[]): Promise<Unread[]> {
   const tries = await Promise.all(
-    standardPermissions().map(({ name, request }) => attempt(name, call(client, request))),
+    permissions.map(({ name, request }) => attempt(name, call(client, request))),
   );
   return tries.filter((source) => source.status !== 'read');
 }

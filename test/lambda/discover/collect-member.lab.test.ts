@@ -46,7 +46,7 @@ function addCluster(options: object = {}) {
 
 function jobWith(settings: object = {}) {
   const staged = stagedJob(scratch.path, { accounts: [account], ...settings });
-  staged.job.fleet = eksFleet(staged.job.config, region);
+  staged.job.fleet = eksFleet(staged.job.config, staged.job.catalogue, region);
   return staged;
 }
 
@@ -74,7 +74,7 @@ describe('a cluster that a collector serves', () => {
     const { job, run } = jobWith({ collectors });
     const [result] = (await run(1)).report!.clusters;
     const [member] = (await job.fleet.discover()).members;
-    const checkup = await checkCluster(fleetAccess(job.config, region), member);
+    const checkup = await checkCluster(fleetAccess(job.config, region), job.catalogue, member);
     const isInvoked = aws.calls.some(({ service }) => service === 'lambda');
     return { result, checkup, isInvoked };
   }

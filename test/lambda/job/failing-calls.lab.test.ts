@@ -5,6 +5,7 @@ import { eksFleet } from '../../../lambda/job/eks-fleet.ts';
 import { runJob } from '../../../lambda/job/run.ts';
 import { createLogger } from '../../../lambda/log.ts';
 import { unreachableSnapshot } from '../../../lambda/model/snapshot/snapshot.ts';
+import { shippedProducts } from '../../../lambda/products/load.ts';
 import { s3Store } from '../../../lambda/store/s3-store.ts';
 import { startAws, type Aws, type AwsCall } from '../../lab/index.ts';
 import { storeContract } from '../store/store-contract.ts';
@@ -44,10 +45,10 @@ test('whichever call fails, before or after it takes effect, the next run makes 
 
   // In each round one fault heals, one appears and one stays.
   async function run(round: number) {
-    const stage = await awsStage(config, 'test');
+    const stage = await awsStage(config, shippedProducts(), 'test');
     const job = {
       ...awsReportJob(stage, 'test', () => undefined),
-      fleet: eksFleet(config, stage.homeRegion),
+      fleet: eksFleet(config, stage.catalogue, stage.homeRegion),
     };
     job.log = createLogger('silent');
     job.fleet.collect = async ({ cluster, unreachable }) =>

@@ -10,6 +10,7 @@ import type { Message } from '../../../lambda/model/message.ts';
 import type { Snapshot } from '../../../lambda/model/snapshot/snapshot.ts';
 import { need, read } from '../../../lambda/model/snapshot/source.ts';
 import { stateSchema } from '../../../lambda/model/state.ts';
+import { shippedProducts } from '../../../lambda/products/load.ts';
 import { sha256 } from '../../../lambda/sha256.ts';
 import { folderStore } from '../../../lambda/store/folder-store.ts';
 import { requireJson, type Store } from '../../../lambda/store/store.ts';
@@ -43,6 +44,7 @@ export function stagedJob(parent: string, settings: object = {}) {
     config: configSchema.parse({ settleSeconds: 0, topicArn: TOPIC, eventsTopicArn: TOPIC, ...settings }),
     store,
     stateStore: store,
+    catalogue: shippedProducts(),
     log: createLogger('silent'),
     emitMetrics: () => undefined,
     fleet: {

@@ -4,6 +4,7 @@ import type { Job } from '../../../../lambda/job/job.ts';
 import { createLogger } from '../../../../lambda/log.ts';
 import type { Signer } from '../../../../lambda/model/manifest.ts';
 import type { Snapshot } from '../../../../lambda/model/snapshot/snapshot.ts';
+import { shippedProducts } from '../../../../lambda/products/load.ts';
 import type { Store } from '../../../../lambda/store/store.ts';
 
 const PLACE = { account: '111111111111', region: 'eu-west-1' };
@@ -47,6 +48,7 @@ export function jobOver(store: Store, snapshots: Snapshot[], settings: object = 
     },
     publish: async () => undefined,
     emitMetrics: () => undefined,
+    catalogue: shippedProducts(),
     log: createLogger('silent'),
   };
 }
