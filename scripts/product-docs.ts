@@ -84,7 +84,7 @@ function factsOf(product: Product): string[] {
     ...topic('Releases to avoid', product.avoid, ({ releases, why }) => [`${code(releases)}: ${why}`]),
     ...topic('Migration', [product.migration], ({ command }) => [code(command)]),
     ...topic('Kubernetes', product.kubernetes, ({ releases, oldest, newest }) => [
-      `${oldest} to ${newest} for ${code(releases)}`,
+      `${oldest} ${newest ? `to ${newest}` : 'and later'} for ${code(releases)}`,
     ]),
   ];
 }

@@ -159,7 +159,7 @@ export const productSchema = strictObject({
     fact({
       releases: releases.describe('The releases.'),
       oldest: kubernetesVersion.describe('The oldest Kubernetes version that they support.'),
-      newest: kubernetesVersion.describe('The newest.'),
+      newest: kubernetesVersion.optional().describe('The newest, if its makers set a limit.'),
     }),
   ).describe('The Kubernetes versions that it supports. The first match counts.'),
 }).superRefine((product, context) => {

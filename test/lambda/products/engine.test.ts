@@ -183,3 +183,12 @@ describe('the standard role', () => {
     expect(evaluate(refused, file(', grantRequired: true')).status).toBe('partial');
   });
 });
+
+test('Kubernetes support may have no upper limit', () => {
+  const catalogue = ledger('kubernetes: [{ releases: "2.3", oldest: "1.31" }]');
+  const causesOn = (kubernetesVersion: string) =>
+    evaluate(running([at('2.3.0')], { kubernetesVersion }), catalogue).findings.map(({ cause }) => cause);
+
+  expect(causesOn('v1.40.0')).toEqual([]);
+  expect(causesOn('v1.30.0')).toEqual(['Ledger 2.3.0 supports Kubernetes 1.31 and later only.']);
+});

@@ -16,11 +16,12 @@ export const operatorKubernetesUnsupported: Rule<OperatorSubject> = {
     const minor = minorOf(kubernetesVersion);
     if (!supported || Number.isNaN(minor))
       return notTested(`nothing is known of ${running} on this Kubernetes version`);
-    if (minorOf(supported.oldest) <= minor && minor <= minorOf(supported.newest)) return undefined;
+    const { oldest, newest } = supported;
+    if (minorOf(oldest) <= minor && (newest === undefined || minor <= minorOf(newest))) return undefined;
     return {
       severity: 'low',
       summary: `${running} does not support Kubernetes 1.${minor}.`,
-      cause: `${running} supports Kubernetes ${supported.oldest} to ${supported.newest} only.`,
+      cause: `${running} supports Kubernetes ${oldest} ${newest ? `to ${newest}` : 'and later'} only.`,
       impact: 'Nothing is known to fail, but its makers do not support this combination.',
       evidence: [install.evidence, { field: 'Kubernetes version', value: kubernetesVersion }],
       fix: {
