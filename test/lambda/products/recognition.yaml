@@ -78,6 +78,12 @@ workloads:
       component: controller-manager,
       release: 1.14.0,
     }
+  - {
+      image: metrics-server/metrics-server:v0.8.1,
+      product: metrics-server,
+      component: server,
+      release: 0.8.1,
+    }
   - image: defaultbackend-amd64:1.5
     labels: { app.kubernetes.io/name: ingress-nginx, app.kubernetes.io/version: 1.15.1 }
   - image: shop/pilot:1.2.3
