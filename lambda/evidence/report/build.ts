@@ -1,7 +1,9 @@
 import { InputError } from '../../errors.ts';
 import type { Link } from '../../model/manifest.ts';
 import type { Store, Stores } from '../../store/store.ts';
-import { findHead, walkBack, withReports, type Step } from './chain.ts';
+import { readAnchor } from '../verify/anchor.ts';
+import { noObservations } from '../verify/result.ts';
+import { committedRuns, withReports, type Step } from './committed-runs.ts';
 import type { FindingHistory } from './finding-history.ts';
 import { Fold } from './fold.ts';
 import { missedRuns, type Tick } from './missed-runs.ts';
@@ -11,9 +13,13 @@ import type { Selection } from './selection.ts';
 /** How many runs before the period are searched for a finding's full text: a week at the default schedule. */
 const MOST_RUNS_BACK = 672;
 
-export async function buildReport(stores: Stores, selection: Selection, now: Date): Promise<Report> {
-  const { store } = stores;
-  const { head, headFrom } = await findHead(stores);
+export async function buildReport(
+  { store, stateStore }: Stores,
+  selection: Selection,
+  now: Date,
+): Promise<Report> {
+  const anchor = await readAnchor(stateStore, noObservations());
+  let latest: string | undefined;
   const range = selection.kind === 'range' ? selection : undefined;
   const fold = new Fold();
   const problems: Problem[] = [];
@@ -23,19 +29,20 @@ export async function buildReport(stores: Stores, selection: Selection, now: Dat
   const edges: { after: number; before: Link | null } = { after: now.getTime(), before: null };
 
   async function* selected(): AsyncGenerator<Step> {
-    for await (const step of walkBack(store, head, range?.from ?? -Infinity, now)) {
-      const place = placeOf(step.link, selection);
+    for await (const step of committedRuns(store, anchor, now)) {
+      latest ??= step.runId;
+      const place = placeOf(step, selection);
       if (place === 'before') return;
       if (place === 'within') yield step;
       else if ('problem' in step) problems.push(step.problem);
-      else edges.after = Date.parse(step.link.startedAt);
+      else edges.after = Date.parse(step.startedAt);
       if (place === 'within' && !range) return;
     }
   }
 
   for await (const step of withReports(store, selected(), now)) {
     runs.committed++;
-    ticks.push({ at: Date.parse(step.link.startedAt), scheduleMinutes: step.report?.scheduleMinutes });
+    ticks.push({ at: Date.parse(step.startedAt), scheduleMinutes: step.report?.scheduleMinutes });
     edges.before = 'manifest' in step ? step.manifest.previous : null;
     if (step.problem) problems.push(step.problem);
     if (step.report) {
@@ -43,7 +50,8 @@ export async function buildReport(stores: Stores, selection: Selection, now: Dat
       fold.add(step.report);
     }
   }
-  if (runs.committed === 0 && problems.length === 0) throw new InputError(nothingSelected(selection, head));
+  if (!latest) throw new InputError(`${store.locate('')} holds no committed run`);
+  if (runs.committed === 0 && problems.length === 0) throw new InputError(nothingSelected(selection, latest));
   if (edges.before) await describeFromEarlier(store, edges.before, fold.findings, now);
 
   const oldest = ticks.at(-1)?.at ?? now.getTime();
@@ -65,7 +73,7 @@ export async function buildReport(stores: Stores, selection: Selection, now: Dat
     schemaVersion: 1,
     generatedAt: now.toISOString(),
     period: { kind: range ? 'range' : 'run', ...stretch(from, to) },
-    headFrom,
+    headFrom: anchor.at === 'no-state' ? 'newest-manifest' : 'state',
     runs: { ...runs, missed: missed.reduce((sum, { count }) => sum + count, 0) },
     complete: problems.length === 0 && !noEvidence && !(range && missed.length > 0),
     noEvidence,
@@ -79,22 +87,23 @@ function stretch(from: number, to: number): Stretch {
   return { from: new Date(from).toISOString(), to: new Date(to).toISOString() };
 }
 
-function placeOf({ runId, startedAt }: Link, selection: Selection): 'before' | 'within' | 'after' {
+function placeOf({ runId, startedAt }: Step, selection: Selection): 'before' | 'within' | 'after' {
   if (selection.kind === 'latest') return 'within';
+  if (selection.kind === 'range' && Date.parse(startedAt) < selection.from) return 'before';
   if (selection.kind === 'range') return Date.parse(startedAt) > selection.to ? 'after' : 'within';
   if (runId === selection.runId) return 'within';
   return runId > selection.runId ? 'after' : 'before';
 }
 
-function nothingSelected(selection: Selection, head: Link): string {
+function nothingSelected(selection: Selection, latest: string): string {
   const what =
     selection.kind === 'run' ? `has the id ${JSON.stringify(selection.runId)}` : 'started on those days';
-  return `no committed run ${what}; the latest is ${head.runId}`;
+  return `no committed run ${what}; the latest is ${latest}`;
 }
 
 async function describeFromEarlier(
   store: Store,
-  start: Link,
+  link: Link,
   findings: FindingHistory,
   now: Date,
 ): Promise<void> {
@@ -103,8 +112,9 @@ async function describeFromEarlier(
   const since = [...wanted].reduce((earliest, time) => Math.min(earliest, Date.parse(time)), Infinity);
   async function* needed(): AsyncGenerator<Step> {
     let walked = 0;
-    for await (const step of walkBack(store, start, since, now)) {
-      if (wanted.has(step.link.startedAt)) yield step;
+    for await (const step of committedRuns(store, { at: 'link', link }, now, link.runId)) {
+      if (Date.parse(step.startedAt) < since) return;
+      if (wanted.has(step.startedAt)) yield step;
       if (++walked === MOST_RUNS_BACK) return;
     }
   }

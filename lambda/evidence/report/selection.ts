@@ -1,7 +1,6 @@
 import * as z from 'zod';
 import { InputError } from '../../errors.ts';
-
-const DAY_MS = 24 * 60 * 60 * 1000;
+import { DAY_MS } from '../layout.ts';
 
 /** Times are in milliseconds since the epoch, and both ends of a range count. */
 export type Selection =

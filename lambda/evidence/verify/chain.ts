@@ -1,3 +1,4 @@
+import { pMapIterable } from 'p-map';
 import { InputError } from '../../errors.ts';
 import type { FileEntry, Link, Manifest } from '../../model/manifest.ts';
 import { NewerFormat } from '../../store/store.ts';
@@ -5,10 +6,14 @@ import { numberedKey } from '../layout.ts';
 import type { Observations } from './result.ts';
 import type { ManifestFile, RunFolder } from './run-folder.ts';
 
+const FOLDERS_AHEAD = 8;
+
 export interface PlacedRun extends RunFolder {
   isCommitted: boolean;
   /** The manifest that counts, if it can be read. */
   manifest?: Manifest & { file: FileEntry; isChanged: boolean };
+  /** The manifest that the chain leads to, if it leads to one. */
+  link?: FileEntry;
 }
 
 /** Where the walk stands: what the runs seen so far say of the next committed one. */
@@ -19,8 +24,28 @@ export type Position =
   | { at: 'no-state' }
   | { at: 'broken' };
 
-/** Takes the runs newest first, and says of each whether it was committed, and with which manifest. */
-export class Chain {
+/**
+ * Reads the runs, given oldest first, from the newest back. Says of each whether it was committed, and with which
+ * manifest. A linked run that is wholly gone comes with no keys.
+ */
+export async function* walkChain(
+  start: Position,
+  runIds: string[],
+  read: (runId: string) => Promise<RunFolder>,
+  seen: Observations,
+  from = '',
+): AsyncGenerator<PlacedRun> {
+  const chain = new Chain(start, seen);
+  const wanted = runIds.filter((runId) => runId >= from).reverse();
+  for await (const folder of pMapIterable(wanted, read, { concurrency: FOLDERS_AHEAD })) {
+    if (folder.keys.size === 0) continue;
+    yield* chain.missRunsAfter(folder.runId);
+    yield chain.place(folder);
+  }
+  yield* chain.missRunsAfter(from);
+}
+
+class Chain {
   #position: Position;
   /** Links of manifests off the chain. A run links only to a committed one, so each is proof of a commit. */
   readonly #sideLinks = new Map<string, Link>();
@@ -32,7 +57,6 @@ export class Chain {
   }
 
   place(folder: RunFolder): PlacedRun {
-    this.missRunsAfter(folder.runId);
     const position = this.#position;
     const sideLink = this.#sideLinks.get(folder.runId);
     this.#sideLinks.delete(folder.runId);
@@ -58,7 +82,7 @@ export class Chain {
   }
 
   /** Gives up on the linked runs after this one, whose folders the walk has not met. */
-  missRunsAfter(runId: string): void {
+  *missRunsAfter(runId: string): Generator<PlacedRun> {
     if (this.#position.at === 'link' && this.#position.link.runId > runId) {
       this.#sideLinks.set(this.#position.link.runId, this.#position.link);
       this.#position = { at: 'broken' };
@@ -68,6 +92,7 @@ export class Chain {
       const detail = 'the whole run is gone, and those just before it may be too';
       this.#seen.losses.push({ runId: link.runId, key: link.key, detail });
       this.#sideLinks.delete(link.runId);
+      yield { runId: link.runId, keys: new Set(), manifests: [], isCommitted: true, link };
     }
   }
 
@@ -77,7 +102,7 @@ export class Chain {
     if (!manifest || manifest.isChanged) this.#position = { at: 'broken' };
     else if (manifest.previous) this.#position = { at: 'link', link: manifest.previous };
     else this.#position = { at: 'start', key: link.key };
-    return { ...folder, isCommitted: true, manifest };
+    return { ...folder, isCommitted: true, manifest, link };
   }
 
   #placeAside(folder: RunFolder, proof: Link | undefined): PlacedRun {
@@ -85,7 +110,7 @@ export class Chain {
     if (proof) {
       const detail = 'a later manifest shows that this run was committed, but the chain leaves it out';
       this.#seen.problems.push({ kind: 'cut-off', key: proof.key, detail });
-      return { ...folder, isCommitted: true, manifest: this.#open(folder, proof) };
+      return { ...folder, isCommitted: true, manifest: this.#open(folder, proof), link: proof };
     }
     const [last] = folder.manifests;
     return { ...folder, isCommitted: false, manifest: last && this.#read(last, false) };

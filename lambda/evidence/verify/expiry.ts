@@ -1,8 +1,8 @@
 import { counted } from '../../text.ts';
+import { DAY_MS } from '../layout.ts';
 import { startOf } from './keys.ts';
 import type { Loss, Observations } from './result.ts';
 
-const DAY_MS = 86_400_000;
 /** S3 rounds expiry up to midnight, then removes objects in its own time and order. */
 const LIFECYCLE_LAG_MS = 3 * DAY_MS;
 

@@ -26,6 +26,8 @@ export interface Observations {
   losses: Loss[];
 }
 
+export const noObservations = (): Observations => ({ problems: [], notes: [], losses: [] });
+
 export interface Verification {
   schemaVersion: 1;
   store: string;

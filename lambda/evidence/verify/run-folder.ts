@@ -18,8 +18,8 @@ export interface RunFolder {
   manifests: ManifestFile[];
 }
 
-export async function readRunFolder(store: Store, runId: string): Promise<RunFolder> {
-  const keys = await keysUnder(store, runFolder(runId));
+export async function readRunFolder(store: Store, runId: string, list = keysUnder): Promise<RunFolder> {
+  const keys = await list(store, runFolder(runId));
   const manifests = await Promise.all(
     manifestKeys(runId, keys)
       .filter((key) => isKeyOf(runId, key, 'manifest'))
@@ -31,13 +31,17 @@ export async function readRunFolder(store: Store, runId: string): Promise<RunFol
   return { runId, keys: new Set(keys), manifests: manifests.flat() };
 }
 
-export async function keysUnder(store: Store, folder: string): Promise<string[]> {
+/** Files and subfolders. */
+export async function keysIn(store: Store, folder: string): Promise<string[]> {
   // S3 lists the marker of a folder made in the console under an empty name.
-  const names = (await store.list(folder)).filter(Boolean);
-  const keys = await Promise.all(
-    names.map(async (name) => (name.endsWith('/') ? keysUnder(store, folder + name) : [folder + name])),
-  );
-  return keys.flat();
+  return (await store.list(folder)).filter(Boolean).map((name) => folder + name);
+}
+
+export async function keysUnder(store: Store, folder: string): Promise<string[]> {
+  const keys = await keysIn(store, folder);
+  return (
+    await Promise.all(keys.map(async (key) => (key.endsWith('/') ? keysUnder(store, key) : key)))
+  ).flat();
 }
 
 /** Damage is something to report, so it is returned and not thrown. */

@@ -1,14 +1,14 @@
 import pLimit from 'p-limit';
-import pMap, { pMapIterable } from 'p-map';
+import pMap from 'p-map';
 import { InputError } from '../../errors.ts';
 import type { Store, Stores } from '../../store/store.ts';
 import { runFolder, RUNS_FOLDER } from '../layout.ts';
 import { readAnchor } from './anchor.ts';
-import { Chain, type PlacedRun } from './chain.ts';
+import { walkChain, type PlacedRun } from './chain.ts';
 import { judgeLosses, type Retention } from './expiry.ts';
 import { checkFiles } from './files.ts';
 import { isRunId } from './keys.ts';
-import type { Observations, Verification } from './result.ts';
+import { noObservations, type Observations, type Verification } from './result.ts';
 import { keysUnder, readRunFolder } from './run-folder.ts';
 import { checkSignature } from './signature.ts';
 import type { TrustedKey } from './trusted-key.ts';
@@ -29,7 +29,7 @@ export interface Checks {
 export async function verifyStore(stores: Stores, checks: Checks): Promise<Verification> {
   const { now, trustedKey, from = '' } = checks;
   const store = withBoundedReads(stores.store);
-  const seen: Observations = { problems: [], notes: [], losses: [] };
+  const seen = noObservations();
   // The state first: a run that commits meanwhile is then merely newer than the head.
   const anchor = await readAnchor(stores.stateStore, seen);
   const runIds = await listRuns(store, seen);
@@ -37,26 +37,12 @@ export async function verifyStore(stores: Stores, checks: Checks): Promise<Verif
   const checked: string[] = [];
   const signatures = { trustedKey: trustedKey?.source ?? null, signedRuns: 0, validRuns: 0 };
 
-  async function* walk(): AsyncGenerator<PlacedRun> {
-    const chain = new Chain(anchor, seen);
-    const wanted = runIds.filter((runId) => runId >= from).reverse();
-    const folders = pMapIterable(wanted, (runId) => readRunFolder(store, runId), {
-      concurrency: RUNS_IN_FLIGHT,
-    });
-    for await (const folder of folders) {
-      if (folder.keys.size === 0) continue;
-      const run = chain.place(folder);
-      if (run.isCommitted && run.manifest) {
-        checked.push(run.runId);
-        if (!run.manifest.isChanged)
-          recorded.push({ runId: run.runId, retentionDays: run.manifest.retentionDays });
-      }
-      yield run;
-    }
-    chain.missRunsAfter(from);
-  }
-
   async function check(run: PlacedRun): Promise<void> {
+    if (run.isCommitted && run.manifest) {
+      checked.push(run.runId);
+      if (!run.manifest.isChanged)
+        recorded.push({ runId: run.runId, retentionDays: run.manifest.retentionDays });
+    }
     await checkFiles(store, run, seen);
     if (!run.isCommitted) return;
     const status = await checkSignature(store, run, trustedKey, seen);
@@ -64,7 +50,8 @@ export async function verifyStore(stores: Stores, checks: Checks): Promise<Verif
     if (status === 'valid') signatures.validRuns++;
   }
 
-  await pMap(walk(), check, { concurrency: RUNS_IN_FLIGHT });
+  const runs = walkChain(anchor, runIds, (runId) => readRunFolder(store, runId), seen, from);
+  await pMap(runs, check, { concurrency: RUNS_IN_FLIGHT });
   const retention = { recorded, currentDays: checks.retentionDays };
   const lost = judgeLosses(seen.losses, retention, await oldestRun(store, runIds), now.getTime());
   const problems = [...seen.problems, ...lost.problems].sort((a, b) => a.key.localeCompare(b.key, 'en'));

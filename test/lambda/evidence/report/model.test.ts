@@ -1,6 +1,7 @@
-import { appendFileSync, rmSync, writeFileSync } from 'node:fs';
+import { appendFileSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { STATE_KEY } from '../../../../lambda/evidence/layout.ts';
+import { verifyStore } from '../../../../lambda/evidence/verify/verify-store.ts';
 import { buildReport } from '../../../../lambda/evidence/report/build.ts';
 import { selectionOf, type SelectionOptions } from '../../../../lambda/evidence/report/selection.ts';
 import type { Stores } from '../../../../lambda/store/store.ts';
@@ -127,6 +128,17 @@ test.each([
     headFrom: 'newest-manifest',
     runs: { read: 2 },
   });
+});
+
+test('with an old state put back, report and verify count the same runs', async () => {
+  const fleet = newFleet();
+  const stateFile = fleet.store.locate(STATE_KEY);
+  await fleet.run(at('08:00'), []);
+  const oldState = readFileSync(stateFile);
+  for (const clock of ['08:15', '08:30']) await fleet.run(at(clock), []);
+  writeFileSync(stateFile, oldState);
+  expect((await verifyStore(fleet, { now: new Date(at('08:31')) })).runs.count).toBe(2);
+  expect((await build(fleet, DAY, at('08:31'))).runs.committed).toBe(2);
 });
 
 describe('missed runs', () => {
