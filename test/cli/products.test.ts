@@ -25,7 +25,9 @@ test("a finding names the user's own add-on", async () => {
     '--snapshot',
     folder.write('snapshot.json', JSON.stringify(buildSnapshot({ service: null }))),
   ];
-  const own = flags(folder.write('billing.yaml', product('Billing', 'widgets')));
+  const own = flags(
+    folder.write('billing.yaml', 'name: Billing\nimage: billing\nconfigurations: [{ name: billing }]'),
+  );
   const [without, withOwn] = await Promise.all([auditAsJson(snapshot), auditAsJson([...snapshot, ...own])]);
   expect(without.findings[0].product).toBeUndefined();
   expect(withOwn.findings[0].product.name).toBe('Billing');
