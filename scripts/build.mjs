@@ -110,7 +110,7 @@ async function readCatalogue() {
 const inputs = hashOfInputs();
 if (!existsSync(STAMP) || readFileSync(STAMP, 'utf8') !== inputs) {
   const { products, schema } = await readCatalogue();
-  const common = { ...bundled, define: { SHIPPED_PRODUCTS: JSON.stringify(products) } };
+  const common = { ...bundled, define: { IS_BUNDLED: 'true', SHIPPED_PRODUCTS: products } };
   const results = await Promise.all([
     build({
       ...common,

@@ -7,15 +7,16 @@ import { validate } from '../input/validate.ts';
 import { parseYaml } from '../input/yaml.ts';
 import { productSchema, type Catalogue, type Product } from './schema.ts';
 
-/** The build checks the shipped files and defines this as their JSON, so that no bundle parses them at its start. */
-declare const SHIPPED_PRODUCTS: string | undefined;
+/** The build checks the shipped files and defines these, so that no bundle parses them at its start. */
+declare const IS_BUNDLED: true | undefined;
+declare const SHIPPED_PRODUCTS: Catalogue;
 let shipped: Catalogue | undefined;
 
 export function shippedProducts(): Catalogue {
   return (shipped ??=
-    typeof SHIPPED_PRODUCTS === 'undefined'
+    typeof IS_BUNDLED === 'undefined'
       ? readProducts([fileURLToPath(new URL('catalogue', import.meta.url))])
-      : (JSON.parse(SHIPPED_PRODUCTS) as Catalogue));
+      : SHIPPED_PRODUCTS);
 }
 
 /** Each path is a product file, or a folder of them. */
