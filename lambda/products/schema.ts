@@ -169,7 +169,8 @@ export const productSchema = strictObject({
     const message = `"${named}" is not among the components (${names.join(', ') || 'none'})`;
     context.addIssue({ code: 'custom', path: [...path, 'component'], message });
   };
-  product.configurations.forEach((each, index) => check(each.component, 'configurations', index));
+  for (const [index, each] of product.configurations.entries())
+    check(each.component, 'configurations', index);
   check(product.ca?.component, 'ca');
   check(product.conversion?.component, 'conversion');
 });

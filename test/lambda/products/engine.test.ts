@@ -192,3 +192,18 @@ test('Kubernetes support may have no upper limit', () => {
   expect(causesOn('v1.40.0')).toEqual([]);
   expect(causesOn('v1.30.0')).toEqual(['Ledger 2.3.0 supports Kubernetes 1.31 and later only.']);
 });
+
+test('a release whose chart leaves its webhooks out by default weakens nothing, unless they were asked for', () => {
+  const catalogue = ledger(
+    'configurations: [{ name: billing }]\nwebhookSwitch: { env: HOOKS, on: "yes", offByDefault: "2.5" }',
+  );
+  const weakened = (workload: object) =>
+    weakenedProtections(
+      running([at('2.4.0')]),
+      running([workloadSchemaFor(catalogue).parse(workload)], GONE),
+      [],
+      catalogue,
+    );
+  expect(weakened(at('2.5.0'))).toEqual([]);
+  expect(weakened(at('2.5.0', { env: [{ name: 'HOOKS', value: 'yes' }] }))).toHaveLength(1);
+});
