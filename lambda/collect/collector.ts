@@ -1,4 +1,3 @@
-import { once } from 'node:events';
 import { InvokeCommand, LambdaClient } from '@aws-sdk/client-lambda';
 import type { AwsCredentialIdentity } from '@smithy/types';
 import { AWS_CLIENT_OPTIONS } from '../aws.ts';
@@ -11,6 +10,7 @@ import {
 import { snapshotSchema, type Snapshot } from '../model/snapshot/snapshot.ts';
 import { parseStored } from '../store/store.ts';
 import { truncate } from '../text.ts';
+import { within } from '../time-limit.ts';
 
 /** For a cold start, and for the answer to travel back. */
 const OVERHEAD_MS = 8_000;
@@ -27,11 +27,8 @@ export async function askCollector(
   prepare: () => Promise<CollectorCall>,
   deadline: number,
 ): Promise<Snapshot> {
-  const signal = AbortSignal.timeout(Math.max(0, Math.floor(deadline - Date.now())));
-  const outOfTime = once(signal, 'abort').then((): never => {
-    throw new Error('there was no answer before the deadline');
-  });
-  return Promise.race([outOfTime, prepare().then((call) => invoke(collector, call, deadline, signal))]);
+  const late = new Error('there was no answer before the deadline');
+  return within(deadline - Date.now(), late, async (signal) => invoke(collector, await prepare(), deadline, signal));
 }
 
 async function invoke(

@@ -4,7 +4,7 @@ import { unique } from '../lists.ts';
 import { ORGANIZATION, type Scope } from '../model/scope.ts';
 import type { AssumeRole } from './roles.ts';
 import { scopeFailure } from './scope-failure.ts';
-import type { TimeLimit } from './time-limit.ts';
+import type { TimeLimit } from '../time-limit.ts';
 
 interface Accounts extends Pick<Scope, 'failures' | 'excluded' | 'organizationListed'> {
   accounts: string[];

@@ -3,13 +3,13 @@ import pLimit, { type LimitFunction } from 'p-limit';
 import type { Config } from '../config/config.ts';
 import { unique } from '../lists.ts';
 import type { Discovery, Fleet } from '../model/fleet.ts';
-import { OTHER_PARTITION, type ScopeFailure } from '../model/scope.ts';
+import { OTHER_PARTITION, OUT_OF_TIME, type ScopeFailure } from '../model/scope.ts';
 import type { FleetAccess } from './access.ts';
 import { accountsToAudit } from './accounts.ts';
 import { listClusters, type RegionAccess } from './list-clusters.ts';
 import { memberRoleArn, type AssumeRole } from './roles.ts';
 import { isDeniedByPolicy, scopeFailure } from './scope-failure.ts';
-import { timeLimit, type TimeLimit } from './time-limit.ts';
+import { timeLimit, type TimeLimit } from '../time-limit.ts';
 
 const ACCOUNTS_IN_FLIGHT = 16;
 /** Each region has its own queue, so that one that is down cannot use up the time of the others. */
@@ -35,10 +35,11 @@ export function eksDiscovery(access: FleetAccess): Pick<Fleet, 'discover'> {
  */
 export async function discoverClusters(
   { config, sts, assumeRole }: FleetAccess,
-  deadline?: number,
+  deadline = Infinity,
 ): Promise<Discovery> {
   const homeRegion = await sts.config.region();
-  const limit = timeLimit(deadline);
+  const late = new Error('The deadline came before the list was complete');
+  const limit = timeLimit(deadline - Date.now(), Object.assign(late, { name: OUT_OF_TIME }));
   try {
     const { accounts, ...scope } = await accountsToAudit(config, sts, assumeRole, limit);
     const search: Search = {

@@ -4,7 +4,7 @@ import { collectFrom } from '../collect/kubernetes/collect-from.ts';
 import type { CollectorConfig } from '../config/reach.ts';
 import type { FleetAccess } from '../discover/access.ts';
 import { memberRoleArn, type AssumeRole } from '../discover/roles.ts';
-import { timeLimit } from '../discover/time-limit.ts';
+import { within } from '../time-limit.ts';
 import { tokenSource } from '../discover/token.ts';
 import { messageOf } from '../errors.ts';
 import type { Fleet, Member } from '../model/fleet.ts';
@@ -81,9 +81,6 @@ function foundNoPath({ unreachable }: Snapshot): boolean {
 
 async function wasDeleted(cluster: Cluster, assumeRole: AssumeRole): Promise<boolean> {
   const { isDeleted } = await import('../discover/list-clusters.ts');
-  const { within, signal, release } = timeLimit(Date.now() + TIME_TO_DESCRIBE_AGAIN_MS);
   // Without an answer from EKS, the failure to read stands.
-  return within(() => isDeleted(cluster, assumeRole, signal))
-    .catch(() => false)
-    .finally(release);
+  return within(TIME_TO_DESCRIBE_AGAIN_MS, new Error('EKS did not answer'), (signal) => isDeleted(cluster, assumeRole, signal)).catch(() => false);
 }

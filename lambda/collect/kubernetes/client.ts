@@ -1,7 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { codeOf, messageOf } from '../../errors.ts';
+import { within } from '../../time-limit.ts';
 import { ApiError, CredentialsError, Timeout } from './api-error.ts';
-import { exchange, rejectionOn, textOf, type Connection, type Headers } from './transport.ts';
+import { exchange, textOf, type Connection, type Headers } from './transport.ts';
 import { requestTurns } from './turns.ts';
 
 const MAX_ATTEMPTS = 4;
@@ -10,7 +11,6 @@ const DEFAULT_REQUEST_TIMEOUT_MS = 20_000;
 
 /** Lets a credential source that watches the deadline itself give its own, better, error. */
 const SIGN_IN_GRACE_MS = 500;
-const MAX_TIMER_MS = 2 ** 31 - 1;
 const OUT_OF_TIME = 'the time allowed for this cluster ran out';
 const BLIP_WAIT_MS = 200;
 /** A kept-alive connection closed just as it is reused, an API server being replaced, a lost DNS answer. */
@@ -57,7 +57,7 @@ export function createClient(connection: Connection, limits: ClientLimits): Clie
             deadline,
           );
           const allowedMs = Math.min(request.timeoutMs ?? requestTimeoutMs, deadline - Date.now());
-          return within(allowedMs, (signal) => send(connection, request, credentials, signal).then(consume));
+          return inTime(allowedMs, (signal) => send(connection, request, credentials, signal).then(consume));
         });
       } catch (error) {
         // A token can expire during a wait, so the first 401 is retried whichever attempt meets it.
@@ -86,9 +86,8 @@ function sharedRenewal(connection: Connection): (refused: Headers) => Promise<He
 /** Only the deadline bounds this, since a person may be answering a sign-in prompt. */
 async function signIn(credentials: () => Promise<Headers>, deadline: number): Promise<Headers> {
   if (Date.now() >= deadline) throw new Timeout(OUT_OF_TIME);
-  const allowedMs = Math.min(deadline - Date.now() + SIGN_IN_GRACE_MS, MAX_TIMER_MS);
   try {
-    return await within(allowedMs, (signal) => Promise.race([credentials(), rejectionOn(signal)]));
+    return await inTime(deadline - Date.now() + SIGN_IN_GRACE_MS, credentials);
   } catch (error) {
     throw new CredentialsError(messageOf(error));
   }
@@ -117,19 +116,10 @@ async function send(
   throw new ApiError(answer.status, await textOf(answer.chunks), answer.retryAfterSeconds);
 }
 
-async function within<Result>(ms: number, work: (signal: AbortSignal) => Promise<Result>): Promise<Result> {
+/** Does not rely on the signal alone: a request that waits for a proxy's tunnel has no socket to destroy. */
+async function inTime<Result>(ms: number, work: (signal: AbortSignal) => Promise<Result>): Promise<Result> {
   if (ms <= 0) throw new Timeout(OUT_OF_TIME);
-  const controller = new AbortController();
-  const timer = setTimeout(() => {
-    controller.abort();
-  }, ms);
-  try {
-    return await work(controller.signal);
-  } catch (error) {
-    throw controller.signal.aborted ? new Timeout(`no complete answer in ${Math.ceil(ms / 1000)} s`) : error;
-  } finally {
-    clearTimeout(timer);
-  }
+  return within(ms, new Timeout(`no complete answer in ${Math.ceil(ms / 1000)} s`), work);
 }
 
 function retryWaitMs(error: unknown, attempt: number): number | undefined {

@@ -1,4 +1,3 @@
-import { once } from 'node:events';
 import http from 'node:http';
 import https from 'node:https';
 import { pipeline, type Readable } from 'node:stream';
@@ -44,22 +43,15 @@ export async function exchange(connection: Connection, sent: Exchange): Promise<
     signal: sent.signal,
     headers: { 'accept-encoding': 'gzip', 'user-agent': `${TOOL_NAME}/${TOOL_VERSION}`, ...sent.headers },
   });
-  const answered = new Promise<http.IncomingMessage>((resolve, reject) => {
+  const response = await new Promise<http.IncomingMessage>((resolve, reject) => {
     request.on('response', resolve).on('error', reject).end(sent.body);
   });
-  // A request that still waits for a proxy's tunnel has no socket for the signal to destroy.
-  const response = await Promise.race([answered, rejectionOn(sent.signal)]);
   const retryAfter = Number(response.headers['retry-after']);
   return {
     status: response.statusCode ?? 0,
     retryAfterSeconds: Number.isFinite(retryAfter) ? retryAfter : undefined,
     chunks: limited(decompressed(response)),
   };
-}
-
-export async function rejectionOn(signal: AbortSignal): Promise<never> {
-  await once(signal, 'abort');
-  throw new Error('aborted');
 }
 
 function decompressed(response: http.IncomingMessage): Readable {

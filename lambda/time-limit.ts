@@ -1,5 +1,6 @@
 import { setMaxListeners } from 'node:events';
-import { OUT_OF_TIME } from '../model/scope.ts';
+
+const MAX_TIMER_MS = 2 ** 31 - 1;
 
 export interface TimeLimit {
   signal: AbortSignal;
@@ -8,19 +9,12 @@ export interface TimeLimit {
   release: () => void;
 }
 
-/** `deadline` is in milliseconds since the epoch. */
-export function timeLimit(deadline: number | undefined): TimeLimit {
+export function timeLimit(ms: number, error: Error): TimeLimit {
   const controller = new AbortController();
   const { signal } = controller;
   // Every call in flight listens.
   setMaxListeners(0, signal);
-  const error = Object.assign(new Error('The deadline came before the list was complete'), {
-    name: OUT_OF_TIME,
-  });
-  const expire = (): void => {
-    controller.abort(error);
-  };
-  const timer = deadline === undefined ? undefined : setTimeout(expire, Math.max(0, deadline - Date.now()));
+  const timer = setTimeout(() => { controller.abort(error); }, Math.min(Math.max(0, ms), MAX_TIMER_MS));
 
   return {
     signal,
@@ -42,4 +36,10 @@ export function timeLimit(deadline: number | undefined): TimeLimit {
       clearTimeout(timer);
     },
   };
+}
+
+/** A time limit for one piece of work. */
+export function within<Result>(ms: number, error: Error, work: (signal: AbortSignal) => Promise<Result>): Promise<Result> {
+  const limit = timeLimit(ms, error);
+  return limit.within(() => work(limit.signal)).finally(limit.release);
 }
