@@ -19,3 +19,13 @@ export function lookupBy<Item>(
   );
   return (items, key) => indexOf(items).get(key) ?? [];
 }
+
+/** Reads each key once, comparing keys by value. A failure is kept too, so that a hung read is waited for only once. */
+export function remember<Key, Value>(read: (key: Key) => Promise<Value>): (key: Key) => Promise<Value> {
+  const known = new Map<string, Promise<Value>>();
+  return (key) => {
+    const value = known.get(JSON.stringify(key)) ?? read(key);
+    known.set(JSON.stringify(key), value);
+    return value;
+  };
+}

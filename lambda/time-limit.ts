@@ -14,7 +14,12 @@ export function timeLimit(ms: number, error: Error): TimeLimit {
   const { signal } = controller;
   // Every call in flight listens.
   setMaxListeners(0, signal);
-  const timer = setTimeout(() => { controller.abort(error); }, Math.min(Math.max(0, ms), MAX_TIMER_MS));
+  const timer = setTimeout(
+    () => {
+      controller.abort(error);
+    },
+    Math.min(Math.max(0, ms), MAX_TIMER_MS),
+  );
 
   return {
     signal,
@@ -39,7 +44,11 @@ export function timeLimit(ms: number, error: Error): TimeLimit {
 }
 
 /** A time limit for one piece of work. */
-export function within<Result>(ms: number, error: Error, work: (signal: AbortSignal) => Promise<Result>): Promise<Result> {
+export function within<Result>(
+  ms: number,
+  error: Error,
+  work: (signal: AbortSignal) => Promise<Result>,
+): Promise<Result> {
   const limit = timeLimit(ms, error);
   return limit.within(() => work(limit.signal)).finally(limit.release);
 }

@@ -9,11 +9,11 @@ import {
   METADATA_ONLY_LIST,
   type Page,
 } from '../../lambda/collect/kubernetes/read.ts';
+import { remember } from '../../lambda/memoize.ts';
 import { labelsSchema, type LabelSelector } from '../../lambda/model/snapshot/metadata.ts';
 import type { Snapshot } from '../../lambda/model/snapshot/snapshot.ts';
 import { ifRead, type Source } from '../../lambda/model/snapshot/source.ts';
 import { formatSelector } from './labels.ts';
-import { remember } from './remember.ts';
 import { pathOf, type Resource } from './resources.ts';
 
 const PAGE_SIZE = 100;
@@ -46,8 +46,7 @@ export interface Inventory {
 }
 
 export async function takeInventory(client: Client, snapshot: Snapshot): Promise<Inventory> {
-  const pageAt = remember((key) => {
-    const [path = '', labelSelector] = key.split('?');
+  const pageAt = remember(([path, labelSelector]: [string, string]) => {
     const request = {
       path,
       query: { limit: PAGE_SIZE, labelSelector },
@@ -60,8 +59,7 @@ export async function takeInventory(client: Client, snapshot: Snapshot): Promise
     namespaces: (await readNamespaces(client, snapshot))
       .filter(({ deletionTimestamp }) => deletionTimestamp === undefined)
       .sort((a, b) => namespaceRank(a.name) - namespaceRank(b.name)),
-    page: (resource, selector, namespace) =>
-      pageAt(`${pathOf(resource, namespace)}?${formatSelector(selector)}`),
+    page: (resource, selector, namespace) => pageAt([pathOf(resource, namespace), formatSelector(selector)]),
     object: remember(async (path) =>
       ifRead(await attempt(`get ${path}`, get(client, { path, timeoutMs: READ_TIMEOUT_MS }, fieldsSchema))),
     ),

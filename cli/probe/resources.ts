@@ -1,12 +1,12 @@
 import * as z from 'zod';
 import type { Client } from '../../lambda/collect/kubernetes/client.ts';
 import { get } from '../../lambda/collect/kubernetes/read.ts';
+import { remember } from '../../lambda/memoize.ts';
 import { ruleMatches, type RequestKind } from '../../lambda/model/admission.ts';
 import { listOf } from '../../lambda/model/snapshot/metadata.ts';
 import type { Snapshot } from '../../lambda/model/snapshot/snapshot.ts';
 import { ifRead } from '../../lambda/model/snapshot/source.ts';
 import type { AdmissionRule } from '../../lambda/model/snapshot/webhook.ts';
-import { remember } from './remember.ts';
 
 /** The API server calls no webhook for this group. */
 const EXEMPT_GROUP = 'admissionregistration.k8s.io';
@@ -36,8 +36,8 @@ export type Discovery = (rule: AdmissionRule) => AsyncIterable<Resource>;
 
 /** Finds the served resources that a rule names. Secrets are dropped here, so no later step can see them. */
 export function createDiscovery(client: Client, snapshot: Snapshot): Discovery {
-  const groupsAt = remember((path) => get(client, { path }, groupsSchema));
-  const resourcesAt = remember((path) => get(client, { path }, resourcesSchema));
+  const groupsAt = remember((path: string) => get(client, { path }, groupsSchema));
+  const resourcesAt = remember((path: string) => get(client, { path }, resourcesSchema));
 
   return async function* (rule) {
     const core = { name: '', versions: [{ version: 'v1' }] };

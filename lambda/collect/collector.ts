@@ -28,7 +28,9 @@ export async function askCollector(
   deadline: number,
 ): Promise<Snapshot> {
   const late = new Error('there was no answer before the deadline');
-  return within(deadline - Date.now(), late, async (signal) => invoke(collector, await prepare(), deadline, signal));
+  return within(deadline - Date.now(), late, async (signal) =>
+    invoke(collector, await prepare(), deadline, signal),
+  );
 }
 
 async function invoke(

@@ -82,5 +82,7 @@ function foundNoPath({ unreachable }: Snapshot): boolean {
 async function wasDeleted(cluster: Cluster, assumeRole: AssumeRole): Promise<boolean> {
   const { isDeleted } = await import('../discover/list-clusters.ts');
   // Without an answer from EKS, the failure to read stands.
-  return within(TIME_TO_DESCRIBE_AGAIN_MS, new Error('EKS did not answer'), (signal) => isDeleted(cluster, assumeRole, signal)).catch(() => false);
+  return within(TIME_TO_DESCRIBE_AGAIN_MS, new Error('EKS did not answer'), (signal) =>
+    isDeleted(cluster, assumeRole, signal),
+  ).catch(() => false);
 }

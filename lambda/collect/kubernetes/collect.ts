@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { unique } from '../../lists.ts';
+import { remember } from '../../memoize.ts';
 import { liveApiServiceSchema } from '../../model/snapshot/api-service.ts';
 import type { Cluster } from '../../model/snapshot/cluster.ts';
 import { seriesOf, type Reading } from '../../model/snapshot/counters.ts';
@@ -72,8 +73,8 @@ export async function collect(
     return unreachableSnapshot(cluster, whyUnreachable(error), new Date());
   }
 
-  const backendOf = once((service: WantedService) => readBackend(client, catalogue, service));
-  const namespaceOf = once((name: string) => readNamespace(client, name));
+  const backendOf = remember((service: WantedService) => readBackend(client, catalogue, service));
+  const namespaceOf = remember((name: string) => readNamespace(client, name));
   const lookUp = (
     wanted: readonly WantedService[],
   ): Promise<[Snapshot['namespaces'], Snapshot['backends']]> => {
@@ -138,15 +139,6 @@ export async function collect(
     counters,
     events,
     admissionProbes: [],
-  };
-}
-
-function once<Key, Value>(fetch: (key: Key) => Value): (key: Key) => Value {
-  const fetched = new Map<string, Value>();
-  return (key) => {
-    const value = fetched.get(JSON.stringify(key)) ?? fetch(key);
-    fetched.set(JSON.stringify(key), value);
-    return value;
   };
 }
 
