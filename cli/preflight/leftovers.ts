@@ -1,8 +1,7 @@
-import { fullName } from '../../lambda/evaluate/analysis/target.ts';
 import { lookupBy, memoize } from '../../lambda/memoize.ts';
 import type { Resource } from '../../lambda/model/finding.ts';
 import { configurationResource } from '../../lambda/model/resources.ts';
-import type { Metadata } from '../../lambda/model/snapshot/metadata.ts';
+import { fullName, type Metadata } from '../../lambda/model/snapshot/metadata.ts';
 import type { Snapshot } from '../../lambda/model/snapshot/snapshot.ts';
 import { ifRead } from '../../lambda/model/snapshot/source.ts';
 import type { WebhookConfiguration } from '../../lambda/model/snapshot/webhook.ts';

@@ -1,9 +1,8 @@
-import { fullName } from '../../lambda/evaluate/analysis/target.ts';
 import { lookupBy } from '../../lambda/memoize.ts';
 import type { Resource } from '../../lambda/model/finding.ts';
 import type { Backend, Service, Workload } from '../../lambda/model/snapshot/backend.ts';
 import type { Crd } from '../../lambda/model/snapshot/crd.ts';
-import type { Metadata } from '../../lambda/model/snapshot/metadata.ts';
+import { fullName, type Metadata } from '../../lambda/model/snapshot/metadata.ts';
 import type { Snapshot } from '../../lambda/model/snapshot/snapshot.ts';
 import { ifRead } from '../../lambda/model/snapshot/source.ts';
 

@@ -1,9 +1,8 @@
-import { fullName } from '../../lambda/evaluate/analysis/target.ts';
 import { unique } from '../../lambda/lists.ts';
 import type { ApiService } from '../../lambda/model/snapshot/api-service.ts';
 import type { Namespace, Service, Workload } from '../../lambda/model/snapshot/backend.ts';
 import type { Crd } from '../../lambda/model/snapshot/crd.ts';
-import type { Metadata } from '../../lambda/model/snapshot/metadata.ts';
+import { fullName, type Metadata } from '../../lambda/model/snapshot/metadata.ts';
 import type { WebhookConfiguration } from '../../lambda/model/snapshot/webhook.ts';
 
 /** The objects of a change that bear on webhooks, trimmed as a snapshot's are. Services and workloads have their namespace. */

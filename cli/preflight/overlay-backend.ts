@@ -1,10 +1,9 @@
 import { isDeepStrictEqual } from 'node:util';
-import { fullName } from '../../lambda/evaluate/analysis/target.ts';
 import { unique } from '../../lambda/lists.ts';
 import { memoize } from '../../lambda/memoize.ts';
 import { bareBackend, type Backend, type Service } from '../../lambda/model/snapshot/backend.ts';
 import { isLive } from '../../lambda/model/snapshot/live-pod.ts';
-import type { Metadata } from '../../lambda/model/snapshot/metadata.ts';
+import { fullName, type Metadata } from '../../lambda/model/snapshot/metadata.ts';
 import type { Snapshot } from '../../lambda/model/snapshot/snapshot.ts';
 import { ifRead, read, type Source } from '../../lambda/model/snapshot/source.ts';
 import { fateOf } from './fate.ts';

@@ -1,13 +1,13 @@
 import { calledServices } from '../../lambda/collect/kubernetes/called-services.ts';
 import { parseBundle } from '../../lambda/evaluate/analysis/ca-bundle.ts';
 import { mergeConversion } from '../../lambda/evaluate/analysis/conversion-merge.ts';
-import { fullName, namespaceOf } from '../../lambda/evaluate/analysis/target.ts';
+import { namespaceOf } from '../../lambda/evaluate/analysis/target.ts';
 import { invalidManifest } from '../../lambda/evaluate/rules/conversion/update-refused.ts';
 import { versionsStillStored } from '../../lambda/evaluate/rules/stored-versions/update-refused.ts';
 import { unique } from '../../lambda/lists.ts';
 import { configurationResource } from '../../lambda/model/resources.ts';
 import { conversionWebhook, storageVersion, type Crd } from '../../lambda/model/snapshot/crd.ts';
-import type { Metadata } from '../../lambda/model/snapshot/metadata.ts';
+import { fullName, type Metadata } from '../../lambda/model/snapshot/metadata.ts';
 import type { ReadProbe } from '../../lambda/model/snapshot/probe.ts';
 import type { Snapshot } from '../../lambda/model/snapshot/snapshot.ts';
 import { ifRead, read, type Source } from '../../lambda/model/snapshot/source.ts';

@@ -1,10 +1,10 @@
 import type { Draft } from '../../lambda/evaluate/analysis/build-finding.ts';
 import type { Problem } from '../../lambda/evaluate/analysis/rule.ts';
 import { forAudit } from '../../lambda/evaluate/analysis/target-rule.ts';
-import { fullName } from '../../lambda/evaluate/analysis/target.ts';
 import { versionSkew } from '../../lambda/evaluate/rules/target/version-skew.ts';
 import type { Resource } from '../../lambda/model/finding.ts';
 import type { Workload } from '../../lambda/model/snapshot/backend.ts';
+import { fullName } from '../../lambda/model/snapshot/metadata.ts';
 import type { Snapshot } from '../../lambda/model/snapshot/snapshot.ts';
 import { ifRead } from '../../lambda/model/snapshot/source.ts';
 import { recognise } from '../../lambda/products/recognise.ts';

@@ -1,6 +1,6 @@
 import { groupBy, unique } from '../../lists.ts';
 import { conversionWebhook } from '../../model/snapshot/crd.ts';
-import type { Metadata } from '../../model/snapshot/metadata.ts';
+import { fullName, type Metadata } from '../../model/snapshot/metadata.ts';
 import type { Snapshot } from '../../model/snapshot/snapshot.ts';
 import { ifRead } from '../../model/snapshot/source.ts';
 import type { ServiceReference } from '../../model/snapshot/webhook.ts';
@@ -29,7 +29,7 @@ export function calledServices(
     ...(ifRead(objects.crds) ?? []).flatMap((crd) => called(crd.metadata, conversionWebhook(crd)?.service)),
     ...(ifRead(objects.apiServices) ?? []).flatMap(({ metadata, spec }) => called(metadata, spec.service)),
   ];
-  return groupBy(calls, ({ namespace, name }) => `${namespace}/${name}`).map((same) => ({
+  return groupBy(calls, fullName).map((same) => ({
     ...same[0],
     appNames: unique(same.flatMap(({ appNames }) => appNames)),
   }));

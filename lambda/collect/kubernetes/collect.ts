@@ -5,6 +5,7 @@ import { liveApiServiceSchema } from '../../model/snapshot/api-service.ts';
 import type { Cluster } from '../../model/snapshot/cluster.ts';
 import { seriesOf, type Reading } from '../../model/snapshot/counters.ts';
 import { conversionWebhook, needsConversion, wasTrimmed, type Crd } from '../../model/snapshot/crd.ts';
+import { fullName } from '../../model/snapshot/metadata.ts';
 import { SNAPSHOT_VERSION, unreachableSnapshot, type Snapshot } from '../../model/snapshot/snapshot.ts';
 import { ifRead, read } from '../../model/snapshot/source.ts';
 import { webhookConfigurationSchema } from '../../model/snapshot/webhook.ts';
@@ -78,7 +79,7 @@ export async function collect(
   const lookUp = (
     wanted: readonly WantedService[],
   ): Promise<[Snapshot['namespaces'], Snapshot['backends']]> => {
-    const services = unique(wanted, ({ namespace, name }) => `${namespace}/${name}`);
+    const services = unique(wanted, fullName);
     const names = unique([...SYSTEM_NAMESPACES, ...services.map(({ namespace }) => namespace)]);
     return Promise.all([Promise.all(names.map(namespaceOf)), Promise.all(services.map(backendOf))]);
   };

@@ -1,10 +1,11 @@
 import { messageOf } from '../../errors.ts';
 import { servedVersions, storageVersion, type Crd } from '../../model/snapshot/crd.ts';
+import { fullName } from '../../model/snapshot/metadata.ts';
 import type { FailedRead, ReadProbe } from '../../model/snapshot/probe.ts';
 import { ApiError, isStatus, Timeout } from './api-error.ts';
 import type { ApiRequest, Client } from './client.ts';
 import { get, getPage, METADATA_ONLY, METADATA_ONLY_LIST } from './read.ts';
-import { objectName, survey, surveyedObjectSchema as objectSchema, type SurveyedObject } from './survey.ts';
+import { survey, surveyedObjectSchema as objectSchema, type SurveyedObject } from './survey.ts';
 
 /** Conversion has no timeout of its own, so a hung webhook would hold a read for a minute. */
 const PROBE_TIMEOUT_SECONDS = 4;
@@ -36,8 +37,7 @@ export async function probeReads(
   for (const object of objects) {
     const failures = await getInEveryVersion(client, crd, object);
     if (failures.length > 0 && failures.every(({ error }) => isStatus(error, 404))) continue;
-    if (failures.length > 0)
-      return { ...(await conclude(client, crd, failures)), object: objectName(object) };
+    if (failures.length > 0) return { ...(await conclude(client, crd, failures)), object: fullName(object) };
 
     // One good object does not speak for the rest: a later one may be stranded.
     const page =
@@ -47,7 +47,7 @@ export async function probeReads(
     const passed: ReadProbe = {
       crd: crd.metadata.name,
       outcome: 'passed',
-      object: objectName(object),
+      object: fullName(object),
       failures: [],
     };
     if (page.objects) return { ...passed, survey: survey(crd, page.objects, annotations) };

@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { groupBy } from '../../lists.ts';
 import type { Crd } from '../../model/snapshot/crd.ts';
-import { labelsSchema, listOf } from '../../model/snapshot/metadata.ts';
+import { fullName, labelsSchema, listOf } from '../../model/snapshot/metadata.ts';
 import type { ReadProbe } from '../../model/snapshot/probe.ts';
 
 const MOST_OBJECTS_NAMED = 20;
@@ -17,10 +17,6 @@ export const surveyedObjectSchema = z.object({
 
 export type SurveyedObject = z.infer<typeof surveyedObjectSchema>['metadata'];
 
-export function objectName({ namespace, name }: SurveyedObject): string {
-  return namespace === undefined ? name : `${namespace}/${name}`;
-}
-
 /** Reduces a page of objects to the two facts that rules ask of them. */
 export function survey(
   crd: Crd,
@@ -32,7 +28,7 @@ export function survey(
     groupBy(
       objects.flatMap((object) => [...new Set(keysOf(object))].map((key) => ({ key, object }))),
       ({ key }) => key,
-    ).map((same) => [same[0].key, same.slice(0, MOST_OBJECTS_NAMED).map(({ object }) => objectName(object))]);
+    ).map((same) => [same[0].key, same.slice(0, MOST_OBJECTS_NAMED).map(({ object }) => fullName(object))]);
   return {
     removedVersions: index(({ managedFields }) =>
       managedFields.flatMap(({ apiVersion }) => apiVersion.split('/')[1] ?? []).filter(isRemoved),

@@ -1,9 +1,10 @@
 import { unique } from '../../lists.ts';
 import type { Backend, PodSpec, Service } from '../../model/snapshot/backend.ts';
+import { fullName } from '../../model/snapshot/metadata.ts';
 import type { Snapshot } from '../../model/snapshot/snapshot.ts';
 import { need } from '../../model/snapshot/source.ts';
 import type { ServiceReference } from '../../model/snapshot/webhook.ts';
-import { backendOf, fullName, type Target } from './target.ts';
+import { backendOf, type Target } from './target.ts';
 
 /** The way from a target to its pods. */
 export interface CallPath {

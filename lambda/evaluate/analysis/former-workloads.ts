@@ -1,8 +1,7 @@
 import type { Workload } from '../../model/snapshot/backend.ts';
+import { APP_NAME } from '../../model/snapshot/metadata.ts';
 import type { ServiceReference } from '../../model/snapshot/webhook.ts';
 import type { Target } from './target.ts';
-
-const APP_NAME = 'app.kubernetes.io/name';
 
 /** Sharing one of these does not relate two names: aws-node is no part of aws-load-balancer-controller. */
 const COMMON_WORDS = new Set(

@@ -5,7 +5,7 @@ import type { Evidence, Resource } from '../../model/finding.ts';
 import { crdResource } from '../../model/resources.ts';
 import type { Workload } from '../../model/snapshot/backend.ts';
 import type { Crd } from '../../model/snapshot/crd.ts';
-import type { Metadata } from '../../model/snapshot/metadata.ts';
+import { fullName, type Metadata } from '../../model/snapshot/metadata.ts';
 import { ifRead, need } from '../../model/snapshot/source.ts';
 import {
   knownConfiguration,
@@ -17,7 +17,7 @@ import { recognise } from '../../products/recognise.ts';
 import type { Catalogue, Product } from '../../products/schema.ts';
 import type { CallPath } from './call-path.ts';
 import type { Context } from './rule.ts';
-import { fullName, workloadsBehind, type Target } from './target.ts';
+import { workloadsBehind, type Target } from './target.ts';
 
 /** A known add-on at a known release: one of its workloads or, if it needs no pods, one of its CRDs. */
 export interface Install {

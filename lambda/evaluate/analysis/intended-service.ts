@@ -1,12 +1,11 @@
 import type { Service } from '../../model/snapshot/backend.ts';
+import { APP_NAME } from '../../model/snapshot/metadata.ts';
 import { ifRead } from '../../model/snapshot/source.ts';
 import type { ServiceReference } from '../../model/snapshot/webhook.ts';
 import { chartRelease } from '../../products/release.ts';
 import { distinctiveWords } from './former-workloads.ts';
 import { productOf, type Known } from './install.ts';
 import { backendOf, type Target } from './target.ts';
-
-const APP_NAME = 'app.kubernetes.io/name';
 
 interface Candidates {
   /** The Service that was meant, when exactly one fits best. */

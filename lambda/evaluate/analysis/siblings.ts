@@ -1,7 +1,8 @@
 import { groupBy } from '../../lists.ts';
 import { lookupBy, memoize } from '../../memoize.ts';
+import { fullName } from '../../model/snapshot/metadata.ts';
 import type { Snapshot } from '../../model/snapshot/snapshot.ts';
-import { admissionTargets, fullName, listedTargets, type AdmissionTarget, type Target } from './target.ts';
+import { admissionTargets, listedTargets, type AdmissionTarget, type Target } from './target.ts';
 
 // Comparing each target with every other would be quadratic, and a provider can put a thousand CRDs on one Service.
 const MOST_BUNDLES = 4;

@@ -3,7 +3,7 @@ import type { Resource } from '../../model/finding.ts';
 import { configurationResource, crdResource } from '../../model/resources.ts';
 import type { Backend, Namespace, Workload } from '../../model/snapshot/backend.ts';
 import { conversionWebhook, type Crd } from '../../model/snapshot/crd.ts';
-import type { Metadata } from '../../model/snapshot/metadata.ts';
+import { fullName, type Metadata } from '../../model/snapshot/metadata.ts';
 import type { ReadProbe } from '../../model/snapshot/probe.ts';
 import type { Snapshot } from '../../model/snapshot/snapshot.ts';
 import { ifRead, need, type Source } from '../../model/snapshot/source.ts';
@@ -105,10 +105,6 @@ export function workloadsBehind(
 /** Undefined if the namespace was not looked up. */
 export function namespaceOf({ namespaces }: Snapshot, name: string): Source<Namespace | null> | undefined {
   return namespacesByName(namespaces, name)[0]?.namespace;
-}
-
-export function fullName({ namespace, name }: { namespace?: string; name: string }): string {
-  return namespace === undefined ? name : `${namespace}/${name}`;
 }
 
 /** EKS runs its own webhooks beside the API server, where nothing can be checked or changed. */

@@ -1,6 +1,7 @@
 import { sh } from '../../model/shell.ts';
 import type { Pod, Workload } from '../../model/snapshot/backend.ts';
 import { isLive } from '../../model/snapshot/live-pod.ts';
+import { fullName } from '../../model/snapshot/metadata.ts';
 import { workloadOf } from '../../model/snapshot/owners.ts';
 import { formatLabels } from '../../model/snapshot/selector.ts';
 import { ifRead } from '../../model/snapshot/source.ts';
@@ -8,7 +9,6 @@ import type { CallPath } from './call-path.ts';
 import { editOf } from './commands.ts';
 import { keepTheChange } from './remedy.ts';
 import type { Fault } from './target-rule.ts';
-import { fullName } from './target.ts';
 
 type Reason = Pick<Fault, 'cause' | 'evidence' | 'fix'>;
 

@@ -1,5 +1,7 @@
 import * as z from 'zod';
 
+export const APP_NAME = 'app.kubernetes.io/name';
+
 // Annotations can hold anything, whole manifests with credentials included, so only these are kept.
 const KEPT_ANNOTATIONS = new Set([
   'meta.helm.sh/release-name',
@@ -62,3 +64,7 @@ export const conditionSchema = z.object({
 export type Labels = z.infer<typeof labelsSchema>;
 export type Metadata = z.infer<typeof metadataSchema>;
 export type LabelSelector = z.infer<typeof labelSelectorSchema>;
+
+export function fullName({ namespace, name }: { namespace?: string; name: string }): string {
+  return namespace === undefined ? name : `${namespace}/${name}`;
+}

@@ -4,7 +4,7 @@ import { sha256 } from '../../sha256.ts';
 import type { Backend } from './backend.ts';
 import type { Counted } from './counters.ts';
 import { conversionWebhook } from './crd.ts';
-import type { Metadata } from './metadata.ts';
+import { fullName, type Metadata } from './metadata.ts';
 import type { Snapshot } from './snapshot.ts';
 import { ifRead } from './source.ts';
 import type { ClientConfig, Webhook } from './webhook.ts';
@@ -22,10 +22,10 @@ export interface Callee extends Counted {
 const keyOf = ({ type, name }: Counted): string => `${type === 'decode' ? 'conversion' : type}/${name}`;
 
 const calleesByKey = memoize((objects: Wired): Map<string, Callee[]> => {
-  const backends = new Map(objects.backends.map((each) => [`${each.namespace}/${each.name}`, each]));
+  const backends = new Map(objects.backends.map((each) => [fullName(each), each]));
   const callees = declaredIn(objects).map((callee) => {
     const { service } = callee.clientConfig;
-    return { ...callee, backend: service && backends.get(`${service.namespace}/${service.name}`) };
+    return { ...callee, backend: service && backends.get(fullName(service)) };
   });
   return new Map(groupBy(callees, keyOf).map((same) => [keyOf(same[0]), same]));
 });

@@ -1,4 +1,5 @@
 import type { Workload } from '../../../model/snapshot/backend.ts';
+import { fullName } from '../../../model/snapshot/metadata.ts';
 import { ifRead, need } from '../../../model/snapshot/source.ts';
 import type { ServiceReference } from '../../../model/snapshot/webhook.ts';
 import { parseBundle, trustOverlaps } from '../ca-bundle.ts';
@@ -8,7 +9,7 @@ import { formerWorkloads } from '../former-workloads.ts';
 import { intendedService } from '../intended-service.ts';
 import type { Context } from '../rule.ts';
 import { sameNamedAs } from '../siblings.ts';
-import { backendOf, fullName, namespaceOf, type AdmissionTarget } from '../target.ts';
+import { backendOf, namespaceOf, type AdmissionTarget } from '../target.ts';
 import { coversTheSame } from './covers.ts';
 import type { Leak } from './leak.ts';
 

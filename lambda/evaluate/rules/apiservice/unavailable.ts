@@ -1,6 +1,7 @@
 import type { Resource } from '../../../model/finding.ts';
 import { sh } from '../../../model/shell.ts';
 import type { ApiService } from '../../../model/snapshot/api-service.ts';
+import { fullName, APP_NAME } from '../../../model/snapshot/metadata.ts';
 import type { Snapshot } from '../../../model/snapshot/snapshot.ts';
 import { ifRead, need } from '../../../model/snapshot/source.ts';
 import type { ServiceReference } from '../../../model/snapshot/webhook.ts';
@@ -13,13 +14,11 @@ import { reachesKubelet } from '../../analysis/kubelet.ts';
 import { keepTheChange } from '../../analysis/remedy.ts';
 import type { Rule } from '../../analysis/rule.ts';
 import type { Fault } from '../../analysis/target-rule.ts';
-import { backendOf, fullName } from '../../analysis/target.ts';
+import { backendOf } from '../../analysis/target.ts';
 import { whyNotReady } from '../../analysis/why-not-ready.ts';
 
 export const API_IS_DOWN =
   'Requests to this API fail. So does full discovery, which stops namespace deletion and can fail Helm and Argo CD.';
-
-const APP_NAME = 'app.kubernetes.io/name';
 
 export interface ApiServiceSubject {
   resource: Resource;

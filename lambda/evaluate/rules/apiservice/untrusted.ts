@@ -1,7 +1,7 @@
 import { sh } from '../../../model/shell.ts';
+import { fullName } from '../../../model/snapshot/metadata.ts';
 import { bundleEvidence, isValidAt, parseBundle, reinjectCa } from '../../analysis/ca-bundle.ts';
 import type { Rule } from '../../analysis/rule.ts';
-import { fullName } from '../../analysis/target.ts';
 import { API_IS_DOWN, type ApiServiceSubject } from './unavailable.ts';
 
 export const apiServiceUntrusted: Rule<ApiServiceSubject> = {

@@ -1,5 +1,6 @@
 import gtr from 'semver/ranges/gtr.js';
 import type { Crd } from '../../../model/snapshot/crd.ts';
+import { fullName } from '../../../model/snapshot/metadata.ts';
 import { ifRead } from '../../../model/snapshot/source.ts';
 import { containersOf } from '../../../products/release.ts';
 import { callPathOf } from '../../analysis/call-path.ts';
@@ -12,7 +13,6 @@ import {
   type Install,
 } from '../../analysis/install.ts';
 import type { TargetRule } from '../../analysis/target-rule.ts';
-import { fullName } from '../../analysis/target.ts';
 import { passedProbe, testimonyOf } from '../../analysis/testimony.ts';
 
 export const conversionNotServed: TargetRule = {

@@ -1,5 +1,6 @@
 import { groupBy } from '../../../lists.ts';
 import type { Pod } from '../../../model/snapshot/backend.ts';
+import { APP_NAME } from '../../../model/snapshot/metadata.ts';
 import { workloadOf } from '../../../model/snapshot/owners.ts';
 import { formatLabels } from '../../../model/snapshot/selector.ts';
 import { need } from '../../../model/snapshot/source.ts';
@@ -13,7 +14,6 @@ import { keepTheChange } from '../../analysis/remedy.ts';
 import type { TargetRule } from '../../analysis/target-rule.ts';
 import { testimonyOf } from '../../analysis/testimony.ts';
 
-const APP_NAME = 'app.kubernetes.io/name';
 const COMPONENT = 'app.kubernetes.io/component';
 /** Labels that stay the same from one release to the next. */
 const IDENTITY_LABELS = [APP_NAME, COMPONENT, 'app.kubernetes.io/instance', 'app', 'name'];

@@ -1,3 +1,4 @@
+import { fullName } from '../../../model/snapshot/metadata.ts';
 import { ifRead, need } from '../../../model/snapshot/source.ts';
 import { inWords } from '../../../text.ts';
 import { copyCaBundle, deleteCommand, patchService } from '../../analysis/commands.ts';
@@ -7,7 +8,7 @@ import { intendedService, pointedAt } from '../../analysis/intended-service.ts';
 import { siblingsOf } from '../../analysis/siblings.ts';
 import { siblingsWithAnotherCa } from '../../analysis/stale-ca.ts';
 import type { TargetRule } from '../../analysis/target-rule.ts';
-import { backendOf, fullName, namespaceOf, type Target } from '../../analysis/target.ts';
+import { backendOf, namespaceOf, type Target } from '../../analysis/target.ts';
 
 export const serviceMissing: TargetRule = {
   id: 'service-missing',

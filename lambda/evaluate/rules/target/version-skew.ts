@@ -1,5 +1,6 @@
 import gt from 'semver/functions/gt.js';
 import satisfies from 'semver/functions/satisfies.js';
+import { fullName } from '../../../model/snapshot/metadata.ts';
 import { need } from '../../../model/snapshot/source.ts';
 import { areComparable, containersOf, imageRelease, labelledRelease } from '../../../products/release.ts';
 import { hasEmptyBundle, isValidAt, parseBundle } from '../../analysis/ca-bundle.ts';
@@ -9,7 +10,7 @@ import { configurationOf, productOf } from '../../analysis/install.ts';
 import type { Context } from '../../analysis/rule.ts';
 import { staleCaOf } from '../../analysis/stale-ca.ts';
 import type { TargetRule } from '../../analysis/target-rule.ts';
-import { fullName, type Target } from '../../analysis/target.ts';
+import type { Target } from '../../analysis/target.ts';
 import { hasOnlyFailed, passedProbe, testimonyOf } from '../../analysis/testimony.ts';
 
 /** What an image from another release can cause. */

@@ -1,8 +1,8 @@
+import { fullName } from '../../../model/snapshot/metadata.ts';
 import { need } from '../../../model/snapshot/source.ts';
 import { callPathOf } from '../../analysis/call-path.ts';
 import { scopeOf } from '../../analysis/consequence.ts';
 import type { TargetRule } from '../../analysis/target-rule.ts';
-import { fullName } from '../../analysis/target.ts';
 
 export const singleReplica: TargetRule = {
   id: 'single-replica',
