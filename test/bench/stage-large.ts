@@ -1,7 +1,6 @@
 import assert from 'node:assert/strict';
 import { setTimeout as sleep } from 'node:timers/promises';
 import pMap from 'p-map';
-import { APP_NAME } from '../../lambda/model/snapshot/metadata.ts';
 import {
   crd,
   installOperator,
