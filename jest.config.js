@@ -2,6 +2,7 @@ const shared = {
   roots: ['<rootDir>/test'],
   extensionsToTreatAsEsm: ['.ts'],
   setupFiles: ['<rootDir>/test/environment.ts'],
+  setupFilesAfterEnv: ['<rootDir>/test/timeout.ts'],
   transform: {
     '\\.ts$': [
       '@swc/jest',
@@ -20,6 +21,9 @@ const shared = {
 const skippedSuites = JSON.parse(process.env.LAB_SKIPPED_SUITES ?? '[]');
 const escapeRegExp = (text) => text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
 
+/** A suite's name says what it needs beyond the source: the bundles in dist/, Chromium, or real API servers. */
+const NEEDS = ['built', 'browser', 'lab'];
+
 export default {
   // Lab suites spend much of their time waiting, so there are more workers than a small machine has cores.
   maxWorkers: 3,
@@ -28,20 +32,13 @@ export default {
       ...shared,
       displayName: 'unit',
       testMatch: ['**/*.test.ts'],
-      testPathIgnorePatterns: ['\\.(lab|browser)\\.test\\.ts$'],
+      testPathIgnorePatterns: [`\\.(${NEEDS.join('|')})\\.test\\.ts$`],
     },
-    {
+    ...NEEDS.map((need) => ({
       ...shared,
-      displayName: 'browser',
-      testMatch: ['**/*.browser.test.ts'],
+      displayName: need,
+      testMatch: [`**/*.${need}.test.ts`],
       testPathIgnorePatterns: skippedSuites.map(escapeRegExp),
-    },
-    {
-      ...shared,
-      displayName: 'lab',
-      testMatch: ['**/*.lab.test.ts'],
-      testPathIgnorePatterns: skippedSuites.map(escapeRegExp),
-      setupFilesAfterEnv: ['<rootDir>/test/lab/timeout.ts'],
-    },
+    })),
   ],
 };
