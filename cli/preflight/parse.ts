@@ -7,7 +7,6 @@ import { namespaceSchema, serviceSchema } from '../../lambda/model/snapshot/back
 import type { Metadata } from '../../lambda/model/snapshot/metadata.ts';
 import { webhookConfigurationSchema } from '../../lambda/model/snapshot/webhook.ts';
 import { crdSchemaFor, workloadSchemaFor } from '../../lambda/products/derive.ts';
-import { shippedProducts } from '../../lambda/products/load.ts';
 import type { Catalogue } from '../../lambda/products/schema.ts';
 import { asApplied, type Manifests } from './manifests.ts';
 import type { ManifestFile } from './sources.ts';
@@ -32,7 +31,7 @@ interface LocatedObject {
 export function parseManifests(
   files: ManifestFile[],
   defaultNamespace: string,
-  catalogue: Catalogue = shippedProducts(),
+  catalogue: Catalogue,
 ): Manifests {
   const [crdSchema, workloadSchema] = [crdSchemaFor(catalogue), workloadSchemaFor(catalogue)];
   const manifests: Manifests = {

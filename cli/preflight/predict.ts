@@ -16,7 +16,6 @@ import { crdResource } from '../../lambda/model/resources.ts';
 import type { ClusterResult } from '../../lambda/model/result.ts';
 import type { Snapshot } from '../../lambda/model/snapshot/snapshot.ts';
 import { ifRead } from '../../lambda/model/snapshot/source.ts';
-import { shippedProducts } from '../../lambda/products/load.ts';
 import { recognise } from '../../lambda/products/recognise.ts';
 import type { Catalogue } from '../../lambda/products/schema.ts';
 import { leftoversOf, type Leftover } from './leftovers.ts';
@@ -39,11 +38,7 @@ const WILL_LEAK = forAudit('webhook', willLeak);
 const withId = lookupBy(({ id }: Finding) => id);
 
 /** Judges the cluster as it would be with the audit's own rules, and takes away what they find in it as it is. */
-export function predict(
-  live: Snapshot,
-  manifests: Manifests,
-  catalogue: Catalogue = shippedProducts(),
-): Prediction {
+export function predict(live: Snapshot, manifests: Manifests, catalogue: Catalogue): Prediction {
   const today = evaluate(live, catalogue);
   if (live.unreachable)
     return { ...today, existing: [], leftovers: [], isConcerned: objectsRead(manifests).length > 0 };

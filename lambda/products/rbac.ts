@@ -4,7 +4,6 @@ import { stringify } from 'yaml';
 import { groupBy, unique } from '../lists.ts';
 import type { Crd } from '../model/snapshot/crd.ts';
 import { TOOL_NAME } from '../version.ts';
-import { shippedProducts } from './load.ts';
 import type { Catalogue } from './schema.ts';
 
 export const AUDITOR_GROUP = TOOL_NAME;
@@ -36,7 +35,7 @@ function catalogueReads(catalogue: Catalogue, requiredOnly: boolean): V1PolicyRu
 
 /** The same for every cluster: further reads join it through the aggregation label. */
 export function standardRbac(
-  catalogue: Catalogue = shippedProducts(),
+  catalogue: Catalogue,
   { requiredOnly = false } = {},
 ): (V1ClusterRole | V1ClusterRoleBinding)[] {
   return [

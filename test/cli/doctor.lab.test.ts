@@ -2,6 +2,7 @@ import { readFileSync } from 'node:fs';
 import { gzipSync } from 'node:zlib';
 import { collectFrom } from '../../lambda/collect/kubernetes/collect-from.ts';
 import { COLLECTOR_FUNCTION_PREFIX } from '../../lambda/model/collector-protocol.ts';
+import { shippedProducts } from '../../lambda/products/load.ts';
 import { caBundle, createCa, eventually, startAwsAndCluster, type Aws, type Cluster } from '../lab/index.ts';
 import { runCli } from './run-cli.ts';
 import { scratchFolder } from './scratch-folder.ts';
@@ -134,7 +135,7 @@ esac`,
         { ...endpoint, token: async () => token },
         about,
         Date.now() + 20_000,
-        {},
+        { catalogue: shippedProducts() },
       );
       return { snapshot: gzipSync(JSON.stringify(snapshot)).toString('base64') };
     });

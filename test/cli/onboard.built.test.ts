@@ -1,5 +1,6 @@
 import { parse, parseAllDocuments } from 'yaml';
 import { asTerraform } from '../../cli/onboard/terraform.ts';
+import { shippedProducts } from '../../lambda/products/load.ts';
 import { standardRbac } from '../../lambda/products/rbac.ts';
 import { runCli } from './run-cli.ts';
 import { scratchFolder } from './scratch-folder.ts';
@@ -19,7 +20,7 @@ test('eksctl: a document for each cluster, then the RBAC', async () => {
       kubernetesGroups: ['eks-webhook-auditor'],
     },
   ]);
-  expect(rbac).toEqual(standardRbac());
+  expect(rbac).toEqual(standardRbac(shippedProducts()));
 });
 
 test('terraform: namesakes in two accounts get a resource and a provider each', async () => {
@@ -27,7 +28,7 @@ test('terraform: namesakes in two accounts get a resource and a provider each', 
   expect(new Set(stdout.match(/^resource .*/gm)).size).toBe(2);
   expect(stdout.match(/(?<=allowed_account_ids = \[")\d+/g)).toEqual(['111111111111', '222222222222']);
   const rbac = /<<RBAC\n(.*)RBAC\n/s.exec(stdout)![1];
-  expect(parseAllDocuments(rbac).map((each) => each.toJS())).toEqual(standardRbac());
+  expect(parseAllDocuments(rbac).map((each) => each.toJS())).toEqual(standardRbac(shippedProducts()));
 });
 
 test('terraform: templates in a value stay text', () => {

@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { renderCluster } from '../../cli/render/cluster.ts';
 import { ifRead, need } from '../../lambda/model/snapshot/source.ts';
+import { shippedProducts } from '../../lambda/products/load.ts';
 import { standardRbac } from '../../lambda/products/rbac.ts';
 import {
   caBundle,
@@ -19,7 +20,9 @@ let cluster: Cluster;
 beforeAll(async () => {
   cluster = await startCluster({ apiServers: 2 });
   // No controller aggregates the roles here, so the auditor is bound to each of them.
-  for (const role of standardRbac().filter((object) => 'rules' in object && object.rules?.length)) {
+  for (const role of standardRbac(shippedProducts()).filter(
+    (object) => 'rules' in object && object.rules?.length,
+  )) {
     await cluster.apply(role, {
       apiVersion: 'rbac.authorization.k8s.io/v1',
       kind: 'ClusterRoleBinding',

@@ -1,3 +1,4 @@
+import { shippedProducts } from '../../lambda/products/load.ts';
 import { AUDITOR_GROUP, standardRbac } from '../../lambda/products/rbac.ts';
 import {
   crd,
@@ -10,7 +11,7 @@ import {
 } from '../lab/index.ts';
 import { audit, type Audit } from './harness/auditor.ts';
 
-const [, role, , binding] = standardRbac();
+const [, role, , binding] = standardRbac(shippedProducts());
 const grantsOf = ({ resources, nonResourceURLs }): string[] => resources ?? nonResourceURLs;
 const GRANTS: string[] = role.rules.flatMap(grantsOf);
 const OPT_IN = {

@@ -3,6 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { createClient } from '../../lambda/collect/kubernetes/client.ts';
 import { collect, type CollectOptions } from '../../lambda/collect/kubernetes/collect.ts';
 import { need } from '../../lambda/model/snapshot/source.ts';
+import { shippedProducts } from '../../lambda/products/load.ts';
 import {
   caBundle,
   createCa,
@@ -169,7 +170,7 @@ export const podsAreRefused =
   };
 
 /** Audits as the `auditor` user, and picks out what concerns one scene. */
-export async function auditScene({ cluster, resources }: Scene, options: CollectOptions = {}) {
+export async function auditScene({ cluster, resources }: Scene, options: Partial<CollectOptions> = {}) {
   const snapshot = await collectAsAuditor(cluster, { secondLookMs: 0, ...options });
   const { status, findings, coverage } = evaluate(snapshot);
   const isMine = (name?: string) => [...resources.values()].some((mine) => mine.name === name);
@@ -182,12 +183,12 @@ export async function auditScene({ cluster, resources }: Scene, options: Collect
   };
 }
 
-async function collectAsAuditor(cluster: Cluster, options: CollectOptions) {
+async function collectAsAuditor(cluster: Cluster, options: Partial<CollectOptions>) {
   const agent = new Agent({ ca: cluster.ca, keepAlive: true });
   const credentials = async () => ({ authorization: `Bearer ${cluster.tokens.auditor}` });
   const client = createClient({ server: cluster.url, agent, credentials }, { deadline: Date.now() + 60_000 });
   try {
-    return await collect(client, { id: 'lab', name: 'lab' }, options);
+    return await collect(client, { id: 'lab', name: 'lab' }, { catalogue: shippedProducts(), ...options });
   } finally {
     agent.destroy();
   }

@@ -10,7 +10,6 @@ import { SNAPSHOT_VERSION, unreachableSnapshot, type Snapshot } from '../../mode
 import { ifRead, read } from '../../model/snapshot/source.ts';
 import { webhookConfigurationSchema } from '../../model/snapshot/webhook.ts';
 import { crdSchemaFor } from '../../products/derive.ts';
-import { shippedProducts } from '../../products/load.ts';
 import type { Catalogue } from '../../products/schema.ts';
 import { searchProcesses } from './api-servers.ts';
 import { readBackend, readNamespace } from './backends.ts';
@@ -32,8 +31,7 @@ const SYSTEM_NAMESPACES = ['kube-system', 'kube-node-lease'];
 const versionSchema = z.object({ gitVersion: z.string() });
 
 export interface CollectOptions {
-  /** By default, the shipped products. */
-  catalogue?: Catalogue;
+  catalogue: Catalogue;
   /** The counters of the last snapshot of this cluster, to tell new failures from old ones. */
   earlierReadings?: readonly Reading[];
   /** How long to watch a suspect counter. Zero does not watch. */
@@ -48,7 +46,7 @@ export async function firstContact(client: Client): Promise<string> {
     .gitVersion;
 }
 
-export async function listCrds(client: Client, catalogue: Catalogue = shippedProducts()): Promise<Crd[]> {
+export async function listCrds(client: Client, catalogue: Catalogue): Promise<Crd[]> {
   const path = '/apis/apiextensions.k8s.io/v1/customresourcedefinitions';
   // From the watch cache where it can be, which halves the API server's work. Unlike resourceVersion=0, this is paged.
   const query = { limit: CRD_PAGE_SIZE, resourceVersion: 1, resourceVersionMatch: 'NotOlderThan' };
@@ -56,17 +54,8 @@ export async function listCrds(client: Client, catalogue: Catalogue = shippedPro
 }
 
 /** Does all the talking to one cluster. It never throws: what could not be read is part of the result. */
-export async function collect(
-  client: Client,
-  cluster: Cluster,
-  options: CollectOptions = {},
-): Promise<Snapshot> {
-  const {
-    catalogue = shippedProducts(),
-    earlierReadings = [],
-    secondLookMs = SECOND_LOOK_MS,
-    alsoLookUp = [],
-  } = options;
+export async function collect(client: Client, cluster: Cluster, options: CollectOptions): Promise<Snapshot> {
+  const { catalogue, earlierReadings = [], secondLookMs = SECOND_LOOK_MS, alsoLookUp = [] } = options;
   let kubernetesVersion: string;
   try {
     kubernetesVersion = await firstContact(client);

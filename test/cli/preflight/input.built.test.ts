@@ -5,6 +5,7 @@ import { gzipSync } from 'node:zlib';
 import { stringify } from 'yaml';
 import { parseManifests } from '../../../cli/preflight/parse.ts';
 import { MAX_MANIFEST_BYTES, readSources } from '../../../cli/preflight/sources.ts';
+import { shippedProducts } from '../../../lambda/products/load.ts';
 import { childEnvironment } from '../../environment.ts';
 import { runCli } from '../run-cli.ts';
 import { scratchFolder } from '../scratch-folder.ts';
@@ -19,7 +20,8 @@ const OBJECTS = ['a', 'b'].map((name) => ({
 const [A, B] = OBJECTS.map((object) => stringify(object));
 const CLEAN = `${A}---\n${B}`;
 const HELM = 'Pulled: registry.example/shop:1.0.0\nDigest: sha256:0a1b\n';
-const load = async (...paths: string[]) => parseManifests(await readSources(paths), 'default');
+const load = async (...paths: string[]) =>
+  parseManifests(await readSources(paths), 'default', shippedProducts());
 const parse = (content: string | Buffer) => load(write('chart.yaml', content));
 
 test.each([

@@ -4,6 +4,7 @@ import { isAtLeast } from '../../../lambda/model/finding.ts';
 import { podSchema } from '../../../lambda/model/snapshot/backend.ts';
 import type { Snapshot } from '../../../lambda/model/snapshot/snapshot.ts';
 import { read } from '../../../lambda/model/snapshot/source.ts';
+import { shippedProducts } from '../../../lambda/products/load.ts';
 import { crd, validatingConfiguration } from '../../lab/stage/manifests.ts';
 import { GOOD_BUNDLE } from '../../lambda/evaluate/build-snapshot.ts';
 import { crds as karpenterCrds } from '../../lambda/evaluate/operator/karpenter.ts';
@@ -15,7 +16,7 @@ const chart = (options?: ReleaseOptions) => Object.values(release(options));
 const helmed = (options?: ReleaseOptions) => chart(options).map((object) => marked(object, HELM));
 
 function outcome(live: Snapshot, objects: object[]) {
-  const prediction = predict(live, manifestsOf(objects));
+  const prediction = predict(live, manifestsOf(objects), shippedProducts());
   const alerts = prediction.findings
     .filter(({ severity }) => isAtLeast(severity, 'medium'))
     .toSorted((a, b) => a.rule.localeCompare(b.rule));
@@ -416,7 +417,7 @@ test('twice the releases take twice the work', () => {
       const { metadata } = object;
       Object.defineProperty(object, 'metadata', { get: () => (reads++, metadata) });
     }
-    predict(live, manifests);
+    predict(live, manifests, shippedProducts());
     return reads;
   };
   expect(namesRead(80) / namesRead(40)).toBeLessThan(2.1);

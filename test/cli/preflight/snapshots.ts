@@ -3,11 +3,12 @@ import { calledServices } from '../../../lambda/collect/kubernetes/called-servic
 import { storageVersion } from '../../../lambda/model/snapshot/crd.ts';
 import { snapshotSchema } from '../../../lambda/model/snapshot/snapshot.ts';
 import { read } from '../../../lambda/model/snapshot/source.ts';
+import { shippedProducts } from '../../../lambda/products/load.ts';
 import { buildSnapshot, GOOD_BUNDLE, slice } from '../../lambda/evaluate/build-snapshot.ts';
 import { toYaml } from './releases.ts';
 
 export const manifestsOf = (objects: object[]) =>
-  parseManifests([{ name: 'chart.yaml', text: toYaml(objects) }], 'shop');
+  parseManifests([{ name: 'chart.yaml', text: toYaml(objects) }], 'shop', shippedProducts());
 
 export const HELM = {
   annotations: { 'meta.helm.sh/release-name': 'billing', 'meta.helm.sh/release-namespace': 'shop' },

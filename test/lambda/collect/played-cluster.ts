@@ -6,6 +6,7 @@ import type { AddressInfo } from 'node:net';
 import { gzipSync } from 'node:zlib';
 import { createClient } from '../../../lambda/collect/kubernetes/client.ts';
 import { collect } from '../../../lambda/collect/kubernetes/collect.ts';
+import { shippedProducts } from '../../../lambda/products/load.ts';
 import { caBundle, createCa, createLeaf } from '../../lab/certificates.ts';
 import { evaluate } from '../evaluate/with-shipped.ts';
 
@@ -124,7 +125,11 @@ export async function playCluster() {
     /** Applies to every path that starts with `prefix`. */
     misbehave: (prefix: string, fault: Fault) => void faults.set(prefix, fault),
     async audit(limits?: Parameters<typeof client>[0]) {
-      const snapshot = await collect(client(limits), { id: 'played', name: 'played' }, { secondLookMs: 0 });
+      const snapshot = await collect(
+        client(limits),
+        { id: 'played', name: 'played' },
+        { catalogue: shippedProducts(), secondLookMs: 0 },
+      );
       return { snapshot, result: evaluate(snapshot) };
     },
     async stop() {

@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { listCrds } from '../../../lambda/collect/kubernetes/collect.ts';
 import { get, list } from '../../../lambda/collect/kubernetes/read.ts';
+import { shippedProducts } from '../../../lambda/products/load.ts';
 import { TOOL_NAME, TOOL_VERSION } from '../../../lambda/version.ts';
 import { CRDS, definition, playCluster, status, WEBHOOKS, type PlayedCluster } from './played-cluster.ts';
 
@@ -43,7 +44,7 @@ test('forty requests that are held up share eight connections, eight at a time',
 
 test('only the first page of CRDs names a resource version', async () => {
   cluster.lists[CRDS] = Array.from({ length: 101 }, (_, index) => definition(`kind${index}s`));
-  expect(await listCrds(cluster.client())).toHaveLength(101);
+  expect(await listCrds(cluster.client(), shippedProducts())).toHaveLength(101);
   expect(cluster.calls.map(({ query }) => query)).toEqual([
     { limit: '50', resourceVersion: '1', resourceVersionMatch: 'NotOlderThan' },
     { limit: '50', continue: '50' },

@@ -8,6 +8,7 @@ import {
   COLLECTOR_FUNCTION_PREFIX,
   collectorRequestSchema,
 } from '../../../lambda/model/collector-protocol.ts';
+import { shippedProducts } from '../../../lambda/products/load.ts';
 import { AUDITOR_GROUP } from '../../../lambda/products/rbac.ts';
 import { scratchFolder } from '../../cli/scratch-folder.ts';
 import { startAwsAndCluster } from '../../lab/aws-and-cluster.ts';
@@ -65,7 +66,9 @@ describe('a cluster that a collector serves', () => {
       async (event) => {
         const request = collectorRequestSchema.parse(event);
         const connection = { ...request.endpoint, url, token: async () => request.token };
-        const snapshot = await collectFrom(connection, request.cluster, Date.now() + request.timeoutMs, {});
+        const snapshot = await collectFrom(connection, request.cluster, Date.now() + request.timeoutMs, {
+          catalogue: shippedProducts(),
+        });
         return { snapshot: gzipSync(JSON.stringify(snapshot)).toString('base64') };
       },
     );

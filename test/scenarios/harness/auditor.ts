@@ -4,6 +4,7 @@ import { createClient, type Client } from '../../../lambda/collect/kubernetes/cl
 import { collect, type CollectOptions } from '../../../lambda/collect/kubernetes/collect.ts';
 import { takeReading } from '../../../lambda/collect/kubernetes/counters.ts';
 import { need } from '../../../lambda/model/snapshot/source.ts';
+import { shippedProducts } from '../../../lambda/products/load.ts';
 import { AUDITOR_GROUP, standardRbac } from '../../../lambda/products/rbac.ts';
 import { eventually, type Cluster } from '../../lab/index.ts';
 import { evaluate } from '../../lambda/evaluate/with-shipped.ts';
@@ -11,7 +12,7 @@ import { evaluate } from '../../lambda/evaluate/with-shipped.ts';
 export type Audit = Awaited<ReturnType<typeof audit>>;
 
 export async function onboard(cluster: Cluster) {
-  await cluster.apply(...standardRbac());
+  await cluster.apply(...standardRbac(shippedProducts()));
   await waitForGrant(cluster, 'apiextensions.k8s.io', 'customresourcedefinitions');
 }
 
@@ -26,8 +27,10 @@ export function waitForGrant(cluster: Cluster, group: string, resource: string) 
 }
 
 /** Audits as the `auditor` user, who holds only what the product's own roles grant. */
-export async function audit(cluster: Cluster, options: CollectOptions = {}) {
-  const snapshot = await asAuditor(cluster, (client) => collect(client, { id: 'lab', name: 'lab' }, options));
+export async function audit(cluster: Cluster, options: Partial<CollectOptions> = {}) {
+  const snapshot = await asAuditor(cluster, (client) =>
+    collect(client, { id: 'lab', name: 'lab' }, { catalogue: shippedProducts(), ...options }),
+  );
   return { snapshot, result: evaluate(snapshot) };
 }
 
