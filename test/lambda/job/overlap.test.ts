@@ -102,26 +102,31 @@ describe('the run that commits last, with the older view,', () => {
   });
 
   test('still counts for the clusters that it read later', async () => {
-    await begin({ early: withFaults(), late: withFaults() });
+    await begin({ a: withFaults(), b: withFaults() });
     const [first, second] = [await start(2), await start(3)];
     // With one reading at a time, the other run fits between the two.
     const inTurn = pLimit(1);
-    let readings = 0;
+    // Either cluster can be the first to ask for its turn.
+    const order: string[] = [];
+    const collect = (member, ...rest) => {
+      order.push(member.cluster.id);
+      return staged.job.fleet.collect(member, ...rest);
+    };
     const between = async (task) => {
-      if (readings++ === 1) {
+      if (order.length === 1) {
         await tick();
-        world.early = withFaults('seen-by-first');
+        world[order[0]] = withFaults('seen-by-first');
         expect((await (await first.read()).commit()).events).toEqual(['trigger new seen-by-first']);
-        world.late = withFaults('seen-by-second');
+        world[order[0] === 'a' ? 'b' : 'a'] = withFaults('seen-by-second');
       }
       return task();
     };
-    await auditBatch(staged.job, second.batchKeys[0], {
+    await auditBatch({ ...staged.job, fleet: { collect } }, second.batchKeys[0], {
       inTurn: Object.assign((task) => inTurn(() => between(task)), inTurn),
     });
     expect(await second.commit()).toMatchObject({
       events: ['trigger new seen-by-second'],
-      report: { superseded: { listing: false, clusters: ['early'] } },
+      report: { superseded: { listing: false, clusters: [order[0]] } },
     });
   });
 
