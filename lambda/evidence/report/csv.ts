@@ -9,7 +9,7 @@ import { checksInWords, findingState, noEvidenceInWords, runsInWords, shownFix }
 const COLUMNS = [
   ...['record', 'status', 'severity', 'account', 'region', 'cluster', 'cluster_id', 'rule', 'resource'],
   ...['summary', 'detail', 'fix', 'suppressed', 'first_seen', 'last_seen', 'closed_at', 'seconds_to_resolve'],
-  ...['count', 'id'],
+  ...['count', 'id', 'add_on', 'add_on_release'],
 ] as const;
 
 type Row = Partial<Record<(typeof COLUMNS)[number], string | number>>;
@@ -125,6 +125,8 @@ function findingRow(finding: ReportedFinding): Row {
     status: findingState(finding),
     resource: nameOf(finding.resource),
     detail: detail?.cause,
+    add_on: detail?.product?.name,
+    add_on_release: detail?.product?.release,
     fix: fix && fixCell(fix),
     first_seen: finding.firstSeen,
     last_seen: finding.lastSeen,

@@ -18,6 +18,7 @@ const report = (...args: string[]) => runCli(['report', '--store', fleet.folder,
 beforeAll(async () => {
   const faults = [...FORMULAS, ESCAPES].map((summary, index) => ({
     summary,
+    product: { name: 'Ledger', release: '2.3.1' },
     resource: { kind: 'K', name: `r${index}` },
   }));
   await fleet.run('2025-01-10T08:00Z', [cluster('a', faults), unreachable('b')]);
@@ -76,6 +77,13 @@ test("CSV names the cluster in a fix, and JSON keeps the rule's commands", async
     /cluster\/a scale .*\n# Verify: kubectl --context .*\n# Lasting: /,
   );
   expect((await report('--format', 'json')).stdout).not.toContain('--context');
+});
+
+test('the page and CSV name the add-on and its release', async () => {
+  expect((await report()).stdout).toContain('Add-on: Ledger 2.3.1');
+  expect(parse((await report('--format', 'csv')).stdout, { columns: true })).toContainEqual(
+    expect.objectContaining({ record: 'finding', add_on: 'Ledger', add_on_release: '2.3.1' }),
+  );
 });
 
 test('JSON is versioned, and keeps text exact without driving a terminal', async () => {
