@@ -24,6 +24,7 @@ import { objectsRead, type Manifests } from './manifests.ts';
 import { overlay, withoutCalls } from './overlay.ts';
 import { AFTER_THE_APPLY, asUnrecorded, reworded } from './reword.ts';
 import { uncalledSkews } from './uncalled-skew.ts';
+import { unknownReleases } from './unknown-release.ts';
 
 /** `findings` holds only what the change would introduce or make worse. */
 export interface Prediction extends ClusterResult {
@@ -71,6 +72,7 @@ export function predict(live: Snapshot, manifests: Manifests, catalogue: Catalog
   const findings = [
     ...refusals.flatMap((judgement) => judgement.drafts.map(build)),
     ...skippedSteps(live, manifests, catalogue),
+    ...unknownReleases(live, manifests.workloads, catalogue),
     ...leftovers
       .filter(({ fate, resource }) => fate === 'leaks' && !broken.has(resourceKey(resource)))
       .map((leftover) => build({ rule: WILL_LEAK, resource: leftover.resource, problem: leakOf(leftover) })),

@@ -42,9 +42,12 @@ export function operatorSubjects(known: Known): OperatorSubject[] {
 function sideBySide(product: Product, known: Known): Install[] {
   return unique(
     listedInstalls(known).filter((install) => install.product === product && install.replicas > 0),
-    ({ metadata }) =>
-      [metadata.namespace, metadata.labels['app.kubernetes.io/instance'], revisionOf(product, metadata)].join(
-        '/',
-      ),
+    installKey,
   );
+}
+
+/** The same for every workload of one install. */
+export function installKey({ product, metadata }: Install): string {
+  const instance = metadata.labels['app.kubernetes.io/instance'];
+  return [metadata.namespace, instance, revisionOf(product, metadata)].join('/');
 }

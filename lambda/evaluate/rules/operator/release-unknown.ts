@@ -8,7 +8,7 @@ export const operatorReleaseUnknown: Rule<OperatorSubject> = {
   title: 'The release is newer than the catalogue knows',
   severity: 'info',
   description:
-    "The add-on's product file ends at an earlier minor release, so what later ones removed or require was not checked.",
+    "The add-on's product file ends at an earlier minor release, so what later ones removed or require was not checked. `preflight` also says so when neither a tag nor a label names the release.",
 
   check({ install: { product, release, evidence }, isMain }) {
     if (!isMain || !isNewerThanKnown(product, release)) return undefined;

@@ -8,7 +8,7 @@ import { minorsCovered, stopsSkipped } from '../../../products/upgrade.ts';
 import { counted, inWords } from '../../../text.ts';
 import { buildFinding } from '../../analysis/build-finding.ts';
 import { installsAmong, type Install } from '../../analysis/install.ts';
-import { operatorSubjects, type OperatorSubject } from '../../analysis/operator-subject.ts';
+import { installKey, operatorSubjects, type OperatorSubject } from '../../analysis/operator-subject.ts';
 import type { Problem, RegisteredRule } from '../../analysis/rule.ts';
 
 export const skipsStep: RegisteredRule = {
@@ -80,7 +80,9 @@ function skippedRelease({ isMain, install }: OperatorSubject, planned: Install):
 function replaces(planned: Install, { crd, install: running }: OperatorSubject): boolean {
   return (
     planned.product === running.product &&
-    (crd !== undefined || planned.resource.name === running.resource.name)
+    (crd !== undefined ||
+      planned.resource.name === running.resource.name ||
+      installKey(planned) === installKey(running))
   );
 }
 
