@@ -11,12 +11,29 @@ export function deployedCatalogue(env: NodeJS.ProcessEnv = process.env): Catalog
   return file === undefined ? catalogueWith([]) : withReceived(JSON.parse(readFileSync(file, 'utf8')), file);
 }
 
-/** The catalogue of a collector. The hub has checked its products, so only a difference of release can fail here. */
+/** The catalogue of a collector. A newer hub's products may have keys that it does not know, and it uses the rest. */
 export function requestedCatalogue(products: unknown[] = []): Catalogue {
   return withReceived(
-    products,
+    products.map(withKnownKeys),
     "update this collector to the hub's release, since it cannot read the products",
   );
+}
+
+function withKnownKeys(product: unknown): unknown {
+  const copy = structuredClone(product);
+  for (const issue of productSchema.safeParse(copy).error?.issues ?? []) {
+    if (issue.code !== 'unrecognized_keys') continue;
+    const holder = issue.path.reduce(
+      (value: unknown, key): unknown => (isObject(value) ? Reflect.get(value, key) : undefined),
+      copy,
+    );
+    if (isObject(holder)) for (const key of issue.keys) Reflect.deleteProperty(holder, key);
+  }
+  return copy;
+}
+
+function isObject(value: unknown): value is object {
+  return typeof value === 'object' && value !== null;
 }
 
 function withReceived(products: unknown, source: string): Catalogue {

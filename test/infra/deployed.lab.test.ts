@@ -263,8 +263,8 @@ describe('collectors in another account', () => {
     expect(without).toContain('karpenter/controller');
     expect(without).not.toContain('books/keeper');
 
-    const { error } = await collect.invoke({ ...request, products: [{ ...request.products[0], later: 1 }] });
-    expect(error?.message).toMatch(/^update this collector .*unknown key "later"/);
+    const newer = await collect.invoke({ ...request, products: [{ ...request.products[0], later: 1 }] });
+    expect(controllersOf(newer)).toContain('books/keeper');
   });
 
   test('one that is not deployed is named, though the hub itself could reach the cluster', () => {

@@ -87,7 +87,7 @@ export async function findControllers(client: Client, catalogue: Catalogue, seen
   return deployments.filter((workload) => recognise(catalogue, workload));
 }
 
-/** Those whose CRDs or configurations exist, and those whose file names nothing to tell by. */
+/** Those whose CRDs or configurations exist, and those whose release matters while their file names nothing to tell by. */
 function mayRun(catalogue: Catalogue, { mutating, validating, crds }: Seen): Product[] {
   const present = new Set([
     ...(ifRead(crds) ?? []).map(({ metadata }) => productOfCrd(catalogue, metadata.name)),
@@ -99,6 +99,11 @@ function mayRun(catalogue: Catalogue, { mutating, validating, crds }: Seen): Pro
     [...own, ...configurations, ...components.flatMap(({ apiServices }) => apiServices)].length === 0;
   return catalogue.filter(
     (product) =>
-      product.releaseFrom?.crdAnnotation === undefined && (present.has(product) || leavesNoTrace(product)),
+      product.releaseFrom?.crdAnnotation === undefined &&
+      (present.has(product) || (leavesNoTrace(product) && judgesReleases(product))),
   );
+}
+
+function judgesReleases({ newest, minorsAtOnce, stops, avoid, kubernetes }: Product): boolean {
+  return (newest ?? minorsAtOnce) !== undefined || [...stops, ...avoid, ...kubernetes].length > 0;
 }

@@ -1,11 +1,13 @@
 import { predict } from '../../../cli/preflight/predict.ts';
 import { parseManifests } from '../../../cli/preflight/parse.ts';
+import { findControllers } from '../../../lambda/collect/kubernetes/workloads.ts';
 import { configurationChanges } from '../../../lambda/compare/configuration.ts';
 import { evaluate } from '../../../lambda/evaluate/evaluate.ts';
 import { weakenedProtections } from '../../../lambda/evaluate/rules/webhook/protection-weakened.ts';
 import { validate } from '../../../lambda/input/validate.ts';
 import { parseYaml } from '../../../lambda/input/yaml.ts';
 import { read } from '../../../lambda/model/snapshot/source.ts';
+import { requestedCatalogue } from '../../../lambda/products/deployed.ts';
 import { crdSchemaFor, workloadSchemaFor } from '../../../lambda/products/derive.ts';
 import { standardRbac } from '../../../lambda/products/rbac.ts';
 import { recognise } from '../../../lambda/products/recognise.ts';
@@ -40,6 +42,30 @@ describe('a product file', () => {
     ['crds: [{ name: secrets, holdsNoSecrets: true }]', 'needs the full name of a CRD'],
     ['crds: [{ name: "*.example.com", holdsNoSecrets: true }]', 'needs the full name of a CRD'],
   ])('is refused with %s', (yaml, message) => expect(() => ledger(yaml)).toThrow(message));
+});
+
+test("a collector uses what it knows of a newer hub's product", () => {
+  const [known] = ledger(`${STOP}\ncrds: [{ name: a.example.com }]`);
+  const newer = {
+    ...known,
+    later: 1,
+    stops: [{ ...known.stops[0], later: 1 }],
+    crds: [{ ...known.crds[0], later: {} }],
+  };
+  expect(requestedCatalogue([newer])[0]).toEqual(known);
+  expect(() => requestedCatalogue([{ ...known, image: 1 }])).toThrow('update this collector');
+});
+
+test.each([
+  ['', []],
+  [STOP, [undefined]],
+  [`${STOP}\nappName: ledger`, ['app.kubernetes.io/name in (ledger)']],
+  [`${STOP}\nconfigurations: [{ name: absent }]`, []],
+])('Deployments are listed only as far as needed (%#)', async (yaml, selectors) => {
+  const asked: unknown[] = [];
+  const client = async ({ query }) => (asked.push(query.labelSelector), '{"metadata":{},"items":[]}');
+  await findControllers(client, ledger(yaml), buildSnapshot());
+  expect(asked).toEqual(selectors);
 });
 
 describe('recognising', () => {
@@ -102,6 +128,28 @@ describe('an upgrade', () => {
     ['minorsAtOnce: { limit: 1, advised: true }', '2.3.0', '2.5.0', ['low']],
     ['minorsAtOnce: { limit: 1 }', '2.9.0', '3.0.1', []],
   ])('under %s from %s to %s', (yaml, from, to, expected) => expect(skips(yaml, from, to)).toEqual(expected));
+
+  test('is held to its stop when it renames the workload, but a second install is not', () => {
+    const rulesFor = (options) =>
+      predict(
+        running([at('2.3.0')]),
+        manifestsOf([at('2.5.0', options)], ledger(STOP)),
+        ledger(STOP),
+      ).findings.map(({ rule }) => rule);
+    expect(rulesFor({ name: 'renamed' })).toContain('operator-upgrade-skips-step');
+    expect(rulesFor({ name: 'second', labels: { 'app.kubernetes.io/instance': 'second' } })).toEqual([]);
+  });
+
+  test.each([
+    ['2.3.0', '2.5', '2.5'],
+    ['latest', '2.5.0', 'latest'],
+  ])('from %s to %s says that it was not checked', (from, to, tag) => {
+    expect(
+      predict(running([at(from)]), manifestsOf([at(to)], ledger(STOP)), ledger(STOP)).findings,
+    ).toMatchObject([
+      { rule: 'operator-release-unknown', cause: expect.stringContaining(`operator:${tag} `) },
+    ]);
+  });
 
   test('to a release that the file does not know says so', () => {
     const catalogue = ledger('newest: "2.4"');
