@@ -24,7 +24,7 @@ export function unknownReleases(live: Snapshot, coming: Workload[], catalogue: C
     if (image === undefined) return [];
     return [
       buildFinding(live.cluster.id, {
-        rule: operatorReleaseUnknown,
+        rule: { ...operatorReleaseUnknown, audit: 'operator' },
         resource: { kind: workload.kind, name: fullName(workload.metadata) },
         problem: {
           severity: 'info',
