@@ -10,6 +10,7 @@ const LAYERS = [
     ['evidence'],
     ['render'],
     ['products'],
+    ['classify'],
     ['store'],
     ['config'],
     ['input'],
@@ -57,7 +58,7 @@ export default {
     },
     {
       name: 'judging-is-pure',
-      from: { path: '^lambda/(evaluate|compare|model)/' },
+      from: { path: '^lambda/(evaluate|compare|classify|model)/' },
       to: {
         path: '^(?!lambda/|package\\.json$|(node:)?crypto$|node_modules/(zod|semver)/)|^lambda/(store|input|aws|log)\\b',
       },

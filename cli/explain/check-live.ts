@@ -1,4 +1,4 @@
-import { CALL_ERRORS, type LogErrorKind } from '../../lambda/evaluate/analysis/call-errors.ts';
+import { CALL_ERRORS, type LogErrorKind } from '../../lambda/classify/call-errors.ts';
 import type { RegisteredRule } from '../../lambda/evaluate/analysis/rule.ts';
 import { RULES } from '../../lambda/evaluate/registry.ts';
 import { isAtLeast, type FaultKind, type Finding, type Resource } from '../../lambda/model/finding.ts';
@@ -6,7 +6,7 @@ import { configurationResource, crdResource } from '../../lambda/model/resources
 import type { ClusterResult } from '../../lambda/model/result.ts';
 import type { Snapshot } from '../../lambda/model/snapshot/snapshot.ts';
 import { ifRead } from '../../lambda/model/snapshot/source.ts';
-import type { Classification } from './classify.ts';
+import type { Classification } from '../../lambda/classify/classify.ts';
 
 export interface LiveCheck {
   /** `not-found`: the audit checked it and found no fault, so the lines may be history. */

@@ -7,7 +7,7 @@ import {
   UPDATE_CONFLICT,
   type Classification,
   type Harm,
-} from './classify.ts';
+} from '../../lambda/classify/classify.ts';
 import { recordJoiner, type LogRecord } from './records.ts';
 import type { LogTime } from './timestamp.ts';
 

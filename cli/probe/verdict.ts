@@ -1,4 +1,4 @@
-import { classifyCallError } from '../../lambda/evaluate/analysis/call-errors.ts';
+import { classifyCallError } from '../../lambda/classify/call-errors.ts';
 import type { AdmissionTarget } from '../../lambda/evaluate/analysis/target.ts';
 import type { AdmissionProbe } from '../../lambda/model/snapshot/probe.ts';
 import { shareCounters, type Counted, type Growth } from './counted.ts';

@@ -1,6 +1,6 @@
 import type { Snapshot } from '../../model/snapshot/snapshot.ts';
 import { calleeOf } from './ca-bundle.ts';
-import { CALL_ERRORS, classifyCallError, type CallError } from './call-errors.ts';
+import { CALL_ERRORS, classifyCallError, type CallError } from '../../classify/call-errors.ts';
 import { endpointsOf, callPathOf } from './call-path.ts';
 import type { Fault } from './target-rule.ts';
 import { backendOf, type Target } from './target.ts';

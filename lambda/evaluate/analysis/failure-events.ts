@@ -5,7 +5,7 @@ import type { Snapshot } from '../../model/snapshot/snapshot.ts';
 import { ifRead } from '../../model/snapshot/source.ts';
 import { calleesOf } from '../../model/snapshot/wiring.ts';
 import { witnessesOf } from './call-counts.ts';
-import { classifyCallError } from './call-errors.ts';
+import { classifyCallError } from '../../classify/call-errors.ts';
 import { backendOf, type Target } from './target.ts';
 
 /** The objects show these faults directly, so an event about one adds no verdict of its own. */

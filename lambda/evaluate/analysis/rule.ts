@@ -1,7 +1,7 @@
 import type { Audit, FaultKind, Finding, Resource, Severity } from '../../model/finding.ts';
 import type { Snapshot } from '../../model/snapshot/snapshot.ts';
 import type { Catalogue } from '../../products/schema.ts';
-import type { LogErrorKind } from './call-errors.ts';
+import type { LogErrorKind } from '../../classify/call-errors.ts';
 import type { Remedy } from './remedy.ts';
 
 export interface Context {

@@ -1,6 +1,6 @@
 import { olderLabels } from '../../products/release.ts';
 import { isSignedBy, isValidAt, parseBundle, trustOverlaps } from './ca-bundle.ts';
-import { classifyCallError } from './call-errors.ts';
+import { classifyCallError } from '../../classify/call-errors.ts';
 import { isNoLongerShipped } from './install.ts';
 import type { Context } from './rule.ts';
 import { siblingsOf } from './siblings.ts';

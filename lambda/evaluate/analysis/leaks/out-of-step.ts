@@ -1,7 +1,7 @@
 import { ifRead } from '../../../model/snapshot/source.ts';
 import { olderLabels } from '../../../products/release.ts';
 import { isValidAt, parseBundle } from '../ca-bundle.ts';
-import { classifyCallError } from '../call-errors.ts';
+import { classifyCallError } from '../../../classify/call-errors.ts';
 import { endpointsOf, callPathOf, type CallPath } from '../call-path.ts';
 import { deleteCommand } from '../commands.ts';
 import type { Context } from '../rule.ts';

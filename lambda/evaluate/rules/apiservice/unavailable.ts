@@ -5,7 +5,7 @@ import { fullName, APP_NAME } from '../../../model/snapshot/metadata.ts';
 import type { Snapshot } from '../../../model/snapshot/snapshot.ts';
 import { ifRead, need } from '../../../model/snapshot/source.ts';
 import type { ServiceReference } from '../../../model/snapshot/webhook.ts';
-import { classifyCallError } from '../../analysis/call-errors.ts';
+import { classifyCallError } from '../../../classify/call-errors.ts';
 import { callPathOf } from '../../analysis/call-path.ts';
 import { editOf } from '../../analysis/commands.ts';
 import { podPort } from '../../analysis/diagnose.ts';

@@ -4,7 +4,7 @@ import { fullName } from '../../../model/snapshot/metadata.ts';
 import { need } from '../../../model/snapshot/source.ts';
 import { areComparable, containersOf, imageRelease, labelledRelease } from '../../../products/release.ts';
 import { hasEmptyBundle, isValidAt, parseBundle } from '../../analysis/ca-bundle.ts';
-import { classifyCallError, type CallErrorKind } from '../../analysis/call-errors.ts';
+import { classifyCallError, type CallErrorKind } from '../../../classify/call-errors.ts';
 import { endpointsOf, callPathOf, targetPortOn, type CallPath } from '../../analysis/call-path.ts';
 import { configurationOf, productOf } from '../../analysis/install.ts';
 import type { Context } from '../../analysis/rule.ts';

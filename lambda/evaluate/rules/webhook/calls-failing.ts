@@ -1,7 +1,7 @@
 import { memoize } from '../../../memoize.ts';
 import { inWords } from '../../../text.ts';
 import { calleeOf } from '../../analysis/ca-bundle.ts';
-import { classifyCallError } from '../../analysis/call-errors.ts';
+import { classifyCallError } from '../../../classify/call-errors.ts';
 import { scopeOf } from '../../analysis/consequence.ts';
 import { observedFault } from '../../analysis/observed-fault.ts';
 import { notTested, type Context } from '../../analysis/rule.ts';

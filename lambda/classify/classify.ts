@@ -1,4 +1,4 @@
-import { classifyCallError, type LogErrorKind } from '../../lambda/evaluate/analysis/call-errors.ts';
+import { classifyCallError, type LogErrorKind } from './call-errors.ts';
 
 export type Harm = 'harmless' | 'fault' | 'unknown';
 
