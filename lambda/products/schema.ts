@@ -2,6 +2,7 @@ import * as z from 'zod';
 import { strictObject } from '../input/validate.ts';
 import {
   fact,
+  images,
   kubernetesVersion,
   labels,
   list,
@@ -14,7 +15,7 @@ import {
 
 const component = fact({
   name: text.describe('What the rest of this file calls it.'),
-  image: oneOrMore.optional().describe("The end of its image's path, if that tells it from the others."),
+  image: images.optional().describe("The end of its image's path, if that tells it from the others."),
   labels: labels.optional().describe('Labels of its workload or pods, if those tell it from the others.'),
   services: list(text).describe('The Services in front of its webhooks or APIs. `*` stands for any text.'),
   port: z.int().optional().describe('The port on which its pods serve them, by default.'),
@@ -118,7 +119,7 @@ const stop = fact({
 
 export const productSchema = strictObject({
   name: text.describe('What findings call it. A file replaces a shipped one of the same name.'),
-  image: oneOrMore.describe("The end of its image's path, or several. `*` stands for any text."),
+  image: images.describe("The end of its image's path, or several. `*` stands for any text."),
   source,
   appName: text
     .optional()

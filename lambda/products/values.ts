@@ -28,6 +28,12 @@ export const oneOrMore = z
   .union([text, z.array(text).min(1)], { error: 'expected text or a list' })
   .transform((value) => [value].flat());
 
+/** With a tag it would match nothing, and with a host no mirror, and either in silence. */
+export const images = oneOrMore.refine(
+  (paths) => paths.every((path) => !/[:@\s]|^\/|\/$|^[^/]*\.[^/]*\//.test(path)),
+  'expected the end of a path, such as ledger/operator, with no registry host, tag or digest',
+);
+
 export const source = text.optional().describe('Where this is written down, as a URL.');
 
 /** Something that is true of an add-on, with its source. */

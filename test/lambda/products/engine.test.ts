@@ -42,6 +42,14 @@ describe('a product file', () => {
     ['crds: [{ name: secrets, holdsNoSecrets: true }]', 'needs the full name of a CRD'],
     ['crds: [{ name: "*.example.com", holdsNoSecrets: true }]', 'needs the full name of a CRD'],
   ])('is refused with %s', (yaml, message) => expect(() => ledger(yaml)).toThrow(message));
+
+  test.each(['ledger/operator:2.3.1', 'ledger@sha256:0a', 'ghcr.io/ledger/operator', '/ledger', 'ledger/'])(
+    'is refused with the image %s',
+    (image) =>
+      expect(() => validate(productSchema, { name: 'L', image }, 'l.yaml')).toThrow(
+        'l.yaml: image: expected the end of a path',
+      ),
+  );
 });
 
 test("a collector uses what it knows of a newer hub's product", () => {
