@@ -30,7 +30,7 @@ export function renderExamination({ checkups, unchecked, excluded }: Examination
     excluded > 0 && `Discovery left out ${counted(excluded, 'cluster')}.`,
   ];
   return [
-    ...groupBy(passed, ({ notTried = [] }) => notTried.join()).map(passLines),
+    ...groupBy(passed, ({ notTried = [], hints = [] }) => [...notTried, ...hints].join()).map(passLines),
     ...groupBy(failed, ({ failure }) => `${failure.step} ${failure.cause}`).map(failureLines),
     contextNote(failed.flatMap(({ failure }) => [...failure.commands, failure.advice ?? ''])),
     unique(unchecked.map(({ error }) => `NOT CHECKED  ${oneLine(error)}`)),
@@ -52,11 +52,12 @@ function withContext(checkup: Failed): Failed {
 }
 
 function passLines(group: NonEmpty<Checkup>): string[] {
-  const [{ notTried = [] }] = group;
+  const [{ notTried = [], hints = [] }] = group;
   const note = `A collector makes only the audit's own calls, so these could not be tried: ${notTried.join(', ')}.`;
   return [
     ...group.map((checkup) => `PASS  ${oneLine(nameOf(checkup))}`),
     ...rows('Note', notTried.length > 0 ? [note] : []),
+    ...hints.flatMap((hint) => rows('Hint', [hint])),
   ];
 }
 

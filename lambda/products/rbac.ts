@@ -21,6 +21,11 @@ const STANDARD_READS: Record<string, string[]> = {
   apps: ['daemonsets', 'deployments', 'replicasets', 'statefulsets'],
 };
 
+/** A role from an earlier release lacks these. Each is one of a snapshot's `optionalSources`. */
+const OPTIONAL_READS: Record<string, string[]> = {
+  'networking.k8s.io': ['networkpolicies'],
+};
+
 /** `requiredOnly` leaves out what a role from an earlier release may lack. */
 function catalogueReads(catalogue: Catalogue, requiredOnly: boolean): V1PolicyRule[] {
   const names = catalogue
@@ -46,7 +51,9 @@ export function standardRbac(
       aggregationRule: { clusterRoleSelectors: [{ matchLabels: AGGREGATION_LABELS }] },
     },
     aggregatedRole('standard', [
-      ...Object.entries(STANDARD_READS).map(([group, resources]) => readRule(group, resources)),
+      ...Object.entries({ ...STANDARD_READS, ...(!requiredOnly && OPTIONAL_READS) }).map(
+        ([group, resources]) => readRule(group, resources),
+      ),
       ...catalogueReads(catalogue, requiredOnly),
       { nonResourceURLs: ['/metrics'], verbs: ['get'] },
     ]),
@@ -54,6 +61,10 @@ export function standardRbac(
     // Bound directly too, so that the standard reads do not wait for the aggregation controller.
     binding(`${TOOL_NAME}:standard`),
   ];
+}
+
+export function optionalRules(): V1PolicyRule[] {
+  return Object.entries(OPTIONAL_READS).map(([group, resources]) => readRule(group, resources));
 }
 
 /** One role for each CRD, so that grants made at different times never overwrite one another. */

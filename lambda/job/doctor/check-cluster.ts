@@ -25,8 +25,8 @@ export async function checkCluster(
   try {
     if (endpoint && !unreachable && (!isServed || isPublicOnly(cluster))) {
       const token = tokenSource(cluster, access.assumeRole);
-      const failure = await checkDirectly({ ...endpoint, token }, catalogue, cluster, deadline);
-      if (!isServed || failure?.step !== 'connect') return { ...about, failure };
+      const direct = await checkDirectly({ ...endpoint, token }, catalogue, cluster, deadline);
+      if (!isServed || direct.failure?.step !== 'connect') return { ...about, ...direct };
     }
     const snapshot = await eksCollection(access, catalogue).collect(member, deadline, undefined);
     return { ...about, collector: snapshot.cluster.collector, ...checkSnapshot(snapshot, catalogue) };

@@ -3,24 +3,27 @@ import { firstContact } from '../../collect/kubernetes/collect.ts';
 import { whyUnreachable } from '../../collect/kubernetes/unreachable.ts';
 import type { Cluster } from '../../model/snapshot/cluster.ts';
 import type { Catalogue } from '../../products/schema.ts';
-import type { Failure } from './checkup.ts';
+import type { Checkup } from './checkup.ts';
 import { explainUnreachable, explainUnread } from './explain.ts';
-import { standardPermissions, tryPermissions } from './permissions.ts';
+import { hintsFor } from './hints.ts';
+import { optionalPermissions, standardPermissions, tryPermissions } from './permissions.ts';
 
 export function checkDirectly(
   access: EksAccess,
   catalogue: Catalogue,
   cluster: Cluster,
   deadline: number,
-): Promise<Failure | undefined> {
+): Promise<Pick<Checkup, 'failure' | 'hints'>> {
   return withEksClient(access, deadline, async (client) => {
     const unreachable = await firstContact(client).then(() => undefined, whyUnreachable);
-    if (unreachable) return explainUnreachable(cluster, unreachable);
+    if (unreachable) return { failure: explainUnreachable(cluster, unreachable) };
 
     const permissions = standardPermissions(catalogue);
     const unread = await tryPermissions(client, permissions);
-    return unread.filter(({ status }) => status === 'forbidden').length === permissions.length
-      ? explainUnreachable(cluster, { reason: 'forbidden', error: 'every permission is forbidden' })
-      : explainUnread(cluster, unread);
+    const failure =
+      unread.filter(({ status }) => status === 'forbidden').length === permissions.length
+        ? explainUnreachable(cluster, { reason: 'forbidden', error: 'every permission is forbidden' })
+        : explainUnread(cluster, unread);
+    return failure ? { failure } : hintsFor(await tryPermissions(client, optionalPermissions()));
   });
 }

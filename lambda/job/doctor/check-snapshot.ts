@@ -1,7 +1,8 @@
-import { unreadSources, type Snapshot } from '../../model/snapshot/snapshot.ts';
+import { optionalSources, unreadSources, type Snapshot } from '../../model/snapshot/snapshot.ts';
 import type { Catalogue } from '../../products/schema.ts';
 import type { Checkup } from './checkup.ts';
 import { explainUnreachable, explainUnread } from './explain.ts';
+import { hintsFor } from './hints.ts';
 import { standardPermissions } from './permissions.ts';
 
 /** What every collection asks for. The rest depends on what the cluster runs, so a snapshot does not prove it. */
@@ -19,12 +20,13 @@ const ALWAYS_TRIED = [
 export function checkSnapshot(
   snapshot: Snapshot,
   catalogue: Catalogue,
-): Pick<Checkup, 'failure' | 'notTried'> {
+): Pick<Checkup, 'failure' | 'hints' | 'notTried'> {
   const { cluster, unreachable } = snapshot;
   if (unreachable) return { failure: explainUnreachable(cluster, unreachable) };
   return {
     // A read probe that proves nothing is the audit's business, and no sign of missing access.
     failure: explainUnread(cluster, unreadSources({ ...snapshot, readProbes: [] })),
+    ...hintsFor(optionalSources(snapshot)),
     notTried: standardPermissions(catalogue)
       .map(({ name }) => name)
       .filter((name) => !ALWAYS_TRIED.includes(name)),

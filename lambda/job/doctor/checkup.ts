@@ -17,6 +17,8 @@ export const checkupSchema = z.object({
   collector: z.string().optional(),
   /** The first step that failed. Absent when all passed. */
   failure: failureSchema.optional(),
+  /** Optional permissions that are missing. They fail nothing. */
+  hints: z.array(z.string()).optional(),
   /** Permissions of which nothing is known, because a collector makes only the audit's own calls. */
   notTried: z.array(z.string()).optional(),
 });

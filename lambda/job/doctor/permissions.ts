@@ -3,7 +3,7 @@ import { ApiError } from '../../collect/kubernetes/api-error.ts';
 import type { ApiRequest, Client } from '../../collect/kubernetes/client.ts';
 import { attempt, METADATA_ONLY_LIST } from '../../collect/kubernetes/read.ts';
 import type { Unread } from '../../model/snapshot/source.ts';
-import { standardRbac } from '../../products/rbac.ts';
+import { optionalRules, standardRbac } from '../../products/rbac.ts';
 import type { Catalogue } from '../../products/schema.ts';
 import { TOOL_NAME } from '../../version.ts';
 
@@ -15,7 +15,7 @@ interface Permission {
 
 /** Authorisation comes before the look-up, so a 404 for this name shows that `get` is allowed. */
 const ABSENT = `${TOOL_NAME}-doctor`;
-const NAMESPACED_GROUPS = ['', 'apps', 'discovery.k8s.io'];
+const NAMESPACED_GROUPS = ['', 'apps', 'coordination.k8s.io', 'discovery.k8s.io', 'networking.k8s.io'];
 /** RBAC ignores the version. One that no CRD serves starts no watch cache and calls no conversion webhook. */
 const UNSERVED_VERSION = 'v0';
 
@@ -28,7 +28,15 @@ const rulesSchema = z.object({
 
 /** Read out of the role itself, so that the two cannot drift apart. */
 export function standardPermissions(catalogue: Catalogue): Permission[] {
-  return standardRbac(catalogue, { requiredOnly: true })
+  return permissionsIn(standardRbac(catalogue, { requiredOnly: true }));
+}
+
+export function optionalPermissions(): Permission[] {
+  return permissionsIn([{ rules: optionalRules() }]);
+}
+
+function permissionsIn(roles: object[]): Permission[] {
+  return roles
     .flatMap((object) => rulesSchema.parse(object).rules)
     .flatMap(({ apiGroups, resources, nonResourceURLs, verbs }) => [
       ...nonResourceURLs.map((path) => ({ name: `get ${path}`, request: { path, accept: '*/*' } })),

@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { conditionSchema, labelsSchema, listOf, metadataSchema } from './metadata.ts';
+import { networkPolicySchema } from './network-policy.ts';
 import { read, sourceSchema } from './source.ts';
 
 export const serviceSchema = z.object({
@@ -98,6 +99,8 @@ export const backendSchema = z.object({
   workloads: sourceSchema(z.array(workloadSchema)),
   /** Where the Service is missing: others that may be the one that was meant. */
   lookalikes: sourceSchema(z.array(serviceSchema)),
+  /** Those that select its pods. */
+  networkPolicies: sourceSchema(z.array(networkPolicySchema)).optional(),
 });
 
 export type Service = z.infer<typeof serviceSchema>;

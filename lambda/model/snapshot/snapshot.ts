@@ -60,6 +60,14 @@ export function unreachableSnapshot(cluster: Cluster, unreachable: Unreachable, 
   };
 }
 
+/**
+ * What roles from an earlier release do not grant, and older snapshots and collectors leave out. Rules take
+ * these with `ifRead`, never `need`, so an unread one is a hint in `doctor` and never makes a cluster partial.
+ */
+export function optionalSources(snapshot: Snapshot): (Source<unknown> | undefined)[] {
+  return [...snapshot.backends.map(({ networkPolicies }) => networkPolicies)];
+}
+
 /** The sources that the standard role grants but that could not be read, each once. */
 export function unreadSources(snapshot: Snapshot): Unread[] {
   const sources: Source<unknown>[] = [
