@@ -17,7 +17,7 @@ export interface ExplainOptions extends ClusterOptions, ProductOptions {
 
 export async function explain(file: string | undefined, options: ExplainOptions): Promise<void> {
   const catalogue = catalogueOf(options);
-  const { lines, entries: fromLogs } = await readLogs(file === '-' ? undefined : file);
+  const { lines, entries: fromLogs } = await readLogs(file === '-' ? undefined : file, catalogue);
   const isGivenCluster = options.kubeconfig !== undefined || options.context !== undefined;
   const { entries, isComplete } = isGivenCluster
     ? await checkedLive(fromLogs, catalogue, options)
@@ -28,12 +28,15 @@ export async function explain(file: string | undefined, options: ExplainOptions)
   else process.exitCode = isComplete ? EXIT.clean : EXIT.incomplete;
 }
 
-async function readLogs(file: string | undefined): ReturnType<typeof explainLines> {
+async function readLogs(file: string | undefined, catalogue: Catalogue): ReturnType<typeof explainLines> {
   const source = file ?? 'standard input';
   if (file === undefined && process.stdin.isTTY) process.stderr.write('Paste the log, then press Ctrl-D.\n');
   const bytes = file === undefined ? process.stdin : createReadStream(file);
   try {
-    return await explainLines(linesOf(bytes, source));
+    return await explainLines(
+      linesOf(bytes, source),
+      catalogue.flatMap(({ logLines }) => logLines),
+    );
   } catch (error) {
     throw error instanceof InputError ? error : fileError(source, error);
   }

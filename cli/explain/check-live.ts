@@ -1,12 +1,18 @@
 import { CALL_ERRORS, type LogErrorKind } from '../../lambda/classify/call-errors.ts';
 import type { RegisteredRule } from '../../lambda/evaluate/analysis/rule.ts';
 import { RULES } from '../../lambda/evaluate/registry.ts';
-import { isAtLeast, type FaultKind, type Finding, type Resource } from '../../lambda/model/finding.ts';
+import {
+  isAtLeast,
+  type FaultKind,
+  type Finding,
+  type Resource,
+  type Severity,
+} from '../../lambda/model/finding.ts';
 import { configurationResource, crdResource } from '../../lambda/model/resources.ts';
 import type { ClusterResult } from '../../lambda/model/result.ts';
 import type { Snapshot } from '../../lambda/model/snapshot/snapshot.ts';
 import { ifRead } from '../../lambda/model/snapshot/source.ts';
-import type { Classification } from '../../lambda/classify/classify.ts';
+import type { Classification } from '../../lambda/classify/classification.ts';
 
 export interface LiveCheck {
   /** `not-found`: the audit checked it and found no fault, so the lines may be history. */
@@ -16,14 +22,28 @@ export interface LiveCheck {
 
 const FAILS_CALLS: FaultKind[] = ['outage', 'dangling', 'leftover'];
 
+/** No rule sees these, so the audit's silence would prove nothing. */
+const UNSEEN: LogErrorKind[] = [
+  'update-fight',
+  'add-on',
+  'cannot-serve',
+  'read-timeout',
+  'version-not-served',
+];
+const THRESHOLDS: Partial<Record<LogErrorKind, Severity>> = {
+  // A stale stored version is low until an update meets it, and this update has.
+  'stored-version-refused': 'low',
+  // A webhook whose failure lets requests through does not explain one that was refused.
+  'request-timeout': 'critical',
+};
+
 /** What a live audit says of one verdict. */
 export function checkLive(
   classification: Classification,
   snapshot: Snapshot,
   result: ClusterResult,
 ): LiveCheck {
-  // No rule sees who writes a configuration, so the audit's silence would prove nothing.
-  if (snapshot.unreachable || classification.kind === 'update-fight')
+  if (snapshot.unreachable || UNSEEN.includes(classification.kind))
     return { status: 'not-tested', findings: [] };
   const resources = resourcesNamed(classification, snapshot);
   const isAbout = (resource: Resource | undefined): boolean =>
@@ -33,8 +53,7 @@ export function checkLive(
   const rules = new Map(
     rulesBehind(classification.kind, resources !== undefined).map((rule) => [rule.id, rule]),
   );
-  // A stale stored version is low until an update meets it, and this update has.
-  const threshold = classification.kind === 'stored-version-refused' ? 'low' : 'medium';
+  const threshold = THRESHOLDS[classification.kind] ?? 'medium';
 
   const findings = result.findings.filter(
     ({ rule, resource, severity }) => rules.has(rule) && isAbout(resource) && isAtLeast(severity, threshold),
@@ -63,10 +82,11 @@ function rulesBehind(error: LogErrorKind, namesAResource: boolean): RegisteredRu
 
 /** Undefined when the message names nothing. */
 function resourcesNamed(
-  { webhook, configuration, crd, groupKind }: Classification,
+  { webhook, configuration, crd, groupKind, apiService }: Classification,
   snapshot: Snapshot,
 ): Resource[] | undefined {
-  if ([webhook, configuration, crd, groupKind].every((name) => name === undefined)) return undefined;
+  if ([webhook, configuration, crd, groupKind, apiService].every((name) => name === undefined))
+    return undefined;
   return [
     ...(['mutating', 'validating'] as const).flatMap((type) =>
       (ifRead(snapshot[type]) ?? [])
@@ -81,5 +101,8 @@ function resourcesNamed(
         ({ metadata, spec }) => metadata.name === crd || `${spec.names.kind}.${spec.group}` === groupKind,
       )
       .map(crdResource),
+    ...(ifRead(snapshot.apiServices) ?? [])
+      .filter(({ metadata: { name } }) => name === apiService || name.replace(/^[^.]+\./, '') === apiService)
+      .map(({ metadata: { name } }): Resource => ({ kind: 'APIService', name })),
   ];
 }

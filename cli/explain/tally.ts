@@ -1,13 +1,7 @@
+import type { AddOnLine, Classification, Harm } from '../../lambda/classify/classification.ts';
 import { unique } from '../../lambda/lists.ts';
 import { truncate } from '../../lambda/text.ts';
-import {
-  classify,
-  mayMatter,
-  startsAMessage,
-  UPDATE_CONFLICT,
-  type Classification,
-  type Harm,
-} from '../../lambda/classify/classify.ts';
+import { classify, mayMatter, startsAMessage, UPDATE_CONFLICT } from '../../lambda/classify/classify.ts';
 import { recordJoiner, type LogRecord } from './records.ts';
 import type { LogTime } from './timestamp.ts';
 
@@ -38,6 +32,7 @@ interface Group {
 
 export async function explainLines(
   batches: AsyncIterable<string[]>,
+  addOnLines: AddOnLine[] = [],
 ): Promise<{ lines: number; entries: Entry[] }> {
   const groups = new Map<string, Group>();
   let lines = 0;
@@ -45,8 +40,8 @@ export async function explainLines(
   const joiner = recordJoiner((record) => {
     const { time } = record;
     if (time) endOfLog[time.clock] = Math.max(endOfLog[time.clock], time.ms);
-    if (mayMatter(record.text))
-      for (const classification of unique(classify(record.text), keyOf))
+    if (mayMatter(record.text, addOnLines))
+      for (const classification of unique(classify(record.text, addOnLines), keyOf))
         count(groups, classification, record);
   }, startsAMessage);
   for await (const batch of batches) {
@@ -75,8 +70,8 @@ export async function explainLines(
 }
 
 /** The cause names the Service, or the API group and version, where the message does. */
-function keyOf({ cause, webhook, configuration, crd, groupKind }: Classification): string {
-  return [cause, webhook, configuration, crd, groupKind].join(' ');
+function keyOf({ cause, webhook, configuration, crd, groupKind, apiService }: Classification): string {
+  return [cause, webhook, configuration, crd, groupKind, apiService].join(' ');
 }
 
 function count(groups: Map<string, Group>, named: Classification, { text, time }: LogRecord): void {

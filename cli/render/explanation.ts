@@ -31,6 +31,7 @@ function renderEntry(entry: CheckedEntry): string {
     ...row('Seen', `${counted(count, 'time')}${span}`),
     ...row('Webhook', entry.webhook ?? entry.configuration),
     ...row('CRD', entry.crd ?? entry.groupKind),
+    ...row('API', entry.apiService),
     ...row('Sample', entry.sample),
     ...row('Next', entry.nextStep),
     ...labelled('Cluster', liveLines(entry).map(oneLine)),

@@ -171,18 +171,26 @@ export const CALL_ERRORS: readonly CallError[] = KNOWN_ERRORS;
 /** What a log line can say. One that names no webhook also counts as one of the two `unnamed` kinds. */
 export type LogErrorKind =
   | CallErrorKind
+  | 'add-on'
+  | 'api-incomplete'
+  | 'api-unavailable'
+  | 'cannot-serve'
   | 'conversion-failed'
+  | 'conversion-off'
   | 'denied'
   | 'handshake-closed'
   | 'managed-fields-stale'
   | 'no-dry-run'
   | 'objects-stranded'
+  | 'read-timeout'
+  | 'request-timeout'
   | 'stored-version-refused'
   | 'update-conflict'
   | 'update-fight'
   | 'unknown'
   | 'unnamed-error'
-  | 'unnamed-tls-error';
+  | 'unnamed-tls-error'
+  | 'version-not-served';
 
 export function classifyCallError(message: string): CallError | undefined {
   // Names and URLs say nothing of how a call failed, and every URL ends in "?timeout=10s".

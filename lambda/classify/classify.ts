@@ -1,21 +1,7 @@
-import { classifyCallError, type LogErrorKind } from './call-errors.ts';
-
-export type Harm = 'harmless' | 'fault' | 'unknown';
-
-/** What a message names. A conversion error gives the group and kind, and not the CRD's own name. */
-interface Subject {
-  webhook?: string;
-  configuration?: string;
-  crd?: string;
-  groupKind?: string;
-}
-
-export interface Classification extends Subject {
-  kind: LogErrorKind;
-  verdict: Harm;
-  cause: string;
-  nextStep: string;
-}
+import { ABOUT_AN_API, aggregatedApiErrors } from './aggregated-api.ts';
+import { classifyCallError } from './call-errors.ts';
+import type { AddOnLine, Classification } from './classification.ts';
+import { ABOUT_A_CONTROLLER, controllerError } from './controller-errors.ts';
 
 export const UPDATE_CONFLICT = 'update-conflict';
 
@@ -47,29 +33,47 @@ const INFO_LEVEL =
   /(?:^|\s)I\d{4} \d|(?:level|severity)(?:": ?|=)"?(?:info|INFO|debug|DEBUG)|^(?:\S+\s+){0,2}\[?(?:INFO|DEBUG|info|debug)\]?\s/;
 
 /** Cheap, so that most lines of a log cost one test. */
-export function mayMatter(text: string): boolean {
-  return /webhook|handshake error|storedVersions|convert CR/i.test(text) || BARE_ERROR.test(text);
+export function mayMatter(text: string, addOnLines: AddOnLine[] = []): boolean {
+  return (
+    /webhook|handshake error|storedVersions|convert CR/i.test(text) ||
+    BARE_ERROR.test(text) ||
+    ABOUT_AN_API.test(text) ||
+    ABOUT_A_CONTROLLER.test(text) ||
+    addOnLineIn(text, addOnLines) !== undefined
+  );
 }
 
 export function startsAMessage(line: string): boolean {
   return (
     BARE_ERROR.test(line) ||
-    /^(?:failed calling webhook|conversion webhook |request to convert|admission webhook "|status\.stored)/.test(
+    /^(?:failed calling webhook|conversion webhook |request to convert|admission webhook "|status\.stored|couldn't get resource list|failing or missing response|listen tcp|no matches for kind)/.test(
       line,
     )
   );
 }
 
 /** Empty for a message about something else. One message can hold several errors, as Argo CD's do. */
-export function classify(message: string): Classification[] {
+export function classify(message: string, addOnLines: AddOnLine[] = []): Classification[] {
   // JSON and klog escape the quotes of an error, once for each time it was wrapped.
   const text = message.replace(/\\+(["/nt])?/g, (escape, character?: string) =>
     character === undefined ? escape : character.replace(/[nt]/, ' '),
   );
   const classifications = [...failedCalls(text), ...refusedCrds(text)];
   if (classifications.length > 0) return classifications;
-  const single = handshake(text) ?? conflict(text) ?? removedVersion(text) ?? otherError(text);
+  const general = controllerError(text);
+  const addOnLine = addOnLineIn(text, addOnLines);
+  if (addOnLine) {
+    const { verdict, cause, nextStep } = addOnLine;
+    return [{ kind: 'add-on', ...general, verdict, cause, nextStep }];
+  }
+  const ofApis = aggregatedApiErrors(text);
+  if (ofApis.length > 0) return ofApis;
+  const single = general ?? handshake(text) ?? conflict(text) ?? removedVersion(text) ?? otherError(text);
   return single ? [single] : [];
+}
+
+function addOnLineIn(text: string, addOnLines: AddOnLine[]): AddOnLine | undefined {
+  return addOnLines.find(({ contains }) => contains.every((part) => text.includes(part)));
 }
 
 function failedCalls(text: string): Classification[] {

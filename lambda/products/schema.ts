@@ -117,6 +117,15 @@ const stop = fact({
   advised,
 });
 
+const logLine = fact({
+  contains: oneOrMore.describe(
+    'Plain text that the message contains, or several pieces that it all contains.',
+  ),
+  verdict: z.enum(['fault', 'harmless', 'unknown']).describe('A fault makes `explain` exit with 1.'),
+  cause: text.describe('What it means.'),
+  nextStep: text.describe('What to do.'),
+});
+
 export const productSchema = strictObject({
   name: text.describe('What findings call it. A file replaces a shipped one of the same name.'),
   image: images.describe("The end of its image's path, or several. `*` stands for any text."),
@@ -163,6 +172,7 @@ export const productSchema = strictObject({
       newest: kubernetesVersion.optional().describe('The newest, if its makers set a limit.'),
     }),
   ).describe('The Kubernetes versions that it supports. The first match counts.'),
+  logLines: list(logLine).describe('Messages of its own, for `explain`. The first match counts.'),
 }).superRefine((product, context) => {
   const names = product.components.map(({ name }) => name);
   const check = (named: string | undefined, ...path: (string | number)[]): void => {

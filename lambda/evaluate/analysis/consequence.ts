@@ -10,7 +10,7 @@ import type { AdmissionTarget, ConversionTarget, Target } from './target.ts';
 type Consequence = Pick<Problem, 'severity' | 'impact'>;
 
 export const ADMISSION_SEVERITY =
-  'critical when it fails closed; high when it fails open; low when it has no rules';
+  'critical when it fails closed, or requests time out waiting for it; high when it fails open; low when it has no rules';
 export const CONVERSION_SEVERITY =
   'critical; high while reads still work; medium with no objects yet; low when the CRD has one version';
 

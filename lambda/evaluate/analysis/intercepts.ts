@@ -4,6 +4,7 @@ import type { Labels } from '../../model/snapshot/metadata.ts';
 import type { Snapshot } from '../../model/snapshot/snapshot.ts';
 import { need } from '../../model/snapshot/source.ts';
 import type { Webhook } from '../../model/snapshot/webhook.ts';
+import { meetsConditions } from './match-conditions.ts';
 import { namespaceOf } from './target.ts';
 
 export interface Write {
@@ -18,7 +19,9 @@ export interface Write {
   labels: Labels;
 }
 
+/** True also where matchConditions cannot be decided; see `hedged`. */
 export function intercepts(webhook: Webhook, write: Write, snapshot: Snapshot): boolean {
+  if (meetsConditions(webhook, write) === false) return false;
   const { namespace, version = 'v1' } = write;
   const request = { ...write, version, scope: namespace === undefined ? 'Cluster' : 'Namespaced' };
   return isCalledFor(webhook, request, [write.labels], () => {
@@ -28,16 +31,24 @@ export function intercepts(webhook: Webhook, write: Write, snapshot: Snapshot): 
   });
 }
 
-/** A matchCondition may exempt the very request in question, so it lowers what can be claimed. */
-export function hedged({ matchConditions }: Webhook): { severity: 'medium' | 'low'; evidence: Evidence[] } {
-  if (matchConditions.length === 0) return { severity: 'medium', evidence: [] };
+/** A matchCondition that cannot be decided may exempt the very writes in question, so it lowers what can be claimed. */
+export function hedged(
+  webhook: Webhook,
+  writes: Write[],
+): { severity: 'medium' | 'low'; evidence: Evidence[] } {
+  const { matchConditions } = webhook;
+  if (matchConditions.length === 0 || writes.some((write) => meetsConditions(webhook, write)))
+    return { severity: 'medium', evidence: [] };
   return {
     severity: 'low',
     evidence: [
-      { field: 'matchConditions (not evaluated)', value: matchConditions.map(({ name }) => name).join(', ') },
+      { field: 'matchConditions (undecided)', value: matchConditions.map(({ name }) => name).join(', ') },
     ],
   };
 }
+
+/** A leader gives each try at renewing its lease half of its 10 s deadline. */
+export const RENEWAL_TIMEOUT_SECONDS = 5;
 
 export const LEADER_ELECTION: Write = {
   operation: 'UPDATE',

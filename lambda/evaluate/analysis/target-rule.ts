@@ -2,6 +2,7 @@ import type { Severity } from '../../model/finding.ts';
 import { verifyCommand } from './commands.ts';
 import { ADMISSION_SEVERITY, CONVERSION_SEVERITY, consequenceOf } from './consequence.ts';
 import { keepTheChange, type Remedy } from './remedy.ts';
+import { pastDeadline } from './request-deadline.ts';
 import {
   notTested,
   type Context,
@@ -43,6 +44,7 @@ export function forAudit(audit: 'webhook' | 'conversion', rule: TargetRule): Rul
       const { verify = verifyCommand(target), lasting = keepTheChange(target.metadata) } = fault.fix;
       return {
         ...consequenceOf(target, context.catalogue),
+        ...pastDeadline(target, context),
         ...fault,
         fix: { ...fault.fix, verify, lasting },
       };

@@ -61,3 +61,14 @@ kubernetes:
   - { releases: '1.19', oldest: '1.31', newest: '1.35', source: *matrix }
   - { releases: '1.20', oldest: '1.32', newest: '1.35', source: *matrix }
   - { releases: '1.21', oldest: '1.33', newest: '1.36', source: *matrix }
+logLines:
+  - contains: 'unable to fetch associated certificate'
+    verdict: fault
+    cause: 'cainjector cannot read the Certificate that an inject-ca annotation names, so it injects no CA.'
+    nextStep: "A few at install are normal. If they go on, check the annotation's namespace and name, and that the Certificate exists."
+    source: https://github.com/kubernetes-sigs/aws-load-balancer-controller/issues/2359
+  - contains: 'unable to fetch associated secret'
+    verdict: fault
+    cause: 'cainjector cannot read the Secret that an inject-ca annotation names, so it injects no CA.'
+    nextStep: "A few at install are normal. If they go on, check the annotation's namespace and name, and that the Secret exists."
+    source: https://github.com/kubernetes-sigs/aws-load-balancer-controller/issues/2359

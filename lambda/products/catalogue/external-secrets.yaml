@@ -70,3 +70,9 @@ kubernetes:
   - { releases: '0.17 - 0.19', oldest: '1.33', newest: '1.33', source: *matrix }
   - { releases: '0.20 - 1.3', oldest: '1.34', newest: '1.34', source: *matrix }
   - { releases: '2.0 - 2.3', oldest: '1.34', newest: '1.35', source: *matrix }
+logLines:
+  - contains: 'ca cert not yet ready'
+    verdict: fault
+    cause: "The cert-controller of External Secrets finds no CA in the webhook's Secret, so it injects none."
+    nextStep: 'A few at install are normal. If they go on, check that no GitOps tool empties that Secret, and restart the cert-controller.'
+    source: https://github.com/external-secrets/external-secrets/issues/1078

@@ -81,3 +81,14 @@ kubernetes:
   - { releases: '1.28', oldest: '1.30', newest: '1.34', source: *matrix }
   - { releases: '1.29', oldest: '1.31', newest: '1.35', source: *matrix }
   - { releases: '1.30', oldest: '1.32', newest: '1.36', source: *matrix }
+logLines:
+  - contains: 'dummy invalid config not rejected'
+    verdict: fault
+    cause: 'istiod cannot get the API server to call its validation webhook, so that webhook stays fail-open. Sidecar injection uses the same port.'
+    nextStep: "A few at start-up are normal. If they go on, allow port 15017 from the cluster security group in the nodes' security group."
+    source: https://github.com/istio/istio/issues/46065
+  - contains: 'webhook is not ready, retry'
+    verdict: fault
+    cause: 'istiod cannot get the API server to call its validation webhook, so that webhook stays fail-open. Sidecar injection uses the same port.'
+    nextStep: "A few at start-up are normal. If they go on, allow port 15017 from the cluster security group in the nodes' security group."
+    source: https://github.com/istio/istio/issues/46065

@@ -142,3 +142,9 @@ kubernetes:
   - { releases: '1.6 - 1.8', oldest: '1.26', newest: '1.34', source: *matrix }
   - { releases: '1.9 - 1.12', oldest: '1.26', newest: '1.35', source: *matrix }
   - { releases: '1.13 - 1.14', oldest: '1.26', newest: '1.36', source: *matrix }
+logLines:
+  - contains: ["isn't configured for webhook conversion", 'karpenter']
+    verdict: fault
+    cause: 'Karpenter runs its conversion webhook, but its CRDs are not set up to call it.'
+    nextStep: "Install the karpenter-crd chart at the controller's version, with webhook.enabled=true and the Service's name and namespace."
+    source: https://github.com/aws/karpenter-provider-aws/issues/7124

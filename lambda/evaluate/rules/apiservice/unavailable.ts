@@ -37,6 +37,7 @@ export function apiServiceSubjects(snapshot: Snapshot): ApiServiceSubject[] {
 export const apiServiceUnavailable: Rule<ApiServiceSubject> = {
   id: 'apiservice-unavailable',
   kind: 'outage',
+  answers: ['api-unavailable', 'api-incomplete'],
   title: 'An aggregated API is not Available',
   severity: 'critical',
   description:

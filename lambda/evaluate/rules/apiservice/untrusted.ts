@@ -7,6 +7,7 @@ import { API_IS_DOWN, type ApiServiceSubject } from './unavailable.ts';
 export const apiServiceUntrusted: Rule<ApiServiceSubject> = {
   id: 'apiservice-untrusted',
   kind: 'outage',
+  answers: ['api-unavailable', 'api-incomplete'],
   title: "An aggregated API's certificate cannot be verified",
   severity: 'critical',
   description:

@@ -4,6 +4,7 @@ import { calleeOf } from '../../analysis/ca-bundle.ts';
 import { classifyCallError } from '../../../classify/call-errors.ts';
 import { scopeOf } from '../../analysis/consequence.ts';
 import { observedFault } from '../../analysis/observed-fault.ts';
+import { pastDeadline } from '../../analysis/request-deadline.ts';
 import { notTested, type Context } from '../../analysis/rule.ts';
 import type { Fault, TargetRule } from '../../analysis/target-rule.ts';
 import { isControlPlaneLocal, type AdmissionTarget } from '../../analysis/target.ts';
@@ -21,7 +22,7 @@ export function callsFailing(causes: readonly TargetRule[]): TargetRule {
     restsOnCalls: true,
     title: "The API server's calls fail",
     severity:
-      'critical when it fails closed; high when it fails open; medium when it may be a webhook of the same name; low when the failures may be history',
+      'critical when it fails closed, or requests time out waiting for it; high when it fails open; medium when it may be a webhook of the same name; low when the failures may be history',
     judgesLoopback: true,
     description:
       'Finds what looks right in the objects: an expired serving certificate, a wrong SAN or CA, a path that is gone, a closed or ' +
@@ -38,7 +39,9 @@ export function callsFailing(causes: readonly TargetRule[]): TargetRule {
       ) {
         return notTested('it runs beside the API server');
       }
-      const fault = observedFault(target, testimony, context, whyUncalled(target, context));
+      // The call that the request's deadline cuts short is too brief to look like a timeout by itself.
+      const errors = [...testimony.errors, ...(pastDeadline(target, context) ? ['deadline exceeded'] : [])];
+      const fault = observedFault(target, { ...testimony, errors }, context, whyUncalled(target, context));
       if (!fault || 'notTested' in fault) return fault;
 
       const isBroken = isBrokenIn(context);

@@ -17,7 +17,7 @@ export const gatesItself: TargetRule = {
     if (!callPath) return undefined;
     const gated = gatedOwnWrite(target.webhook, callPath, snapshot);
     if (!gated) return undefined;
-    const { severity, evidence } = hedged(target.webhook);
+    const { severity, evidence } = hedged(target.webhook, [gated]);
     return {
       severity,
       summary: `Webhook ${target.webhook.name} gates its own pods.`,

@@ -32,9 +32,12 @@ export const gatesSystem: TargetRule = {
     const needsCni =
       snapshot.cluster.autoMode !== true &&
       !pods.some((pod) => pod.spec.hostNetwork === true || isOnFargate(pod));
-    const canDeadlock =
-      runsInside && gated.some(({ stops }) => stops === 'all' || (stops !== 'none' && needsCni));
-    const { severity, evidence } = hedged(target.webhook);
+    const needed = gated.filter(({ stops }) => stops === 'all' || (stops !== 'none' && needsCni));
+    const canDeadlock = runsInside && needed.length > 0;
+    const { severity, evidence } = hedged(
+      target.webhook,
+      (canDeadlock ? needed : gated).map(({ write }) => write),
+    );
     const what = inWords(unique(gated.map((vital) => vital.what)), VITAL_WRITES.length);
     const namespaces = gatedSystemNamespaces(target.webhook, snapshot);
     return {

@@ -1,9 +1,7 @@
 import { patchWebhook } from '../../analysis/commands.ts';
-import { hedged, intercepts, LEADER_ELECTION } from '../../analysis/intercepts.ts';
+import { hedged, intercepts, LEADER_ELECTION, RENEWAL_TIMEOUT_SECONDS } from '../../analysis/intercepts.ts';
 import type { TargetRule } from '../../analysis/target-rule.ts';
 
-/** A leader gives each try at renewing its lease half of its 10 s deadline. */
-const RENEWAL_TIMEOUT_SECONDS = 5;
 const SAFE_TIMEOUT_SECONDS = 3;
 
 export const stallsElection: TargetRule = {
@@ -20,7 +18,7 @@ export const stallsElection: TargetRule = {
     const { name, failurePolicy, timeoutSeconds } = target.webhook;
     if (failurePolicy !== 'Ignore' || timeoutSeconds < RENEWAL_TIMEOUT_SECONDS) return undefined;
     if (!intercepts(target.webhook, LEADER_ELECTION, snapshot)) return undefined;
-    const { severity, evidence } = hedged(target.webhook);
+    const { severity, evidence } = hedged(target.webhook, [LEADER_ELECTION]);
     return {
       severity,
       summary: `Webhook ${name} can stall leader election.`,

@@ -5,7 +5,9 @@ export const on = (resources: string[], { group = '', operation = 'CREATE', vers
 });
 export const PODS = on(['pods']);
 export const LEASES = on(['leases'], { group: 'coordination.k8s.io', operation: 'UPDATE' });
-export const CONDITIONAL = { matchConditions: [{ name: 'some', expression: 'true' }] };
+export const CONDITIONAL = {
+  matchConditions: [{ name: 'some', expression: 'has(object.metadata.annotations)' }],
+};
 
 export const notIn = (key: string, ...values: string[]) => ({
   matchExpressions: [{ key, operator: 'NotIn', values }],
