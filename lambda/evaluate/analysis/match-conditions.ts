@@ -117,7 +117,8 @@ function partial(known: Record<string, unknown>): object {
     has: (target, key) => (isKnown(key) ? Reflect.has(target, key) : unknown()),
     getOwnPropertyDescriptor: (target, key) =>
       isKnown(key) ? Reflect.getOwnPropertyDescriptor(target, key) : unknown(),
-    ownKeys: unknown,
+    // The library reads the first key to learn a map's type. Whatever reads them all meets the last, and fails.
+    ownKeys: (target) => [...Object.keys(target).filter(isKnown), 'and others'],
   });
 }
 
