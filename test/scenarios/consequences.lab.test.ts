@@ -8,7 +8,7 @@ import {
   validatingConfiguration,
   type Cluster,
 } from '../lab/index.ts';
-import { audit, onboard } from './harness/auditor.ts';
+import { audit, onboard, readingsNow } from './harness/auditor.ts';
 
 let cluster: Cluster;
 beforeAll(async () => {
@@ -61,6 +61,9 @@ test('fail-open webhooks are critical just when the API server runs out of time'
     await createPod('last');
     expect(operator.server.requests).toHaveLength(before + 2);
   });
+  // A healthy past, which keeps the mean since the API server started far below the timeout.
+  for (let call = 0; call < 10; call++) await createPod('four');
+  const earlierReadings = await readingsNow(cluster);
   operator.server.setBehaviour('hang');
   await Promise.all(
     cases.flatMap(({ name, status }) =>
@@ -70,7 +73,7 @@ test('fail-open webhooks are critical just when the API server runs out of time'
     ),
   );
 
-  const { findings } = (await audit(cluster)).result;
+  const { findings } = (await audit(cluster, { earlierReadings })).result;
   for (const { name, severity } of cases) {
     const found = findings.filter(
       ({ rule, resource }) => rule === 'webhook-calls-failing' && resource.name === name,

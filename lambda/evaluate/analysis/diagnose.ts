@@ -1,3 +1,4 @@
+import { latestMeanSeconds } from '../../model/snapshot/counters.ts';
 import type { Snapshot } from '../../model/snapshot/snapshot.ts';
 import { calleeOf } from './ca-bundle.ts';
 import { CALL_ERRORS, classifyCallError, type CallError } from '../../classify/call-errors.ts';
@@ -44,8 +45,8 @@ export function diagnose(
 
 /** A webhook that fails open leaves no error, but calls that last as long as they may have timed out. */
 function timeoutIn({ series }: Testimony, target: Target): CallError | undefined {
-  if (target.type === 'conversion' || series?.meanSeconds === undefined) return undefined;
-  return series.meanSeconds >= target.webhook.timeoutSeconds * TIMED_OUT_SHARE
+  if (target.type === 'conversion') return undefined;
+  return latestMeanSeconds(series) >= target.webhook.timeoutSeconds * TIMED_OUT_SHARE
     ? CALL_ERRORS.find(({ kind }) => kind === 'timeout')
     : undefined;
 }

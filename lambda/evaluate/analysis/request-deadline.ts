@@ -2,6 +2,7 @@ import { classifyCallError } from '../../classify/call-errors.ts';
 import { unique } from '../../lists.ts';
 import { memoize } from '../../memoize.ts';
 import { isCalledFor } from '../../model/admission.ts';
+import { latestMeanSeconds } from '../../model/snapshot/counters.ts';
 import type { Labels } from '../../model/snapshot/metadata.ts';
 import type { Snapshot } from '../../model/snapshot/snapshot.ts';
 import { UnreadSource } from '../../model/snapshot/source.ts';
@@ -93,7 +94,7 @@ function hangingAmong(called: AdmissionTarget[], deadline: number, context: Cont
     const { errors, series } = testimonyOf(target, context);
     const known = errors.map(classifyCallError).find(Boolean);
     const allowed = Math.min(target.webhook.timeoutSeconds, left);
-    if (known ? known.kind === 'timeout' : (series?.meanSeconds ?? 0) >= allowed * TIMED_OUT_SHARE)
+    if (known ? known.kind === 'timeout' : latestMeanSeconds(series) >= allowed * TIMED_OUT_SHARE)
       hanging.push(target);
   }
   return hanging;

@@ -84,7 +84,11 @@ function withHistory(now: Series, reading: Reading, earlier: readonly Reading[],
     return undated(now, reading, elsewhere, objects);
 
   const grown = { failed: now.failed - before.failed, answered: now.answered - before.answered };
-  const recent = recentCalls(before, grown, { after: baseline.takenAt, at: reading.takenAt });
+  const recent = recentCalls(before, grown, {
+    after: baseline.takenAt,
+    at: reading.takenAt,
+    meanSeconds: meanSecondsBetween(before, now),
+  });
   if (grown.failed === 0) {
     // A collector that does not search let the answers of any process end a finding. It is not raised again.
     const wasResolved =
@@ -154,10 +158,17 @@ function emptyAtStart(earlier: readonly Reading[], reading: Reading): Reading | 
   return isNew ? { ...reading, takenAt: start, series: [] } : undefined;
 }
 
+function meanSecondsBetween(before: Series, now: Series): number | undefined {
+  const calls = ({ failed, answered }: Series): number => failed + answered;
+  if (before.meanSeconds === undefined || now.meanSeconds === undefined || calls(now) === calls(before))
+    return undefined;
+  return (now.meanSeconds * calls(now) - before.meanSeconds * calls(before)) / (calls(now) - calls(before));
+}
+
 function recentCalls(
   { recent }: Series,
   { failed, answered }: Tally,
-  between: { after: string; at: string },
+  between: { after: string; at: string; meanSeconds?: number },
 ): Series['recent'] {
   if (failed === 0 && answered === 0) return recent;
   // Failures add up over readings, so that a webhook that is seldom called can still be seen to be down.

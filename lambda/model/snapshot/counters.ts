@@ -22,6 +22,8 @@ const seriesSchema = totalsSchema.extend({
       /** The last of them came between these two readings. */
       after: z.string().optional(),
       at: z.string(),
+      /** Of the calls between those two readings. */
+      meanSeconds: z.number().optional(),
     })
     .optional(),
   /** A digest of the target, CA and pods as they were when a failure was last counted. */
@@ -92,6 +94,11 @@ export function isDown(
 ): boolean {
   if (recent && recent.failed >= SEVERAL && recent.failed * (isShared ? 2 : 1) > recent.answered) return true;
   return failed >= SEVERAL && answered === 0;
+}
+
+/** How long calls take now. The mean since the process started hides an outage behind weeks of quick answers. */
+export function latestMeanSeconds(series: Series | undefined): number {
+  return series?.recent?.meanSeconds ?? series?.meanSeconds ?? 0;
 }
 
 /** A share of the calls goes on failing, as with one bad replica. */

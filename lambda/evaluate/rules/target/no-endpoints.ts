@@ -2,6 +2,7 @@ import type { Snapshot } from '../../../model/snapshot/snapshot.ts';
 import { need, UnreadSource } from '../../../model/snapshot/source.ts';
 import { endpointsOf, callPathOf, type CallPath } from '../../analysis/call-path.ts';
 import { exemptItself, gatedOwnWrite } from '../../analysis/deadlock.ts';
+import { meetsConditions } from '../../analysis/match-conditions.ts';
 import { readyPodsOf } from '../../analysis/ready-pods.ts';
 import type { Edit } from '../../analysis/remedy.ts';
 import type { TargetRule } from '../../analysis/target-rule.ts';
@@ -68,9 +69,12 @@ function listsOnlyDeadPods(callPath: CallPath): boolean {
 
 /** Until this has run, scaling up or rolling out a cure is refused by the webhook itself. */
 function wayOutOfDeadlock(target: Target, callPath: CallPath, snapshot: Snapshot): Edit | undefined {
-  if (target.type === 'conversion' || target.webhook.matchConditions.length > 0) return undefined;
+  if (target.type === 'conversion') return undefined;
   try {
-    return gatedOwnWrite(target.webhook, callPath, snapshot) && exemptItself(target, callPath, snapshot);
+    const gated = gatedOwnWrite(target.webhook, callPath, snapshot);
+    return gated && meetsConditions(target.webhook, gated)
+      ? exemptItself(target, callPath, snapshot)
+      : undefined;
   } catch (error) {
     // The outage stands without this detail, and gates-itself records the gap.
     if (error instanceof UnreadSource) return undefined;

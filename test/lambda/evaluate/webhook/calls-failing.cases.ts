@@ -1,6 +1,7 @@
 import { read } from '../../../../lambda/model/snapshot/source.ts';
 import { buildSnapshot, bundleOf, GOOD_BUNDLE, NOW, pod, type Changes } from '../build-snapshot.ts';
 import { ruleTable } from '../rule-table.ts';
+import { LEASES, webhook } from './danger-scopes.ts';
 
 const NAME = 'check.example.com';
 const PATH_GONE = 'the server rejected our request for an unknown reason';
@@ -75,6 +76,18 @@ const table = ruleTable('webhook-calls-failing', {
       severity: 'high',
       cause: 'time out',
       advice: 'target port 8443',
+    },
+    {
+      name: 'a fail-open wait that outlasts the renewal of a lease',
+      given: { ...counted(3, 0, { meanSeconds: 5 }), ...webhook(LEASES, { failurePolicy: 'Ignore' }) },
+      severity: 'critical',
+      cause: 'time out',
+    },
+    {
+      name: 'the same, but the calls fail at once',
+      given: { ...counted(3, 0, { meanSeconds: 0.01 }), ...webhook(LEASES, { failurePolicy: 'Ignore' }) },
+      severity: 'high',
+      cause: 'fail',
     },
     { name: 'a live event alone', given: reported(REFUSED), severity: 'critical', cause: 'Nothing listens' },
     {
