@@ -14,7 +14,7 @@ const INTRODUCTION = `# Rules
 | info | Context | no |
 
 A fault gives one finding on each resource that it breaks. When several rules see the same fault, the one
-nearest the cause names the finding, and the others add to its evidence.`;
+nearest the cause names the finding, and the others add to its evidence. Advice below medium that holds for a whole install, such as a single replica, is one finding on the first of its resources by name, so suppress it there.`;
 
 export function ruleDocs(): string {
   const audits = groupBy(RULES, ({ audit }) => audit).flatMap((rules) => [

@@ -8,7 +8,7 @@ import type { WebhookConfiguration } from '../../lambda/model/snapshot/webhook.t
 import { knownConfiguration } from '../../lambda/products/lookup.ts';
 import { recognise } from '../../lambda/products/recognise.ts';
 import type { Catalogue } from '../../lambda/products/schema.ts';
-import { fateOf, trackerOf, type Fate } from './fate.ts';
+import { fateOf, trackerOf, type Fate } from '../../lambda/evaluate/analysis/fate.ts';
 import { backendNamed, metadataNamed, resourceKey, serviceNamed } from './lookup.ts';
 import type { Manifests } from './manifests.ts';
 

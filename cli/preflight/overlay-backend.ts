@@ -6,7 +6,7 @@ import { isLive } from '../../lambda/model/snapshot/live-pod.ts';
 import { fullName, type Metadata } from '../../lambda/model/snapshot/metadata.ts';
 import type { Snapshot } from '../../lambda/model/snapshot/snapshot.ts';
 import { ifRead, read, type Source } from '../../lambda/model/snapshot/source.ts';
-import { fateOf } from './fate.ts';
+import { fateOf } from '../../lambda/evaluate/analysis/fate.ts';
 import { isOfThisRelease } from './leftovers.ts';
 import { backendNamed, metadataNamed, serviceNamed, workloadsIn } from './lookup.ts';
 import type { Manifests } from './manifests.ts';

@@ -5,6 +5,7 @@ import type { Problem } from '../../lambda/evaluate/analysis/rule.ts';
 import { forAudit } from '../../lambda/evaluate/analysis/target-rule.ts';
 import { listedTargets, namespaceOf } from '../../lambda/evaluate/analysis/target.ts';
 import { evaluate, resultOf } from '../../lambda/evaluate/evaluate.ts';
+import { foldedByInstall } from '../../lambda/evaluate/fold.ts';
 import { finish } from '../../lambda/evaluate/judge.ts';
 import { SUITES, updateSuites } from '../../lambda/evaluate/registry.ts';
 import { skippedSteps } from '../../lambda/evaluate/rules/operator/skips-step.ts';
@@ -18,6 +19,7 @@ import type { Snapshot } from '../../lambda/model/snapshot/snapshot.ts';
 import { ifRead } from '../../lambda/model/snapshot/source.ts';
 import { recognise } from '../../lambda/products/recognise.ts';
 import type { Catalogue } from '../../lambda/products/schema.ts';
+import { untilTheNextChart } from './install-order.ts';
 import { leftoversOf, type Leftover } from './leftovers.ts';
 import { backendNamed, crdNamed, resourceKey } from './lookup.ts';
 import { objectsRead, type Manifests } from './manifests.ts';
@@ -50,7 +52,7 @@ export function predict(live: Snapshot, manifests: Manifests, catalogue: Catalog
   const asItIs = { snapshot: live, catalogue, now };
   const asItWillBe = { ...asItIs, snapshot: future };
   const judgements = SUITES.map((suite) => finish(suite.judge(asItWillBe)));
-  const drafts = judgements.flatMap((judgement) => judgement.drafts);
+  const drafts = foldedByInstall(judgements.flatMap((judgement) => judgement.drafts));
   // Some verdicts rest on calls, so the cluster as it is must also be judged without them.
   const known = [...today.findings, ...evaluate(withoutCalls(live), catalogue, now).findings];
   const isKnown = ({ rule, resource, problem: { severity, summary } }: Draft): boolean =>
@@ -69,6 +71,17 @@ export function predict(live: Snapshot, manifests: Manifests, catalogue: Catalog
   const after = resultOf(asItWillBe, [...judgements, ...refusals]);
 
   const build = (draft: Draft): Finding => withProduct(buildFinding(live.cluster.id, draft), asItWillBe);
+  const introduced = drafts
+    .filter((draft) => isFault(draft.rule) && !isKnown(draft))
+    .map((draft): Draft => {
+      const weighed = weighedAsAChange(draft, live, future);
+      return (
+        untilTheNextChart(draft, manifests, asItIs) ?? {
+          ...weighed,
+          problem: reworded(weighed, manifests, leftovers),
+        }
+      );
+    });
   const findings = [
     ...refusals.flatMap((judgement) => judgement.drafts.map(build)),
     ...skippedSteps(live, manifests, catalogue),
@@ -76,10 +89,7 @@ export function predict(live: Snapshot, manifests: Manifests, catalogue: Catalog
     ...leftovers
       .filter(({ fate, resource }) => fate === 'leaks' && !broken.has(resourceKey(resource)))
       .map((leftover) => build({ rule: WILL_LEAK, resource: leftover.resource, problem: leakOf(leftover) })),
-    ...drafts
-      .filter((draft) => isFault(draft.rule) && !isKnown(draft))
-      .map((draft) => weighedAsAChange(draft, live, future))
-      .map((draft) => build({ ...draft, problem: reworded(draft, manifests, leftovers) })),
+    ...foldedByInstall(introduced).map(build),
     ...uncalledSkews(live, future, manifests.workloads, catalogue).map(build),
     // The manifests can cover what was not read, but the comparison is then unsound.
     ...today.findings.filter((finding) => !isFault(finding)),

@@ -8,6 +8,7 @@ import type { Catalogue } from '../products/schema.ts';
 import { buildFinding } from './analysis/build-finding.ts';
 import type { Known } from './analysis/install.ts';
 import { withProduct } from './analysis/name-product.ts';
+import { foldedByInstall } from './fold.ts';
 import { finish, type Judgement } from './judge.ts';
 import { SUITES } from './registry.ts';
 
@@ -47,8 +48,8 @@ export function resultOf(known: Known, judgements: Judgement[]): ClusterResult {
     status: statusOf(snapshot, gaps),
     collectedAt: snapshot.collectedAt,
     kubernetesVersion: snapshot.kubernetesVersion,
-    findings: judgements
-      .flatMap(({ drafts }) => drafts.map((draft) => buildFinding(snapshot.cluster.id, draft)))
+    findings: foldedByInstall(judgements.flatMap(({ drafts }) => drafts))
+      .map((draft) => buildFinding(snapshot.cluster.id, draft))
       .map((finding) => withProduct(finding, known))
       .sort(worstFirst),
     coverage: { checked: Object.fromEntries(checked), gaps, ...apiServersOf(snapshot) },

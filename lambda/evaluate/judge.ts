@@ -93,7 +93,7 @@ function oneFinding(fired: Fired[]): Fired[] {
   return [{ ...first, problem: { ...first.problem, evidence } }];
 }
 
-function merged(same: NonEmpty<Fired>): Problem {
+export function merged(same: NonEmpty<Fired>): Problem {
   const problems = same.map(({ problem }) => problem).sort(worstFirst);
   const worst = problems[0] ?? same[0].problem;
   const joined = (texts: (string | undefined)[]): string => unique(texts.filter(Boolean)).join(' ');
@@ -103,6 +103,7 @@ function merged(same: NonEmpty<Fired>): Problem {
     summary: joined(problems.map(({ summary }) => summary)),
     cause: joined(problems.map(({ cause }) => cause)),
     whyLeft: worst.whyLeft,
+    sharedBy: worst.sharedBy,
     impact: joined(alike.slice(0, 3).map(({ impact }) => impact)),
     evidence: unique(
       problems.flatMap(({ evidence }) => evidence),

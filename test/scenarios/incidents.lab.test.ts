@@ -84,11 +84,12 @@ story('A: the admission configurations of 0.37.4 outlive the upgrade to 1.0.4', 
   const old = await lab.install({ version: '0.37.4', namespace: 'karpenter', admission: true });
   await ownByNamespace(lab.cluster, old);
   const before = await lab.findings();
-  expectOn(ADMISSION, ofRule(before, 'webhook-will-leak'), {
+  expectOn(ADMISSION.slice(0, 1), ofRule(before, 'webhook-will-leak'), {
     severity: 'low',
     cause: holding('Karpenter 1.0.0'),
   });
-  expect(before.filter(({ severity }) => severity !== 'low')).toEqual([]);
+  for (const name of ADMISSION) expect(ofRule(before, 'webhook-will-leak')[0].fix.advice).toContain(name);
+  expect(await lab.alerts()).toEqual([]);
 
   const upgraded = await lab.upgrade(old, { version: '1.0.4' });
   await lab.read('v1', 'works');
@@ -166,7 +167,7 @@ story('D: 1.0 is healthy with two served versions, until conversion is switched 
   const healthy = await lab.install(options);
   await lab.read('v1beta1', 'works');
   const advice = await lab.findings();
-  expect(advice.filter(({ severity }) => severity !== 'low')).toEqual([]);
+  expect(await lab.alerts()).toEqual([]);
   expectOn(['nodepools.karpenter.sh'], ofRule(advice, 'operator-next-step'), {
     fix: { advice: holding('1.0.6') },
   });

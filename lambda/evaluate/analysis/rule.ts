@@ -13,6 +13,8 @@ export interface Context {
 export interface Problem extends Pick<Finding, 'severity' | 'summary' | 'cause' | 'impact' | 'evidence'> {
   /** Why a leftover was not pruned. It is printed after the cause. */
   whyLeft?: string;
+  /** The install that this is true of as a whole. Below medium, its resources share one finding. */
+  sharedBy?: string;
   fix: Remedy;
 }
 

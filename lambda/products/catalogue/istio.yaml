@@ -63,6 +63,8 @@ crds:
   - name: [proxyconfigs.networking.istio.io, '*.telemetry.istio.io', '*.extensions.istio.io']
     source: *base
 
+installOrder: { charts: [base, istiod], source: 'https://istio.io/latest/docs/setup/upgrade/helm/' }
+
 # Two with revisions. An upgrade in place may cover only one.
 minorsAtOnce: { limit: 2, source: 'https://istio.io/latest/docs/setup/upgrade/canary/' }
 

@@ -1,3 +1,4 @@
+import { needsConversion } from '../../../model/snapshot/crd.ts';
 import { calleeOf, hasEmptyBundle, reinjectCa } from '../../analysis/ca-bundle.ts';
 import type { TargetRule } from '../../analysis/target-rule.ts';
 
@@ -8,10 +9,12 @@ export const caEmpty: TargetRule = {
   title: 'The caBundle is empty',
   description:
     'Without a caBundle the API server trusts only public authorities, and none of them signs a `.svc` name. ' +
-    'A URL may have a public certificate, so it passes.',
+    'A URL may have a public certificate, so it passes, as does a CRD with one version.',
 
   check(target) {
     if (!target.clientConfig.service || !hasEmptyBundle(target)) return undefined;
+    // Operators inject no CA into a CRD with one version, since its webhook is never called.
+    if (target.type === 'conversion' && !needsConversion(target.crd)) return undefined;
     return {
       summary: 'The caBundle is empty.',
       cause: `No CA was injected for ${calleeOf(target)}, so the API server cannot trust its certificate.`,

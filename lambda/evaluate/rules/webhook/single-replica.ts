@@ -9,7 +9,8 @@ export const singleReplica: TargetRule = {
   kind: 'risk',
   title: 'A fail-closed webhook has one replica',
   severity: 'low',
-  description: 'Every drain, eviction and crash of that one pod is an outage for matching requests.',
+  description:
+    'Every drain, eviction and crash of that one pod is an outage for matching requests. An install gets one finding, which lists its other configurations.',
 
   check(target, { snapshot }) {
     if (
@@ -22,7 +23,9 @@ export const singleReplica: TargetRule = {
     const [workload, ...others] = callPath ? need(callPath.backend.workloads) : [];
     if (workload?.spec.replicas !== 1 || others.length > 0) return undefined;
     const name = `${workload.kind} ${fullName(workload.metadata)}`;
+    const { namespace, labels } = workload.metadata;
     return {
+      sharedBy: fullName({ namespace, name: labels['app.kubernetes.io/instance'] ?? workload.metadata.name }),
       severity: 'low',
       summary: `${name} has a single replica.`,
       cause: `${name} serves a fail-closed webhook from a single replica.`,

@@ -1,8 +1,8 @@
 import satisfies from 'semver/functions/satisfies.js';
 import { callPathOf } from '../../analysis/call-path.ts';
 import { deleteCommand } from '../../analysis/commands.ts';
+import { fateOf } from '../../analysis/fate.ts';
 import { configurationOf, installOf, webhooksAreOff } from '../../analysis/install.ts';
-import { installerOf } from '../../analysis/installer.ts';
 import type { TargetRule } from '../../analysis/target-rule.ts';
 
 export const willLeak: TargetRule = {
@@ -12,7 +12,7 @@ export const willLeak: TargetRule = {
   severity: 'low; medium in `preflight`, which finds it for any release that drops a configuration',
   description:
     'A later release of a known operator drops this configuration, and it has an ownerReference to a Namespace. Argo CD does not ' +
-    'prune an object that has an owner, so it will stay and fail.',
+    'prune an object that has an owner, so it will stay and fail. Helm and Flux do prune it, so what they track passes.',
 
   check(target, context) {
     const known = configurationOf(target, context.catalogue);
@@ -24,12 +24,15 @@ export const willLeak: TargetRule = {
     const droppedIn = /<(?!=)\s*(\S+)/.exec(known.shipped)?.[1];
     if (droppedIn === undefined || known.madeBy === 'controller') return undefined;
     const dropped = `${install.product.name} ${droppedIn}`;
-    const installer = installerOf(target.metadata);
+    const { fate, why } = fateOf(target.metadata);
+    if (fate === 'pruned') return undefined;
     return {
+      sharedBy: dropped,
       severity: 'low',
       summary: `It will leak in the upgrade to ${dropped}.`,
-      cause: `${dropped} no longer ships this, and its ownerReference to Namespace ${owner.name} keeps Argo CD from pruning it.`,
-      impact: `Nothing fails now. If it is left behind, matching requests will be refused.${installer?.runsHelm ? ' A plain helm upgrade does remove it.' : ''}`,
+      cause: `${dropped} no longer ships this.`,
+      whyLeft: why,
+      impact: 'Nothing fails now. If it is left behind, matching requests will be refused.',
       evidence: [install.evidence, { field: 'metadata.ownerReferences', value: `Namespace ${owner.name}` }],
       fix: {
         advice: `Right after that upgrade, or one that switches webhooks off, and not before: ${deleteCommand(target.resource)}`,

@@ -3,9 +3,17 @@ import { cluster, controller, crds } from './karpenter.ts';
 
 const [nodePools, ...others] = crds(['v1']);
 const [betaPools] = crds(['v1beta1']);
+const [alpha] = crds(['v1alpha5']);
+const provisioners = { ...alpha, metadata: { name: 'provisioners.karpenter.sh' } };
 
 export default ruleTable('operator-crd-mismatch', {
   bad: [
+    {
+      name: 'the first release that needs a CRD',
+      given: cluster([controller('0.13.0')], [provisioners]),
+      severity: 'critical',
+      cause: 'which uses v1alpha1',
+    },
     {
       name: 'a CRD that is behind its controller',
       given: cluster([controller('1.1.0')], [betaPools, ...others]),
@@ -26,6 +34,7 @@ export default ruleTable('operator-crd-mismatch', {
     },
   ],
   good: [
+    { name: 'a release from before a CRD existed', given: cluster([controller('0.6.5')], [provisioners]) },
     {
       name: 'CRDs that were upgraded first',
       given: cluster([controller('0.37.8')], crds(['v1', 'v1beta1'])),

@@ -1,10 +1,5 @@
-import {
-  FLUX_PRUNE,
-  installerOf,
-  keepMarksOf,
-  type Installer,
-} from '../../lambda/evaluate/analysis/installer.ts';
-import type { Metadata } from '../../lambda/model/snapshot/metadata.ts';
+import { FLUX_PRUNE, installerOf, keepMarksOf, type Installer } from './installer.ts';
+import type { Metadata } from '../../model/snapshot/metadata.ts';
 
 export interface Fate {
   fate: 'pruned' | 'leaks';
