@@ -83,6 +83,10 @@ function expectOn(names: string[], findings: Finding[], expected: object) {
 story('A: the admission configurations of 0.37.4 outlive the upgrade to 1.0.4', async (lab) => {
   const old = await lab.install({ version: '0.37.4', namespace: 'karpenter', admission: true });
   await ownByNamespace(lab.cluster, old);
+  // Helm would prune them. Argo CD does not.
+  expect(ofRule(await lab.findings(), 'webhook-will-leak')).toEqual([]);
+  const annotations = { 'argocd.argoproj.io/tracking-id': 'karpenter:webhooks' };
+  for (const each of old.configurations) await lab.cluster.patch(each, { metadata: { annotations } });
   const before = await lab.findings();
   expectOn(ADMISSION.slice(0, 1), ofRule(before, 'webhook-will-leak'), {
     severity: 'low',
