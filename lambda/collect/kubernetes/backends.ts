@@ -10,10 +10,12 @@ import {
   type Workload,
 } from '../../model/snapshot/backend.ts';
 import { isLive } from '../../model/snapshot/live-pod.ts';
-import type { Labels } from '../../model/snapshot/metadata.ts';
+import { APP_NAME, fullName, type Labels } from '../../model/snapshot/metadata.ts';
 import { formatLabels, hasLabels } from '../../model/snapshot/selector.ts';
 import type { Snapshot } from '../../model/snapshot/snapshot.ts';
-import { read } from '../../model/snapshot/source.ts';
+import { ifRead, read } from '../../model/snapshot/source.ts';
+import { selectsWorkload, webhookPortsOf } from '../../model/snapshot/webhook-port.ts';
+import { recognise } from '../../products/recognise.ts';
 import type { Catalogue } from '../../products/schema.ts';
 import type { WantedService } from './called-services.ts';
 import type { Client, Query } from './client.ts';
@@ -45,13 +47,7 @@ export async function readBackend(
       : read(null);
   const backend = bareBackend(wanted, service);
   if (service.status !== 'read') return backend;
-  if (service.value === null) {
-    const [lookalikes, workloads] = await Promise.all([
-      attempt('list services', findLookalikes(client, wanted)),
-      attempt(`read workloads in ${namespace}`, findRelatedWorkloads(client, catalogue, wanted)),
-    ]);
-    return { ...backend, lookalikes, workloads };
-  }
+  if (service.value === null) return { ...backend, ...(await readRemains(client, catalogue, wanted)) };
 
   const { selector } = service.value.spec;
   const slices = list(
@@ -91,24 +87,52 @@ async function readSelected(
   return { pods, workloads: await attempt(`read workloads in ${namespace}`, workloads) };
 }
 
-/** What a missing Service may have belonged to. If any of it still runs, the operator was not uninstalled. */
-async function findRelatedWorkloads(
+/** What a missing Service may have belonged to, and the Services that may have taken its place. */
+async function readRemains(
   client: Client,
   catalogue: Catalogue,
-  { namespace, name, appNames }: WantedService,
-): Promise<Workload[]> {
-  if (!isLegalName(namespace)) return [];
+  wanted: WantedService,
+): Promise<Pick<Backend, 'lookalikes' | 'workloads'>> {
+  const { namespace } = wanted;
+  const [services, all] = await Promise.all([
+    attempt('list services', listServices(client, wanted)),
+    isLegalName(namespace)
+      ? attempt(`read workloads in ${namespace}`, listWorkloads(client, catalogue, namespace))
+      : read<Workload[]>([]),
+  ]);
+  const { alike = [], neighbours = [] } = ifRead(services) ?? {};
+  const lacksService = (workload: Workload): boolean =>
+    webhookPortsOf(workload).length > 0 && !neighbours.some((service) => selectsWorkload(service, workload));
+  const related = (ifRead(all) ?? []).filter(
+    (workload) => isNamedLike(wanted, workload) || lacksService(workload) || recognise(catalogue, workload),
+  );
+  // A release under another name keeps the chart's suffix: "old-operator-webhook", "new-operator-webhook".
+  const suffix = wanted.name.split('-').at(-1) ?? '';
+  const nearby = neighbours.filter(
+    (service) =>
+      service.metadata.name.split('-').includes(suffix) ||
+      related.some((workload) => selectsWorkload(service, workload)),
+  );
+  const lookalikes = unique([...alike, ...nearby], ({ metadata }) => fullName(metadata));
+  return {
+    lookalikes: services.status === 'read' ? read(lookalikes) : services,
+    workloads: all.status === 'read' ? read(related) : all,
+  };
+}
+
+function isNamedLike({ namespace, name, appNames }: WantedService, { metadata }: Workload): boolean {
   const words = name.split('-').filter((word) => !COMMON_WORDS.has(word));
   // A Service called "webhook-service" could be anything's, and so could one in a namespace named after it.
   const couldBeAnything = words.length === 0 || namespace.split('-').some((word) => words.includes(word));
-  const isRelated = ({ metadata }: Workload): boolean =>
+  return (
     couldBeAnything ||
-    appNames.includes(metadata.labels['app.kubernetes.io/name'] ?? '') ||
-    metadata.name.split('-').some((word) => words.includes(word));
-  return (await listWorkloads(client, catalogue, namespace)).filter(isRelated);
+    appNames.includes(metadata.labels[APP_NAME] ?? '') ||
+    metadata.name.split('-').some((word) => words.includes(word))
+  );
 }
 
-async function findLookalikes(client: Client, wanted: WantedService): Promise<Service[]> {
+/** Those of the same name or application anywhere, and all that are in its namespace. */
+async function listServices(client: Client, wanted: WantedService): Promise<{ alike: Service[]; neighbours: Service[] }> {
   const appNames = wanted.appNames.filter(isLegalName);
   const queries: Query[] = [];
   if (isLegalName(wanted.name)) queries.push({ fieldSelector: `metadata.name=${wanted.name}` });
@@ -120,11 +144,5 @@ async function findLookalikes(client: Client, wanted: WantedService): Promise<Se
   const neighbours = isLegalName(wanted.namespace)
     ? await list(client, { path: `/api/v1/namespaces/${wanted.namespace}/services` }, serviceSchema)
     : [];
-  // A release under another name keeps the chart's suffix: "old-operator-webhook", "new-operator-webhook".
-  const suffix = wanted.name.split('-').at(-1) ?? '';
-  const renamed = neighbours.filter(({ metadata }) => metadata.name.split('-').includes(suffix));
-  return unique(
-    [...found.flat(), ...renamed],
-    ({ metadata }) => `${metadata.namespace ?? ''}/${metadata.name}`,
-  );
+  return { alike: found.flat(), neighbours };
 }

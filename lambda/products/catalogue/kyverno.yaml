@@ -19,6 +19,7 @@ components:
   - name: cleanup-controller
     image: kyverno/cleanup-controller
     services: [kyverno-cleanup-controller]
+    optional: true
     port: 9443
     source: *chart
   - { name: background-controller, image: kyverno/background-controller, source: *chart }

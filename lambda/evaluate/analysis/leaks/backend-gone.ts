@@ -1,12 +1,14 @@
-import type { Workload } from '../../../model/snapshot/backend.ts';
+import { unique } from '../../../lists.ts';
+import type { Service } from '../../../model/snapshot/backend.ts';
 import { fullName } from '../../../model/snapshot/metadata.ts';
 import { ifRead, need } from '../../../model/snapshot/source.ts';
-import type { ServiceReference } from '../../../model/snapshot/webhook.ts';
 import { parseBundle, trustOverlaps } from '../ca-bundle.ts';
 import { callPathOf } from '../call-path.ts';
+import { webhookCaller } from '../caller.ts';
 import { editOf } from '../commands.ts';
-import { formerWorkloads } from '../former-workloads.ts';
+import { formerWorkloads, inRole } from '../former-workloads.ts';
 import { intendedService } from '../intended-service.ts';
+import { whyNothingServes } from '../lost-service.ts';
 import type { Context } from '../rule.ts';
 import { sameNamedAs } from '../siblings.ts';
 import { backendOf, namespaceOf, type AdmissionTarget } from '../target.ts';
@@ -16,25 +18,40 @@ import type { Leak } from './leak.ts';
 /** Its Service is gone, and nothing is left that it could be pointed at. */
 export function backendGone(target: AdmissionTarget, context: Context): Leak | undefined {
   const { snapshot } = context;
-  const reference = target.clientConfig.service;
-  // Deleting the configuration would take its other webhooks with it.
-  const allAreGone = target.configuration.webhooks.every(
+  const { webhooks } = target.configuration;
+  // Deleting the configuration would take its other webhooks with it, so each must be a leftover.
+  const allAreGone = webhooks.every(
     ({ clientConfig: { service } }) => service && need(backendOf(snapshot, service).service) === null,
   );
-  if (!reference || !allAreGone) return undefined;
+  const leak = allAreGone ? leakOf(target, context) : undefined;
+  if (!leak) return undefined;
+  const othersAreLeaks = unique(webhooks, ({ clientConfig: { service } }) => (service ? fullName(service) : '')).every(
+    (webhook) => leakOf({ ...target, webhook, clientConfig: webhook.clientConfig }, context),
+  );
+  return othersAreLeaks ? leak : undefined;
+}
+
+function leakOf(target: AdmissionTarget, context: Context): Leak | undefined {
+  const { snapshot } = context;
+  const reference = target.clientConfig.service;
+  if (!reference) return undefined;
   const called = fullName(reference);
   const backend = backendOf(snapshot, reference);
   need(backend.lookalikes);
+  need(backend.workloads);
 
-  // While its own workload runs, only the Service was lost, whatever other installs there are.
+  // While its own workload may run, only the Service was lost, whatever other installs there are.
+  const caller = webhookCaller(target, reference, context.catalogue);
+  const former = formerWorkloads(caller, context);
   const sameNamed = sameNamedAs(target, snapshot).filter((other) => callPathOf(other, snapshot));
   const theirs = sameNamed.flatMap((other) => ifRead(callPathOf(other, snapshot)?.backend.workloads) ?? []);
-  const isOwn = ({ metadata }: Workload): boolean =>
-    !theirs.some((workload) => fullName(workload.metadata) === fullName(metadata));
-  const neighbours = formerWorkloads(target, reference, need(backend.workloads));
-  if (neighbours.some(isOwn)) return undefined;
+  const mayBeOwn = inRole(former, 'server', 'relative', 'neighbour', 'has-service').some(
+    ({ workload }) => !theirs.some(({ metadata }) => fullName(metadata) === fullName(workload.metadata)),
+  );
+  if (mayBeOwn) return undefined;
 
-  const successor = sameNamed.find((other) => replaces(other, target, reference, context));
+  const { certain, possible } = intendedService(caller, former, context);
+  const successor = sameNamed.find((other) => replaces(other, target, certain, context));
   if (successor) {
     return {
       summary: `Left over from an earlier install: Service ${called} does not exist.`,
@@ -47,17 +64,25 @@ export function backendGone(target: AdmissionTarget, context: Context): Leak | u
       ],
     };
   }
-  if (neighbours.length > 0 || intendedService(target, reference, context).possible.length > 0)
-    return undefined;
+  if (possible.length > 0) return undefined;
+  const evidence = [{ field: `${target.field}.service`, value: `${called}: not found` }];
+  const commands = [{ ...editOf(target), verb: 'delete' as const }];
+  const reason = whyNothingServes(caller, former);
+  if (reason !== undefined) {
+    return {
+      summary: `Left over from a webhook that was switched off: Service ${called} does not exist.`,
+      cause: `This is left over: Service ${called} is gone, and ${reason}.`,
+      evidence,
+      fix: { commands, advice: 'If the webhook should be running, switch it on again instead.' },
+    };
+  }
+  if (former.length > 0) return undefined;
   const namespaceIsGone = ifRead(namespaceOf(snapshot, reference.namespace)) === null;
   return {
     summary: `Left over from an uninstall: Service ${called} does not exist.`,
     cause: `This is left over from an uninstall: Service ${called} is gone, and so is its ${namespaceIsGone ? 'namespace' : 'workload'}.`,
-    evidence: [{ field: `${target.field}.service`, value: `${called}: not found` }],
-    fix: {
-      commands: [{ ...editOf(target), verb: 'delete' }],
-      advice: 'If the operator should be running, reinstall it instead.',
-    },
+    evidence,
+    fix: { commands, advice: 'If the operator should be running, reinstall it instead.' },
   };
 }
 
@@ -65,11 +90,10 @@ export function backendGone(target: AdmissionTarget, context: Context): Leak | u
 function replaces(
   other: AdmissionTarget,
   target: AdmissionTarget,
-  reference: ServiceReference,
+  certain: Service | undefined,
   context: Context,
 ): boolean {
   if (coversTheSame(other, target)) return true;
-  const { certain } = intendedService(target, reference, context);
   const [ours, theirs] = [
     parseBundle(target.clientConfig.caBundle),
     parseBundle(other.clientConfig.caBundle),

@@ -3,9 +3,9 @@ import { chartRelease, labelledRelease } from '../../../products/release.ts';
 import { callPathOf } from '../call-path.ts';
 import { deleteCommand } from '../commands.ts';
 import { consequenceOf } from '../consequence.ts';
-import { configurationOf, installOf, webhooksAreOff, type Install } from '../install.ts';
+import { configurationOf, installOf, installsAmong, webhooksAreOff, type Install } from '../install.ts';
 import type { Context } from '../rule.ts';
-import type { AdmissionTarget } from '../target.ts';
+import { workloadsBehind, type AdmissionTarget } from '../target.ts';
 import { hasOnlyFailed, testimonyOf } from '../testimony.ts';
 import type { Leak } from './leak.ts';
 import { onlyOldPodsServe } from './rollout.ts';
@@ -18,6 +18,9 @@ export function notShipped(target: AdmissionTarget, context: Context): Leak | un
   const callPath = callPathOf(target, context.snapshot);
   const isShipped = satisfies(install.release, known.shipped);
   if (isShipped && !webhooksAreOff(install, callPath)) return undefined;
+  // With the Service gone, any of the releases that run side by side may be its own.
+  const nearby = callPath ? [] : installsAmong([known.product], workloadsBehind(context.snapshot, target.clientConfig.service));
+  if (!isShipped && nearby.some(({ release }) => satisfies(release, known.shipped))) return undefined;
   // A controller removes what it made when it starts, so only failed calls show that it has not.
   if (known.madeBy === 'controller' && !hasOnlyFailed(testimonyOf(target, context))) return undefined;
   // The chart that is installed does ship it, so it is the image that is wrong.

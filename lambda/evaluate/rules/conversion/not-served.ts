@@ -1,9 +1,11 @@
 import gtr from 'semver/ranges/gtr.js';
 import type { Crd } from '../../../model/snapshot/crd.ts';
 import { fullName } from '../../../model/snapshot/metadata.ts';
-import { ifRead } from '../../../model/snapshot/source.ts';
+import { ifRead, need } from '../../../model/snapshot/source.ts';
 import { containersOf } from '../../../products/release.ts';
 import { callPathOf } from '../../analysis/call-path.ts';
+import { webhookCaller } from '../../analysis/caller.ts';
+import { formerWorkloads } from '../../analysis/former-workloads.ts';
 import {
   installOf,
   installWithoutConversion,
@@ -12,8 +14,14 @@ import {
   webhooksAreOff,
   type Install,
 } from '../../analysis/install.ts';
-import type { TargetRule } from '../../analysis/target-rule.ts';
+import { switchedOffServers } from '../../analysis/lost-service.ts';
+import type { Context } from '../../analysis/rule.ts';
+import type { Fault, TargetRule } from '../../analysis/target-rule.ts';
+import { backendOf, type Target } from '../../analysis/target.ts';
 import { passedProbe, testimonyOf } from '../../analysis/testimony.ts';
+
+const SWITCHED_OFF = 'The webhook server is switched off while conversion is still needed.';
+const KEEP_IT_ON = 'Keep it on until a release removes the old version from the CRDs.';
 
 export const conversionNotServed: TargetRule = {
   id: 'not-served',
@@ -26,7 +34,8 @@ export const conversionNotServed: TargetRule = {
 
   check(target, context) {
     const { snapshot } = context;
-    if (target.type !== 'conversion' || passedProbe(testimonyOf(target, context))) return undefined;
+    if (target.type !== 'conversion') return undefined;
+    if (passedProbe(testimonyOf(target, context))) return offWithoutService(target, context);
     const lacking = installWithoutConversion(target, context);
     if (lacking) {
       const running = `${lacking.product.name} ${lacking.release}`;
@@ -42,16 +51,17 @@ export const conversionNotServed: TargetRule = {
     }
 
     const callPath = callPathOf(target, snapshot);
-    const workloads = ifRead(callPath?.backend.workloads) ?? [];
+    if (!callPath) return offWithoutService(target, context);
+    const workloads = ifRead(callPath.backend.workloads) ?? [];
     const [workload] = workloads;
     const product = productOf(target, context.catalogue);
     const install = product && installOf(product, context, target);
     const saysSo = workloads.every((each) => containersOf(each).some(({ webhooksOff }) => webhooksOff));
-    if (!callPath || !workload || !(saysSo || (install && webhooksAreOff(install, callPath))))
+    if (!workload || !(saysSo || (install && webhooksAreOff(install, callPath))))
       return undefined;
     const name = `${workload.kind} ${fullName(workload.metadata)}`;
     return {
-      summary: 'The webhook server is switched off while conversion is still needed.',
+      summary: SWITCHED_OFF,
       cause: `${name} has its webhook server switched off, but the CRDs still need it for conversion.`,
       evidence: [
         saysSo
@@ -61,11 +71,34 @@ export const conversionNotServed: TargetRule = {
       fix: {
         advice:
           'Switch it on again (webhook.enabled=true in most charts). "TLS handshake error ... EOF" in its log is harmless.',
-        lasting: 'Keep it on until a release removes the old version from the CRDs.',
+        lasting: KEEP_IT_ON,
       },
     };
   },
 };
+
+/** Reads may still pass over an open connection, but there is nothing to open another to. */
+function offWithoutService(target: Target, context: Context): Fault | undefined {
+  const reference = target.clientConfig.service;
+  if (!reference || need(backendOf(context.snapshot, reference).service)) return undefined;
+  const caller = webhookCaller(target, reference, context.catalogue);
+  const [workload] = switchedOffServers(caller, formerWorkloads(caller, context), context);
+  if (!workload) return undefined;
+  const name = `${workload.kind} ${fullName(workload.metadata)}`;
+  const called = `Service ${fullName(reference)}`;
+  return {
+    summary: SWITCHED_OFF,
+    cause: `${name} has its webhook server switched off and ${called} is gone, but the CRDs still need both for conversion.`,
+    evidence: [
+      { field: name, value: 'switches webhooks off' },
+      { field: called, value: 'not found' },
+    ],
+    fix: {
+      advice: `Switch it on again (${caller.product?.webhookSwitch?.env ?? 'ENABLE_WEBHOOKS'} in its environment, or the chart's webhook setting) and restore ${called}. The Service alone would lead to nothing that listens.`,
+      lasting: KEEP_IT_ON,
+    },
+  };
+}
 
 function howToAlign(install: Install, crd: Crd): string {
   const { product, release } = install;

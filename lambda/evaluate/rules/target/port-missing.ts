@@ -1,9 +1,9 @@
-import type { Service } from '../../../model/snapshot/backend.ts';
-import { callPathOf } from '../../analysis/call-path.ts';
+import { ifRead } from '../../../model/snapshot/source.ts';
+import { isNamedForWebhooks, leadsTo, portsThatMayServe, webhookPortsOf, type ServicePort } from '../../../model/snapshot/webhook-port.ts';
+import { callPathOf, type CallPath } from '../../analysis/call-path.ts';
+import { webhookCaller } from '../../analysis/caller.ts';
 import { patchService } from '../../analysis/commands.ts';
 import type { TargetRule } from '../../analysis/target-rule.ts';
-
-type ServicePort = Service['spec']['ports'][number];
 
 export const portMissing: TargetRule = {
   id: 'port-missing',
@@ -14,7 +14,7 @@ export const portMissing: TargetRule = {
   description:
     "The port that is called must be a `port` of the Service; a `targetPort` does not count. The finding gives a patch when it is clear which of the Service's ports was meant.",
 
-  check(target, { snapshot }) {
+  check(target, { snapshot, catalogue }) {
     const callPath = callPathOf(target, snapshot);
     // An ExternalName Service needs no ports, and has a rule of its own.
     if (!callPath || callPath.port || callPath.service.spec.type === 'ExternalName') return undefined;
@@ -23,7 +23,7 @@ export const portMissing: TargetRule = {
     const { ports } = callPath.service.spec;
     const offered =
       ports.map(({ name, port }) => (name ? `${port} (${name})` : port)).join(', ') || 'no port';
-    const meant = intendedPort(ports, called);
+    const meant = intendedPort(callPath, webhookCaller(target, callPath.reference, catalogue).component?.port);
     const mixUp = meant?.targetPort === called ? ` ${called} is the pod's port, not the Service's.` : '';
     return {
       summary: `Service ${callPath.name} has no port ${called}.`,
@@ -41,13 +41,15 @@ export const portMissing: TargetRule = {
   },
 };
 
-function intendedPort(ports: ServicePort[], called: number): ServicePort | undefined {
-  const candidates = ports.filter(({ name }) => !/metrics|health|probe|pprof/.test(name));
-  const likely = candidates.filter(
-    ({ name, port }) => /webhook|https|admission/.test(name) || port % 1000 === 443,
+/** "https" in a port's name proves nothing: metrics and an add-on's other APIs have it too. */
+function intendedPort({ service, reference, backend }: CallPath, usual: number | undefined): ServicePort | undefined {
+  const candidates = portsThatMayServe(service);
+  const podPorts = (ifRead(backend.workloads) ?? []).flatMap((workload) => webhookPortsOf(workload, usual));
+  const likely = candidates.filter((port) =>
+    isNamedForWebhooks(port) || (podPorts.length > 0 ? leadsTo(port, podPorts) : port.port === 443),
   );
   return (
-    candidates.find(({ targetPort }) => targetPort === called) ??
+    candidates.find(({ targetPort }) => targetPort === reference.port) ??
     (likely.length === 1 ? likely[0] : undefined)
   );
 }

@@ -1,14 +1,20 @@
+import type { Service } from '../../../model/snapshot/backend.ts';
 import { fullName } from '../../../model/snapshot/metadata.ts';
+import type { Snapshot } from '../../../model/snapshot/snapshot.ts';
 import { ifRead, need } from '../../../model/snapshot/source.ts';
-import { inWords } from '../../../text.ts';
-import { copyCaBundle, deleteCommand, patchService } from '../../analysis/commands.ts';
+import { webhookCaller, type Caller } from '../../analysis/caller.ts';
+import { copyCaBundle, editOf, patchService } from '../../analysis/commands.ts';
 import { formerWorkloads } from '../../analysis/former-workloads.ts';
-import { installWithoutConversion, productOf } from '../../analysis/install.ts';
+import { installWithoutConversion } from '../../analysis/install.ts';
 import { intendedService, pointedAt } from '../../analysis/intended-service.ts';
-import { siblingsOf } from '../../analysis/siblings.ts';
+import { howToRestore, switchedOffServers } from '../../analysis/lost-service.ts';
+import type { Edit } from '../../analysis/remedy.ts';
+import { sameNamedAs, siblingsOf } from '../../analysis/siblings.ts';
 import { siblingsWithAnotherCa } from '../../analysis/stale-ca.ts';
 import type { TargetRule } from '../../analysis/target-rule.ts';
 import { backendOf, namespaceOf, type Target } from '../../analysis/target.ts';
+
+const KEEP_THE_CRD = 'Do not delete the CRD to get rid of the error: that deletes every object of its kind.';
 
 export const serviceMissing: TargetRule = {
   id: 'service-missing',
@@ -17,8 +23,10 @@ export const serviceMissing: TargetRule = {
   preflight: { hasVariants: true },
   title: 'The Service does not exist',
   description:
-    'The Service that is called, or its whole namespace, is not there. The finding says where the intended ' +
-    'Service is when one has the same name in another namespace, or the same application label under another name.',
+    'The Service that is called, or its whole namespace, is not there. While the workload that serves it is still there, ' +
+    'the cure is to recreate the Service. A patch is given only when that workload is gone or stands behind another Service, ' +
+    'and one Service is shown to be the same server: in another namespace, under another release name, or as the only ' +
+    'revision left. Otherwise the finding lists the candidates and a read-only command that decides.',
 
   check(target, context) {
     const { snapshot } = context;
@@ -26,6 +34,9 @@ export const serviceMissing: TargetRule = {
     if (!reference || need(backendOf(snapshot, reference).service)) return undefined;
     // No Service would do, which `conversion-not-served` explains.
     if (snapshot.controllers.status === 'read' && installWithoutConversion(target, context)) return undefined;
+    const caller = webhookCaller(target, reference, context.catalogue);
+    const former = formerWorkloads(caller, context);
+    if (target.type === 'conversion' && switchedOffServers(caller, former, context).length > 0) return undefined;
 
     const called = fullName(reference);
     const namespaceIsGone = ifRead(namespaceOf(snapshot, reference.namespace)) === null;
@@ -40,8 +51,8 @@ export const serviceMissing: TargetRule = {
       ],
     };
 
-    const { certain, possible } = intendedService(target, reference, context);
-    if (certain) {
+    const { certain, possible } = intendedService(caller, former, context);
+    if (certain && !hasItsOwnWebhook(certain, target, snapshot)) {
       const { name, namespace = '' } = certain.metadata;
       const where =
         name === reference.name ? `is in namespace ${namespace}` : `is really ${namespace}/${name}`;
@@ -56,10 +67,11 @@ export const serviceMissing: TargetRule = {
           commands: [
             patchService(target, { namespace, name }),
             ...(source ? [copyCaBundle(source, target)] : []),
+            ...adoptRevision(target, caller, certain),
           ],
           lasting:
             target.type === 'conversion'
-              ? productOf(target, context.catalogue)?.conversion?.wrongTarget
+              ? caller.product?.conversion?.wrongTarget
               : undefined,
         },
       };
@@ -68,27 +80,27 @@ export const serviceMissing: TargetRule = {
     const missing = namespaceIsGone
       ? `there is no namespace ${reference.namespace}`
       : 'there is no such Service';
-    const [running] = formerWorkloads(
-      target,
-      reference,
-      ifRead(backendOf(snapshot, reference).workloads) ?? [],
-    );
-    const restore = running
-      ? `${running.kind} ${running.metadata.name} still runs, so recreate its Service`
-      : 'Reinstall the operator that serves it';
-    const others = inWords(possible.map(({ metadata }) => fullName(metadata)));
+    const { detail, advice } = howToRestore(caller, former, possible);
     return {
       ...seen,
-      cause: `Calls go to ${called}, but ${missing}.${others && ` It may have been meant for ${others}.`}`,
-      fix: {
-        advice: `${others ? 'Point it at the right Service' : restore}. ${ifRemoved(target)}`,
-      },
+      cause: `Calls go to ${called}, but ${missing}.${detail}`,
+      fix: { advice: target.type === 'conversion' ? `${KEEP_THE_CRD} ${advice}` : advice },
     };
   },
 };
 
-function ifRemoved(target: Target): string {
-  return target.type === 'conversion'
-    ? 'Do not delete the CRD to get rid of the error: that deletes every object of its kind.'
-    : `If the operator was removed on purpose: ${deleteCommand(target.resource)}`;
+/** Then the Service is that of another install, which was never meant to take these requests. */
+function hasItsOwnWebhook({ metadata }: Service, target: Target, snapshot: Snapshot): boolean {
+  return sameNamedAs(target, snapshot).some(
+    ({ clientConfig: { service } }) => service && fullName(service) === fullName(metadata),
+  );
+}
+
+/** A revision keeps up the CA only of the configurations that carry its label. */
+function adoptRevision(target: Target, { product }: Caller, { metadata }: Service): Edit[] {
+  const label = product?.revisionLabel;
+  const revision = label === undefined ? undefined : metadata.labels[label];
+  if (label === undefined || revision === undefined || revision === target.metadata.labels[label]) return [];
+  const patch = { metadata: { labels: { [label]: revision } } };
+  return [{ ...editOf(target), verb: 'patch', type: 'merge', patch }];
 }
