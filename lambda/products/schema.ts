@@ -19,7 +19,10 @@ const component = fact({
   labels: labels.optional().describe('Labels of its workload or pods, if those tell it from the others.'),
   services: list(text).describe('The Services in front of its webhooks or APIs. `*` stands for any text.'),
   port: z.int().optional().describe('The port on which its pods serve them, by default.'),
-  optional: z.boolean().default(false).describe('The add-on can run without it, so what calls it is then a leftover.'),
+  optional: z
+    .boolean()
+    .default(false)
+    .describe('The add-on can run without it, so what calls it is then a leftover.'),
   apiServices: list(text).describe('The APIServices that it serves.'),
 });
 

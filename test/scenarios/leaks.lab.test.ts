@@ -1,7 +1,8 @@
 import { testScenarios } from './harness/suite.ts';
 import { leakLookalikes } from './leaks-lookalikes.ts';
 import { leaks } from './leaks.ts';
+import { lostServices } from './lost-services.ts';
 
-describe('leaks of an operator that has no table', () => {
-  testScenarios([...leaks, ...leakLookalikes], { controllers: true });
+describe('leaks and lost Services', () => {
+  testScenarios([...leaks, ...leakLookalikes, ...lostServices], { controllers: true });
 });

@@ -132,7 +132,10 @@ function isNamedLike({ namespace, name, appNames }: WantedService, { metadata }:
 }
 
 /** Those of the same name or application anywhere, and all that are in its namespace. */
-async function listServices(client: Client, wanted: WantedService): Promise<{ alike: Service[]; neighbours: Service[] }> {
+async function listServices(
+  client: Client,
+  wanted: WantedService,
+): Promise<{ alike: Service[]; neighbours: Service[] }> {
   const appNames = wanted.appNames.filter(isLegalName);
   const queries: Query[] = [];
   if (isLegalName(wanted.name)) queries.push({ fieldSelector: `metadata.name=${wanted.name}` });

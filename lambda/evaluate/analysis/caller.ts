@@ -22,7 +22,11 @@ export function webhookCaller(target: Target, reference: ServiceReference, catal
   return { metadata: target.metadata, reference, product, component };
 }
 
-export function apiServiceCaller(metadata: Metadata, reference: ServiceReference, catalogue: Catalogue): Caller {
+export function apiServiceCaller(
+  metadata: Metadata,
+  reference: ServiceReference,
+  catalogue: Catalogue,
+): Caller {
   // Several add-ons can serve the same API, so the Service's name must agree.
   const serves = ({ apiServices, services }: Product['components'][number]): boolean =>
     apiServices.includes(metadata.name) && matchesAny(services, reference.name);

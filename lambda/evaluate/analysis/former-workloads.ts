@@ -59,8 +59,12 @@ export function formerWorkloads(caller: Caller, known: Known): FormerWorkload[] 
   const backend = backendOf(snapshot, caller.reference);
   const workloads = [...(ifRead(backend.workloads) ?? []), ...uncalledElsewhere(caller, known)];
   if (workloads.length === 0) return [];
-  const called = backendsIn(snapshot.backends, backend.namespace).flatMap(({ service }) => ifRead(service) ?? []);
-  const services = unique([...(ifRead(backend.lookalikes) ?? []), ...called], ({ metadata }) => fullName(metadata));
+  const called = backendsIn(snapshot.backends, backend.namespace).flatMap(
+    ({ service }) => ifRead(service) ?? [],
+  );
+  const services = unique([...(ifRead(backend.lookalikes) ?? []), ...called], ({ metadata }) =>
+    fullName(metadata),
+  );
   return workloads
     .flatMap((workload) => classify(workload, services, caller, known) ?? [])
     .sort((a, b) => likeness(b.workload, caller) - likeness(a.workload, caller));
@@ -83,7 +87,9 @@ function classify(
       selectsWorkload(service, workload) &&
       // A metrics Service often calls its port "https".
       (reference.name.includes('metrics') || !service.metadata.name.includes('metrics')) &&
-      portsThatMayServe(service).some((port) => (ports.length > 0 ? leadsTo(port, ports) : port.port === reference.port)),
+      portsThatMayServe(service).some((port) =>
+        ports.length > 0 ? leadsTo(port, ports) : port.port === reference.port,
+      ),
   );
   const as = (role: Role): FormerWorkload => ({ workload, role, services, port: ports[0]?.containerPort });
 

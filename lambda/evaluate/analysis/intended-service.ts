@@ -1,8 +1,14 @@
+import { distance } from 'fastest-levenshtein';
 import { unique } from '../../lists.ts';
 import type { Service } from '../../model/snapshot/backend.ts';
 import { APP_NAME, fullName } from '../../model/snapshot/metadata.ts';
 import { ifRead } from '../../model/snapshot/source.ts';
-import { isNamedForWebhooks, portsThatMayServe, selectsWorkload, type ServicePort } from '../../model/snapshot/webhook-port.ts';
+import {
+  isNamedForWebhooks,
+  portsThatMayServe,
+  selectsWorkload,
+  type ServicePort,
+} from '../../model/snapshot/webhook-port.ts';
 import type { ServiceReference } from '../../model/snapshot/webhook.ts';
 import { matchesAny } from '../../products/lookup.ts';
 import { chartRelease } from '../../products/release.ts';
@@ -10,6 +16,9 @@ import type { Caller } from './caller.ts';
 import { distinctiveWords, inRole, type FormerWorkload } from './former-workloads.ts';
 import type { Known } from './install.ts';
 import { backendOf, type Target } from './target.ts';
+
+/** The most letters by which a mistyped name differs. */
+const TYPING_SLIP = 2;
 
 interface Candidates {
   /** The Service that was meant, when the evidence leaves one. */
@@ -33,7 +42,8 @@ export function intendedService(caller: Caller, former: FormerWorkload[], { snap
   const leadsElsewhere = (service: Service): boolean =>
     former.some(
       ({ workload, role, services }) =>
-        selectsWorkload(service, workload) && (role === 'sibling' || role === 'switched-off' || !services.includes(service)),
+        selectsWorkload(service, workload) &&
+        (role === 'sibling' || role === 'switched-off' || !services.includes(service)),
     );
 
   // Many operators call theirs "webhook-service", so such a name alone proves nothing.
@@ -47,19 +57,27 @@ export function intendedService(caller: Caller, former: FormerWorkload[], { snap
   ).filter(
     (service) =>
       serving.includes(service) ||
-      (!leadsElsewhere(service) && (!isOtherApp(service) || (isTelling && service.metadata.name === reference.name))),
+      (!leadsElsewhere(service) &&
+        (!isOtherApp(service) || (isTelling && service.metadata.name === reference.name))),
   );
   const sameName = lookalikes.filter((service) => service.metadata.name === reference.name);
   const best = [
     sameName.filter((service) => isSameApp(service) || (isTelling && !isOtherApp(service))),
-    lookalikes.filter((service) => isComponent(service) || (isSameApp(service) && isRenamed(service, reference))),
+    lookalikes.filter(
+      (service) => isComponent(service) || (isSameApp(service) && isRenamed(service, reference)),
+    ),
   ]
     .map((services) => services.filter(servesPort))
     .find((services) => services.length > 0);
   if (!best) {
     const suffix = reference.name.split('-').at(-1) ?? '';
-    const isSimilar = (service: Service): boolean => isSameApp(service) || service.metadata.name.split('-').includes(suffix);
-    const similar = lookalikes.filter((service) => serving.includes(service) || (servesPort(service) && isSimilar(service)));
+    const isSimilar = (service: Service): boolean =>
+      isSameApp(service) ||
+      service.metadata.name.split('-').includes(suffix) ||
+      distance(service.metadata.name, reference.name) <= TYPING_SLIP;
+    const similar = lookalikes.filter(
+      (service) => serving.includes(service) || (servesPort(service) && isSimilar(service)),
+    );
     return { certain: undefined, possible: sameName.length > 0 ? sameName : similar };
   }
   const [only] = best.length === 1 ? best : [];
@@ -86,7 +104,7 @@ function isRenamed(service: Service, reference: ServiceReference): boolean {
   const port = calledPort(service, reference);
   return (
     port !== undefined &&
-    isNamedForWebhooks(port) &&
+    (isNamedForWebhooks(port) || name.includes('webhook')) &&
     (appNamesOf(service).includes(reference.name) ||
       distinctiveWords(name).join() === distinctiveWords(reference.name).join())
   );

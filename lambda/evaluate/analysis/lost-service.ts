@@ -14,12 +14,16 @@ function workloadNames(former: FormerWorkload[]): string {
 /** The workloads that would serve a missing Service but have their webhooks off, if nothing else could. */
 export function switchedOffServers(caller: Caller, former: FormerWorkload[], known: Known): Workload[] {
   const isSettled =
-    whyNothingServes(caller, former) !== undefined && intendedService(caller, former, known).possible.length === 0;
+    whyNothingServes(caller, former) !== undefined &&
+    intendedService(caller, former, known).possible.length === 0;
   return isSettled ? inRole(former, 'switched-off').map(({ workload }) => workload) : [];
 }
 
 /** Why nothing is left to serve a missing Service's calls. Undefined while something still may, or should. */
-export function whyNothingServes({ product, component }: Caller, former: FormerWorkload[]): string | undefined {
+export function whyNothingServes(
+  { product, component }: Caller,
+  former: FormerWorkload[],
+): string | undefined {
   if (inRole(former, 'server', 'relative', 'neighbour', 'has-service').length > 0) return undefined;
   const off = inRole(former, 'switched-off');
   if (off.length > 0) return `${workloadNames(off)} runs with its webhooks switched off`;
@@ -40,7 +44,8 @@ export function howToRestore(
   const [server] = inRole(former, 'server');
   if (server) {
     const name = workloadNames([server]);
-    const state = server.workload.spec.replicas === 0 ? 'is scaled to zero, so scale it up and' : 'still runs, so';
+    const state =
+      server.workload.spec.replicas === 0 ? 'is scaled to zero, so scale it up and' : 'still runs, so';
     const podPort = server.port === undefined ? '' : ` leading to the pods' port ${server.port}`;
     return {
       detail: ` ${name}, which serves these calls, is still there.`,
@@ -51,7 +56,9 @@ export function howToRestore(
     const others = inWords(possible.map(({ metadata }) => fullName(metadata)));
     const lookThere = possible
       .slice(0, 3)
-      .map(({ metadata }) => sh`kubectl describe ${`service/${metadata.name}`} -n ${metadata.namespace ?? ''}`);
+      .map(
+        ({ metadata }) => sh`kubectl describe ${`service/${metadata.name}`} -n ${metadata.namespace ?? ''}`,
+      );
     return {
       detail: ` It may have been meant for ${others}.`,
       advice: `If the same server now stands behind another Service, point it at that one. If not, reinstall its own server, or retire it if that was removed on purpose. To tell which: ${lookThere.join(' && ')}`,

@@ -8,6 +8,7 @@ export interface ExpectedFinding {
   rule: string;
   severity: Severity;
   cause?: string | RegExp;
+  advice?: string | RegExp;
   /** Words that the evidence must hold. */
   evidence?: string | RegExp;
 }

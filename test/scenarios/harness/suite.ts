@@ -105,11 +105,12 @@ function expectExactly(expectations: Scenario['findings'], scene: Scene, { resul
   const seen = [...scene.resources].flatMap(([key, mine]) =>
     findings
       .filter(({ resource }) => isSame(mine, resource))
-      .map(({ rule, severity, cause, evidence }) => ({
+      .map(({ rule, severity, cause, evidence, fix: { advice = '' } }) => ({
         key,
         rule,
         severity,
         cause,
+        advice,
         evidence: evidence.map(({ field, value }) => `${field}: ${value}`).join('\n'),
       })),
   );
@@ -138,10 +139,10 @@ function expectFindings({ scenario, scene }: Run, first: Audit) {
   if (findingsIn(scene, first).length === 0 && !scenario.notTested) expect(untested).toEqual([]);
 }
 
-function matcherFor({ rule, severity, cause = '', evidence = '' }: ExpectedFinding) {
+function matcherFor({ rule, severity, cause = '', advice = '', evidence = '' }: ExpectedFinding) {
   const holding = (words: string | RegExp) =>
     typeof words === 'string' ? expect.stringContaining(words) : expect.stringMatching(words);
-  return { rule, severity, cause: holding(cause), evidence: holding(evidence) };
+  return { rule, severity, cause: holding(cause), advice: holding(advice), evidence: holding(evidence) };
 }
 
 const byKeyAndRule = (a: { key: string; rule: string }, b: typeof a) =>

@@ -25,9 +25,9 @@ export function backendGone(target: AdmissionTarget, context: Context): Leak | u
   );
   const leak = allAreGone ? leakOf(target, context) : undefined;
   if (!leak) return undefined;
-  const othersAreLeaks = unique(webhooks, ({ clientConfig: { service } }) => (service ? fullName(service) : '')).every(
-    (webhook) => leakOf({ ...target, webhook, clientConfig: webhook.clientConfig }, context),
-  );
+  const othersAreLeaks = unique(webhooks, ({ clientConfig: { service } }) =>
+    service ? fullName(service) : '',
+  ).every((webhook) => leakOf({ ...target, webhook, clientConfig: webhook.clientConfig }, context));
   return othersAreLeaks ? leak : undefined;
 }
 

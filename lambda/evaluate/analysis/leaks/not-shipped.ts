@@ -19,7 +19,9 @@ export function notShipped(target: AdmissionTarget, context: Context): Leak | un
   const isShipped = satisfies(install.release, known.shipped);
   if (isShipped && !webhooksAreOff(install, callPath)) return undefined;
   // With the Service gone, any of the releases that run side by side may be its own.
-  const nearby = callPath ? [] : installsAmong([known.product], workloadsBehind(context.snapshot, target.clientConfig.service));
+  const nearby = callPath
+    ? []
+    : installsAmong([known.product], workloadsBehind(context.snapshot, target.clientConfig.service));
   if (!isShipped && nearby.some(({ release }) => satisfies(release, known.shipped))) return undefined;
   // A controller removes what it made when it starts, so only failed calls show that it has not.
   if (known.madeBy === 'controller' && !hasOnlyFailed(testimonyOf(target, context))) return undefined;

@@ -1,16 +1,21 @@
 import type { Resource } from '../../../model/finding.ts';
 import { sh } from '../../../model/shell.ts';
 import type { ApiService } from '../../../model/snapshot/api-service.ts';
-import { fullName, APP_NAME } from '../../../model/snapshot/metadata.ts';
+import { fullName } from '../../../model/snapshot/metadata.ts';
 import type { Snapshot } from '../../../model/snapshot/snapshot.ts';
 import { ifRead, need } from '../../../model/snapshot/source.ts';
 import type { ServiceReference } from '../../../model/snapshot/webhook.ts';
 import { classifyCallError } from '../../../classify/call-errors.ts';
 import { callPathOf } from '../../analysis/call-path.ts';
+import { apiServiceCaller } from '../../analysis/caller.ts';
 import { editOf } from '../../analysis/commands.ts';
 import { podPort } from '../../analysis/diagnose.ts';
+import { formerWorkloads } from '../../analysis/former-workloads.ts';
+import type { Known } from '../../analysis/install.ts';
 import { whyNotPruned } from '../../analysis/installer.ts';
+import { intendedService } from '../../analysis/intended-service.ts';
 import { reachesKubelet } from '../../analysis/kubelet.ts';
+import { howToRestore } from '../../analysis/lost-service.ts';
 import { keepTheChange } from '../../analysis/remedy.ts';
 import type { Rule } from '../../analysis/rule.ts';
 import type { Fault } from '../../analysis/target-rule.ts';
@@ -43,12 +48,12 @@ export const apiServiceUnavailable: Rule<ApiServiceSubject> = {
   description:
     'The API server probes aggregated APIs itself. The finding adds the cause: a missing Service, pods that are not ready, a blocked port, or port 10250 on Fargate or the host network.',
 
-  check(subject, { snapshot }) {
+  check(subject, context) {
     const { metadata, spec, status } = subject.apiService;
     const available = status.conditions.find(({ type }) => type === 'Available');
     if (!spec.service || available?.status !== 'False') return undefined;
     const { reason = '', message = '' } = available;
-    const { cause, fix, evidence = [] } = explain(subject, spec.service, { reason, message }, snapshot);
+    const { cause, fix, evidence = [] } = explain(subject, spec.service, { reason, message }, context);
     return {
       severity: 'critical',
       summary: `The API ${metadata.name} is not available.`,
@@ -68,10 +73,11 @@ function explain(
   subject: ApiServiceSubject,
   service: ServiceReference,
   condition: { reason: string; message: string },
-  snapshot: Snapshot,
+  context: Known,
 ): Reason {
+  const { snapshot } = context;
   const callee = `Service ${fullName(service)}`;
-  if (condition.reason === 'ServiceNotFound') return whereItWent(subject, service, snapshot);
+  if (condition.reason === 'ServiceNotFound') return whereItWent(subject, service, context);
   if (condition.reason === 'ServicePortError') {
     return {
       cause: `Port ${service.port} is not on ${callee}.`,
@@ -99,27 +105,27 @@ function explain(
 function whereItWent(
   { resource, apiService }: ApiServiceSubject,
   service: ServiceReference,
-  snapshot: Snapshot,
+  known: Known,
 ): Reason {
   const edit = editOf({ resource, metadata: apiService.metadata });
-  const { lookalikes, workloads } = backendOf(snapshot, service);
-  // A name such as "api" is common, so it takes the port too, and no label that says otherwise.
-  const app = apiService.metadata.labels[APP_NAME];
-  const [moved, ...others] =
-    ifRead(lookalikes)?.filter(
-      ({ metadata, spec }) =>
-        metadata.name === service.name &&
-        spec.ports.some(({ port }) => port === service.port) &&
-        (app === undefined || (metadata.labels[APP_NAME] ?? app) === app),
-    ) ?? [];
-  if (moved && others.length === 0) {
-    const patch = { spec: { service: { namespace: moved.metadata.namespace } } };
+  const { lookalikes, workloads } = backendOf(known.snapshot, service);
+  const caller = apiServiceCaller(apiService.metadata, service, known.catalogue);
+  const former = formerWorkloads(caller, known);
+  const { certain, possible } = intendedService(caller, former, known);
+  if (certain) {
+    const { name, namespace = '' } = certain.metadata;
+    const isRenamed = name !== service.name;
+    const patch = { spec: { service: { namespace, ...(isRenamed && { name }) } } };
     return {
-      cause: `Calls go to ${fullName(service)}, but that Service is in namespace ${moved.metadata.namespace ?? ''}.`,
+      cause: `Calls go to ${fullName(service)}, but that Service ${isRenamed ? `is really ${namespace}/${name}` : `is in namespace ${namespace}`}.`,
       fix: { commands: [{ ...edit, verb: 'patch', type: 'merge', patch }] },
     };
   }
-  if (ifRead(lookalikes)?.length === 0 && ifRead(workloads)?.length === 0) {
+  const isGone =
+    workloads.status === 'read' &&
+    ifRead(lookalikes)?.every(({ metadata }) => metadata.name !== service.name) === true &&
+    former.length + possible.length === 0;
+  if (isGone) {
     return {
       cause: `This is left over from an uninstall: Service ${fullName(service)} and its workload are gone. ${whyNotPruned(apiService.metadata)}`,
       fix: {
@@ -128,8 +134,9 @@ function whereItWent(
       },
     };
   }
+  const { detail, advice } = howToRestore(caller, former, possible);
   return {
-    cause: `Calls go to ${fullName(service)}, but there is no such Service.`,
-    fix: { advice: 'Recreate the Service, or point spec.service at the right one.' },
+    cause: `Calls go to ${fullName(service)}, but there is no such Service.${detail}`,
+    fix: { advice },
   };
 }

@@ -57,8 +57,7 @@ export const conversionNotServed: TargetRule = {
     const product = productOf(target, context.catalogue);
     const install = product && installOf(product, context, target);
     const saysSo = workloads.every((each) => containersOf(each).some(({ webhooksOff }) => webhooksOff));
-    if (!workload || !(saysSo || (install && webhooksAreOff(install, callPath))))
-      return undefined;
+    if (!workload || !(saysSo || (install && webhooksAreOff(install, callPath)))) return undefined;
     const name = `${workload.kind} ${fullName(workload.metadata)}`;
     return {
       summary: SWITCHED_OFF,

@@ -1,5 +1,11 @@
 import { ifRead } from '../../../model/snapshot/source.ts';
-import { isNamedForWebhooks, leadsTo, portsThatMayServe, webhookPortsOf, type ServicePort } from '../../../model/snapshot/webhook-port.ts';
+import {
+  isNamedForWebhooks,
+  leadsTo,
+  portsThatMayServe,
+  webhookPortsOf,
+  type ServicePort,
+} from '../../../model/snapshot/webhook-port.ts';
 import { callPathOf, type CallPath } from '../../analysis/call-path.ts';
 import { webhookCaller } from '../../analysis/caller.ts';
 import { patchService } from '../../analysis/commands.ts';
@@ -23,7 +29,10 @@ export const portMissing: TargetRule = {
     const { ports } = callPath.service.spec;
     const offered =
       ports.map(({ name, port }) => (name ? `${port} (${name})` : port)).join(', ') || 'no port';
-    const meant = intendedPort(callPath, webhookCaller(target, callPath.reference, catalogue).component?.port);
+    const meant = intendedPort(
+      callPath,
+      webhookCaller(target, callPath.reference, catalogue).component?.port,
+    );
     const mixUp = meant?.targetPort === called ? ` ${called} is the pod's port, not the Service's.` : '';
     return {
       summary: `Service ${callPath.name} has no port ${called}.`,
@@ -42,11 +51,14 @@ export const portMissing: TargetRule = {
 };
 
 /** "https" in a port's name proves nothing: metrics and an add-on's other APIs have it too. */
-function intendedPort({ service, reference, backend }: CallPath, usual: number | undefined): ServicePort | undefined {
+function intendedPort(
+  { service, reference, backend }: CallPath,
+  usual: number | undefined,
+): ServicePort | undefined {
   const candidates = portsThatMayServe(service);
   const podPorts = (ifRead(backend.workloads) ?? []).flatMap((workload) => webhookPortsOf(workload, usual));
-  const likely = candidates.filter((port) =>
-    isNamedForWebhooks(port) || (podPorts.length > 0 ? leadsTo(port, podPorts) : port.port === 443),
+  const likely = candidates.filter(
+    (port) => isNamedForWebhooks(port) || (podPorts.length > 0 ? leadsTo(port, podPorts) : port.port === 443),
   );
   return (
     candidates.find(({ targetPort }) => targetPort === reference.port) ??

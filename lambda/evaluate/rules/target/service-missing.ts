@@ -36,7 +36,8 @@ export const serviceMissing: TargetRule = {
     if (snapshot.controllers.status === 'read' && installWithoutConversion(target, context)) return undefined;
     const caller = webhookCaller(target, reference, context.catalogue);
     const former = formerWorkloads(caller, context);
-    if (target.type === 'conversion' && switchedOffServers(caller, former, context).length > 0) return undefined;
+    if (target.type === 'conversion' && switchedOffServers(caller, former, context).length > 0)
+      return undefined;
 
     const called = fullName(reference);
     const namespaceIsGone = ifRead(namespaceOf(snapshot, reference.namespace)) === null;
@@ -69,10 +70,7 @@ export const serviceMissing: TargetRule = {
             ...(source ? [copyCaBundle(source, target)] : []),
             ...adoptRevision(target, caller, certain),
           ],
-          lasting:
-            target.type === 'conversion'
-              ? caller.product?.conversion?.wrongTarget
-              : undefined,
+          lasting: target.type === 'conversion' ? caller.product?.conversion?.wrongTarget : undefined,
         },
       };
     }

@@ -50,7 +50,7 @@ export default ruleTable('apiservice-unavailable', {
     },
     {
       name: 'a workload with no Service',
-      given: missing({ workloads: [deployment(1)] }),
+      given: missing({ workloads: [{ ...deployment(1), metadata: { name: 'hook', namespace: 'billing' } }] }),
       severity,
       cause: 'no such Service',
     },

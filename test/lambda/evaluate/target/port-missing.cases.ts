@@ -27,6 +27,13 @@ export default targetRuleTable('port-missing', {
       advice: 'Add port 443',
     },
     {
+      name: 'another API whose port has https in its name, without a patch',
+      given: offering({ name: 'grpc-xds', port: 15010 }, { name: 'https-dns', port: 15012 }),
+      severity: 'critical',
+      cause: '15012 (https-dns)',
+      advice: 'Add port 443',
+    },
+    {
       name: 'two likely ports, without choosing',
       given: offering({ name: 'a', port: 8443 }, { name: 'b', port: 9443 }),
       severity: 'critical',
