@@ -1,3 +1,5 @@
+import { checkLive } from '../../cli/explain/check-live.ts';
+import { classify } from '../../lambda/classify/classify.ts';
 import { meetsConditions } from '../../lambda/evaluate/analysis/match-conditions.ts';
 import {
   eventually,
@@ -143,5 +145,36 @@ test('a matchCondition that is decided is decided as the API server does', async
     };
     expect([name, meetsConditions(collected[index], request)]).toEqual([name, expected]);
     if (expected !== undefined) expect([name, await isCalled(name)]).toEqual([name, expected]);
+  }
+});
+
+test('explain knows the status of a dead aggregated API, and the audit confirms it', async () => {
+  const name = 'v1.stats.lab.test';
+  const service = { namespace: 'default', name: 'stats' };
+  await cluster.apply({
+    apiVersion: 'apiregistration.k8s.io/v1',
+    kind: 'APIService',
+    metadata: { name },
+    spec: {
+      group: 'stats.lab.test',
+      version: 'v1',
+      service,
+      insecureSkipTLSVerify: true,
+      groupPriorityMinimum: 100,
+      versionPriority: 100,
+    },
+  });
+  const status = async () => (await cluster.shell(`kubectl get apiservice ${name}`)).stdout;
+  await eventually(async () => expect(await status()).toContain('ServiceNotFound'));
+  const classified = classify(await status());
+  expect(classified).toHaveLength(1);
+
+  const { snapshot, result } = await audit(cluster);
+  for (const each of classified) {
+    expect(each).toMatchObject({ kind: 'api-unavailable', apiService: name });
+    expect(checkLive(each, snapshot, result)).toMatchObject({
+      status: 'confirmed',
+      findings: [{ resource: { name } }],
+    });
   }
 });
