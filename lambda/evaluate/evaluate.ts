@@ -9,6 +9,7 @@ import { buildFinding } from './analysis/build-finding.ts';
 import type { Known } from './analysis/install.ts';
 import { withProduct } from './analysis/name-product.ts';
 import { foldedByInstall } from './fold.ts';
+import { followCauses } from './follow-causes.ts';
 import { finish, type Judgement } from './judge.ts';
 import { SUITES } from './registry.ts';
 
@@ -48,7 +49,7 @@ export function resultOf(known: Known, judgements: Judgement[]): ClusterResult {
     status: statusOf(snapshot, gaps),
     collectedAt: snapshot.collectedAt,
     kubernetesVersion: snapshot.kubernetesVersion,
-    findings: foldedByInstall(judgements.flatMap(({ drafts }) => drafts))
+    findings: foldedByInstall(followCauses(judgements.flatMap(({ drafts }) => drafts)))
       .map((draft) => buildFinding(snapshot.cluster.id, draft))
       .map((finding) => withProduct(finding, known))
       .sort(worstFirst),

@@ -97,13 +97,18 @@ export function merged(same: NonEmpty<Fired>): Problem {
   const problems = same.map(({ problem }) => problem).sort(worstFirst);
   const worst = problems[0] ?? same[0].problem;
   const joined = (texts: (string | undefined)[]): string => unique(texts.filter(Boolean)).join(' ');
+  // The other webhooks of a deadlocked configuration see only its symptom, whose cure cannot work yet.
+  const deadlocks = problems.filter(({ isDeadlock }) => isDeadlock);
+  const leading = deadlocks.length > 0 ? deadlocks : problems;
   const alike = problems.filter(({ severity }) => severity === worst.severity);
   return {
     severity: worst.severity,
     summary: joined(problems.map(({ summary }) => summary)),
-    cause: joined(problems.map(({ cause }) => cause)),
+    cause: joined(leading.map(({ cause }) => cause)),
     whyLeft: worst.whyLeft,
     sharedBy: worst.sharedBy,
+    isDeadlock: deadlocks.length > 0,
+    followsFrom: worst.followsFrom && ((other) => problems.every(({ followsFrom }) => followsFrom?.(other))),
     impact: joined(alike.slice(0, 3).map(({ impact }) => impact)),
     evidence: unique(
       problems.flatMap(({ evidence }) => evidence),
@@ -112,7 +117,7 @@ export function merged(same: NonEmpty<Fired>): Problem {
     fix: {
       ...worst.fix,
       commands: problems.flatMap(({ fix }) => fix.commands ?? []),
-      advice: joined(problems.map(({ fix }) => fix.advice)) || undefined,
+      advice: joined(leading.map(({ fix }) => fix.advice)) || undefined,
     },
   };
 }

@@ -23,6 +23,7 @@ const STANDARD_READS: Record<string, string[]> = {
 
 /** A role from an earlier release lacks these. Each is one of a snapshot's `optionalSources`. */
 const OPTIONAL_READS: Record<string, string[]> = {
+  'coordination.k8s.io': ['leases'],
   'networking.k8s.io': ['networkpolicies'],
 };
 

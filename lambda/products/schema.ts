@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { strictObject } from '../input/validate.ts';
+import { CA_ANNOTATIONS } from '../model/snapshot/metadata.ts';
 import {
   fact,
   images,
@@ -45,6 +46,9 @@ const ca = fact({
     .enum(['controller', 'cert-manager', 'helm', 'job'])
     .describe('Who writes the caBundle by default. `helm` does so while it renders.'),
   component: text.optional().describe('The component that writes it.'),
+  lease: text.optional().describe('The leader election Lease that this component renews while it works.'),
+  injectsFor: list(z.enum(CA_ANNOTATIONS)).describe('The annotations by which others ask it for a CA.'),
+  keptWith: text.optional().describe('The chart value with which an upgrade brings no new CA.'),
   renewedDaysBefore: z.number().positive().optional().describe('How long before its expiry it is renewed.'),
   replacedOnUpgrade: releases.optional().describe('The releases that bring a new CA with each upgrade.'),
 });

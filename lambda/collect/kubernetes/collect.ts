@@ -13,6 +13,7 @@ import { crdSchemaFor } from '../../products/derive.ts';
 import type { Catalogue } from '../../products/schema.ts';
 import { searchProcesses } from './api-servers.ts';
 import { readBackend, readNamespace } from './backends.ts';
+import { readCaWriters } from './ca-writers.ts';
 import { calledServices, type WantedService } from './called-services.ts';
 import type { Client } from './client.ts';
 import { followCounters, SECOND_LOOK_MS } from './counters.ts';
@@ -103,6 +104,7 @@ export async function collect(client: Client, cluster: Cluster, options: Collect
     'list deployments',
     findControllers(client, catalogue, { ...declared, backends }),
   );
+  const caWriters = await readCaWriters(client, catalogue, { ...declared, backends });
   const readings = ifRead(search)?.found ?? [];
   // After the reads above, because hung webhooks hold requests open and would starve them.
   const toProbe = (ifRead(crds) ?? []).filter(
@@ -126,6 +128,7 @@ export async function collect(client: Client, cluster: Cluster, options: Collect
     collectedAt,
     kubernetesVersion,
     ...objects,
+    ...(caWriters.length > 0 && { caWriters }),
     counters,
     events,
     admissionProbes: [],

@@ -26,7 +26,7 @@ function pathOf(kind: Kind, namespace?: string): string {
   return `/apis/apps/v1${namespace === undefined ? '' : `/namespaces/${namespace}`}/${kind.toLowerCase()}s`;
 }
 
-function listKind(
+export function listKind(
   client: Client,
   catalogue: Catalogue,
   kind: Kind,

@@ -1,6 +1,6 @@
 import { X509Certificate } from 'node:crypto';
 import { memoize } from '../../memoize.ts';
-import type { Evidence, Fix } from '../../model/finding.ts';
+import type { Evidence } from '../../model/finding.ts';
 import type { Target } from './target.ts';
 
 export interface TrustedCertificate {
@@ -69,22 +69,6 @@ export function bundleEvidence(
 /** What is called, as in "Service karpenter/karpenter". */
 export function calleeOf({ clientConfig: { service, url } }: Pick<Target, 'clientConfig'>): string {
   return service ? `Service ${service.namespace}/${service.name}` : (url ?? '');
-}
-
-/** The right CA is in a Secret, which the auditor never reads, so this cure is always prose. */
-export function reinjectCa({
-  metadata: { annotations },
-}: Pick<Target, 'metadata'>): Pick<Fix, 'advice' | 'lasting'> {
-  const source =
-    annotations['cert-manager.io/inject-ca-from'] ?? annotations['cert-manager.io/inject-ca-from-secret'];
-  return {
-    advice:
-      source === undefined
-        ? "Have the CA written again: restart the operator if it writes its own, or rerun its chart's certificate Job."
-        : `cert-manager injects this CA from ${source}. Check that it exists and is ready, and that cainjector is running.`,
-    lasting:
-      'Leave caBundle out of the applied manifest, and have the certificate renewed and injected automatically.',
-  };
 }
 
 export function hasEmptyBundle({ clientConfig: { caBundle, caToCome } }: Target): boolean {

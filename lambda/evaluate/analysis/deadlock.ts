@@ -1,3 +1,4 @@
+import type { Pod } from '../../model/snapshot/backend.ts';
 import { isLive } from '../../model/snapshot/live-pod.ts';
 import type { Labels } from '../../model/snapshot/metadata.ts';
 import type { Snapshot } from '../../model/snapshot/snapshot.ts';
@@ -5,8 +6,10 @@ import { need } from '../../model/snapshot/source.ts';
 import type { Webhook } from '../../model/snapshot/webhook.ts';
 import type { CallPath } from './call-path.ts';
 import { excludeNamespaces } from './commands.ts';
-import { intercepts, LEADER_ELECTION, type Write } from './intercepts.ts';
+import { hedged, intercepts, LEADER_ELECTION, type Write } from './intercepts.ts';
+import { isOnFargate } from './kubelet.ts';
 import type { Edit } from './remedy.ts';
+import type { Problem } from './rule.ts';
 import type { AdmissionTarget } from './target.ts';
 
 const NODE_LABELS = { 'kubernetes.io/os': 'linux' };
@@ -41,6 +44,31 @@ export const VITAL_WRITES: {
     stops: 'none',
   },
 ];
+
+/** Whether pods like these need aws-node on their node. */
+export function needsCni(pods: Pod[], { cluster }: Snapshot): boolean {
+  return cluster.autoMode !== true && !pods.some((pod) => pod.spec.hostNetwork === true || isOnFargate(pod));
+}
+
+/** What the webhook is certain to refuse, while it is down, of what it takes to give these pods a new node. */
+export function gatedNodeWrites(webhook: Webhook, pods: Pod[], snapshot: Snapshot): Write[] {
+  if (webhook.failurePolicy !== 'Fail') return [];
+  return VITAL_WRITES.filter(({ stops }) => stops === 'all' || (stops !== 'none' && needsCni(pods, snapshot)))
+    .map(({ write }) => write)
+    .filter((write) => intercepts(webhook, write, snapshot) && isCertain(webhook, write));
+}
+
+export function isCertain(webhook: Webhook, write: Write): boolean {
+  return hedged(webhook, [write]).severity !== 'low';
+}
+
+/** A risk of deadlock is listed under the deadlock itself, or under the advice to remove its configuration. */
+export function underItsOutage({ resource }: AdmissionTarget): Problem['followsFrom'] {
+  return ({ rule, problem, resource: { kind, name } }) =>
+    kind === resource.kind &&
+    name === resource.name &&
+    (problem.isDeadlock === true || rule.kind === 'leftover');
+}
 
 export function gatedSystemNamespaces(webhook: Webhook, snapshot: Snapshot): string[] {
   return VITAL_WRITES.flatMap(({ write }) =>

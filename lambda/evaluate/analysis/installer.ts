@@ -35,6 +35,28 @@ export function installerOf({ labels, annotations, managedFields }: Metadata): I
     : undefined;
 }
 
+const FIELD_MANAGERS: Record<Installer['tool'], RegExp> = {
+  'Argo CD': /^argocd/,
+  Flux: /^(kustomize|helm)-controller$/,
+  Helm: /^(helm|terraform-provider-helm)/i,
+};
+
+/** The installer's own write, unless another field manager has changed the object since. */
+export function lastWriteByInstaller(
+  metadata: Metadata,
+): { installer: Installer; manager: string; time: string } | undefined {
+  const installer = installerOf(metadata);
+  if (!installer) return undefined;
+  const writes = metadata.managedFields
+    .filter(({ subresource }) => subresource === undefined)
+    .map(({ manager = '', time = '' }) => ({ manager, time }));
+  const own = writes.find(
+    ({ manager, time }) =>
+      FIELD_MANAGERS[installer.tool].test(manager) && writes.every((other) => other.time <= time),
+  );
+  return own && { installer, ...own };
+}
+
 export const FLUX_PRUNE = 'kustomize.toolkit.fluxcd.io/prune';
 
 /** The marks that ask an installer to leave an object in place. */

@@ -1,6 +1,7 @@
 import { keepsLosingCalls, type Tally } from '../../model/snapshot/counters.ts';
 import { need } from '../../model/snapshot/source.ts';
 import { calleeOf } from './ca-bundle.ts';
+import { explainUnknownAuthority } from './ca-cause.ts';
 import { diagnose } from './diagnose.ts';
 import { notTested, type Context, type NotTested } from './rule.ts';
 import type { Fault } from './target-rule.ts';
@@ -11,9 +12,10 @@ import type { Testimony } from './testimony.ts';
 export function observedFault(
   target: Target,
   testimony: Testimony,
-  { snapshot }: Context,
+  context: Context,
   whySilent: string,
 ): Fault | NotTested | undefined {
+  const { snapshot } = context;
   const { state, basis, evidence, series } = testimony;
   const callee = calleeOf(target);
   // Without both sources, only a probe or a proven outage is a verdict.
@@ -25,7 +27,12 @@ export function observedFault(
     case 'failing':
       if (basis === 'counters' && series?.losses && keepsLosingCalls(series))
         return { ...partialOutage(callee, series.losses), evidence };
-      return { summary: `Calls to ${callee} fail.`, evidence, ...diagnose(target, testimony, snapshot) };
+      return {
+        summary: `Calls to ${callee} fail.`,
+        evidence,
+        ...diagnose(target, testimony, snapshot),
+        ...explainUnknownAuthority(target, testimony, context),
+      };
     case 'mixed':
       return {
         severity: 'low',

@@ -16,6 +16,10 @@ export interface Problem extends Pick<Finding, 'severity' | 'summary' | 'cause' 
   /** The install that this is true of as a whole. Below medium, its resources share one finding. */
   sharedBy?: string;
   fix: Remedy;
+  /** Whether a critical finding explains this one, which then takes its cause and its fix. */
+  followsFrom?: (other: { rule: RegisteredRule; resource: Resource; problem: Problem }) => boolean;
+  /** The webhook is down and refuses what would bring it back. */
+  isDeadlock?: boolean;
 }
 
 export interface NotTested {

@@ -15,7 +15,10 @@ import {
 import { isControlPlaneLocal, type Target } from './target.ts';
 
 /** What is wrong with a target. Severity and impact follow from the target unless they are given. */
-export interface Fault extends Pick<Problem, 'summary' | 'cause' | 'whyLeft' | 'sharedBy' | 'evidence'> {
+export interface Fault extends Pick<
+  Problem,
+  'summary' | 'cause' | 'whyLeft' | 'sharedBy' | 'evidence' | 'followsFrom' | 'isDeadlock'
+> {
   fix: Partial<Remedy>;
   severity?: Severity;
   impact?: string;

@@ -1,20 +1,49 @@
 import { sh } from '../../model/shell.ts';
 import type { Pod, Workload } from '../../model/snapshot/backend.ts';
 import { isLive } from '../../model/snapshot/live-pod.ts';
-import { fullName } from '../../model/snapshot/metadata.ts';
+import { fullName, type Labels } from '../../model/snapshot/metadata.ts';
 import { workloadOf } from '../../model/snapshot/owners.ts';
 import { formatLabels } from '../../model/snapshot/selector.ts';
 import { ifRead } from '../../model/snapshot/source.ts';
 import type { CallPath } from './call-path.ts';
 import { editOf } from './commands.ts';
 import { keepTheChange } from './remedy.ts';
+import type { Context } from './rule.ts';
 import type { Fault } from './target-rule.ts';
+import { upstreamOf } from './upstream.ts';
 
-type Reason = Pick<Fault, 'cause' | 'evidence' | 'fix'>;
+export type Reason = Pick<Fault, 'cause' | 'evidence' | 'fix' | 'followsFrom'> & {
+  /** No node takes its pods. */
+  needsNode?: true;
+};
 
 const IMAGE_FAILURES = /ImagePull|ErrImage|InvalidImageName/;
 
-export function whyNotReady(callPath: CallPath): Reason {
+export function whyNotReady(callPath: CallPath, context: Context): Reason {
+  const reason = ownReason(callPath);
+  return { ...reason, followsFrom: upstreamOf(callPath, reason.needsNode === true, context) };
+}
+
+/** For a workload that no Service leads to. Undefined if a pod of it may be working. */
+export function whyWorkloadIsDown(workload: Workload, pods: Pod[]): Reason | undefined {
+  const { namespace = '' } = workload.metadata;
+  const live = pods.filter(isLive);
+  if (live.length === 0) return whyWorkloadHasNoPods(workload);
+  const describe = describePods(namespace, workload.spec.template.metadata.labels);
+  const name = `The pods of ${workload.kind} ${fullName(workload.metadata)}`;
+  const reasons = live.map((pod) => (isReady(pod) ? undefined : whyPodCannotRun(pod, name, describe)));
+  return reasons.every(Boolean) ? reasons[0] : undefined;
+}
+
+function isReady({ status }: Pod): boolean {
+  return status.conditions.some((each) => each.type === 'Ready' && each.status === 'True');
+}
+
+function describePods(namespace: string, labels: Labels): string {
+  return sh`kubectl describe pods -n ${namespace} -l ${formatLabels(labels)}`;
+}
+
+function ownReason(callPath: CallPath): Reason {
   const { selector } = callPath.service.spec;
   if (Object.keys(selector).length === 0) {
     return {
@@ -23,7 +52,7 @@ export function whyNotReady(callPath: CallPath): Reason {
       fix: { advice: 'Restore its EndpointSlice, with a port of the same name as the Service port.' },
     };
   }
-  const describe = sh`kubectl describe pods -n ${callPath.reference.namespace} -l ${formatLabels(selector)}`;
+  const describe = describePods(callPath.reference.namespace, selector);
   const unexplained = {
     cause: `No pod behind Service ${callPath.name} is ready.`,
     evidence: [],
@@ -34,7 +63,11 @@ export function whyNotReady(callPath: CallPath): Reason {
   const workloads = ifRead(callPath.backend.workloads);
   if (pods?.length === 0 && workloads) return whyNoPods(callPath, workloads) ?? unexplained;
   return (
-    pods?.map((pod) => whyPodIsNotReady(callPath, pod, describe)).find(Boolean) ??
+    pods
+      ?.map(
+        (pod) => whyPodCannotRun(pod, podsLike(pod, callPath), describe) ?? whyPortIsNotServed(callPath, pod),
+      )
+      .find(Boolean) ??
     pods?.map((pod) => whatPodWaitsFor(callPath, pod, describe)).find(Boolean) ??
     unexplained
   );
@@ -51,6 +84,10 @@ function whyNoPods(callPath: CallPath, workloads: Workload[]): Reason | undefine
       fix: { advice: "Reinstall the operator, or correct the selector if its pods' labels have changed." },
     };
   }
+  return whyWorkloadHasNoPods(workload);
+}
+
+function whyWorkloadHasNoPods(workload: Workload): Reason | undefined {
   const name = `${workload.kind} ${fullName(workload.metadata)}`;
   if (workload.spec.replicas === 0) {
     const scaled = editOf({
@@ -61,7 +98,7 @@ function whyNoPods(callPath: CallPath, workloads: Workload[]): Reason | undefine
       cause: `${name} is scaled to zero.`,
       evidence: [{ field: `${name} spec.replicas`, value: '0' }],
       fix: {
-        commands: [{ ...scaled, namespace: callPath.reference.namespace, verb: 'scale', replicas: 1 }],
+        commands: [{ ...scaled, namespace: workload.metadata.namespace, verb: 'scale', replicas: 1 }],
         lasting: keepTheChange(workload.metadata),
       },
     };
@@ -110,8 +147,7 @@ function whatPodWaitsFor(callPath: CallPath, pod: Pod, describe: string): Reason
   };
 }
 
-function whyPodIsNotReady(callPath: CallPath, pod: Pod, describe: string): Reason | undefined {
-  const pods = podsLike(pod, callPath);
+function whyPodCannotRun(pod: Pod, pods: string, describe: string): Reason | undefined {
   const field = `Pod ${pod.metadata.name}`;
 
   const unscheduled = pod.status.conditions.find(
@@ -120,6 +156,7 @@ function whyPodIsNotReady(callPath: CallPath, pod: Pod, describe: string): Reaso
   if (unscheduled) {
     return {
       cause: `${pods} are unschedulable.`,
+      needsNode: true,
       evidence: [{ field, value: unscheduled.message ?? 'Unschedulable' }],
       fix: {
         advice:
@@ -148,7 +185,7 @@ function whyPodIsNotReady(callPath: CallPath, pod: Pod, describe: string): Reaso
         cause: `${pods} are in a crash loop (container ${name}).`,
         evidence: [{ field, value: `CrashLoopBackOff, ${restartCount} restarts${lastExit}` }],
         fix: {
-          advice: `Read why it exits: ${sh`kubectl logs -n ${callPath.reference.namespace} ${pod.metadata.name} -c ${name} --previous`}`,
+          advice: `Read why it exits: ${sh`kubectl logs -n ${pod.metadata.namespace ?? ''} ${pod.metadata.name} -c ${name} --previous`}`,
         },
       };
     }
@@ -160,13 +197,16 @@ function whyPodIsNotReady(callPath: CallPath, pod: Pod, describe: string): Reaso
       };
     }
   }
+  return undefined;
+}
 
+function whyPortIsNotServed(callPath: CallPath, pod: Pod): Reason | undefined {
   const targetPort = callPath.port?.targetPort;
   const declared = pod.spec.containers.flatMap(({ ports }) => ports.flatMap(({ name }) => name ?? []));
   if (typeof targetPort !== 'string' || declared.includes(targetPort)) return undefined;
   return {
     cause: `Service ${callPath.name} sends calls to a port named ${targetPort}, which its pods do not declare.`,
-    evidence: [{ field: `${field} port names`, value: declared.join(', ') || 'none' }],
+    evidence: [{ field: `Pod ${pod.metadata.name} port names`, value: declared.join(', ') || 'none' }],
     fix: {
       advice:
         "Make the Service's targetPort match a container port, or switch the operator's webhook server on.",

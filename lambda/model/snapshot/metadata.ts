@@ -2,6 +2,11 @@ import * as z from 'zod';
 
 export const APP_NAME = 'app.kubernetes.io/name';
 
+export const CA_ANNOTATIONS = [
+  'cert-manager.io/inject-ca-from',
+  'cert-manager.io/inject-ca-from-secret',
+] as const;
+
 // Annotations can hold anything, whole manifests with credentials included, so only these are kept.
 const KEPT_ANNOTATIONS = new Set([
   'meta.helm.sh/release-name',
@@ -11,8 +16,7 @@ const KEPT_ANNOTATIONS = new Set([
   'argocd.argoproj.io/tracking-id',
   'argocd.argoproj.io/sync-options',
   'kustomize.toolkit.fluxcd.io/prune',
-  'cert-manager.io/inject-ca-from',
-  'cert-manager.io/inject-ca-from-secret',
+  ...CA_ANNOTATIONS,
 ]);
 
 /** Go writes an empty list as null or leaves it out. */

@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { apiServiceSchema } from './api-service.ts';
 import { backendSchema, namespaceSchema, workloadSchema } from './backend.ts';
+import { caWriterSchema } from './ca-writer.ts';
 import { clusterSchema, unreachableSchema, type Cluster, type Unreachable } from './cluster.ts';
 import { readingSchema } from './counters.ts';
 import { crdSchema } from './crd.ts';
@@ -30,6 +31,7 @@ export const snapshotSchema = z.object({
   apiServices: sourceSchema(z.array(apiServiceSchema)),
   /** The controllers of the operators whose releases are known. */
   controllers: sourceSchema(z.array(workloadSchema)),
+  caWriters: z.array(caWriterSchema).optional(),
   /** The latest reading of each API server process, newest first. */
   counters: sourceSchema(z.array(readingSchema)),
   events: sourceSchema(z.array(failureEventSchema)),
@@ -65,7 +67,10 @@ export function unreachableSnapshot(cluster: Cluster, unreachable: Unreachable, 
  * these with `ifRead`, never `need`, so an unread one is a hint in `doctor` and never makes a cluster partial.
  */
 export function optionalSources(snapshot: Snapshot): (Source<unknown> | undefined)[] {
-  return [...snapshot.backends.map(({ networkPolicies }) => networkPolicies)];
+  return [
+    ...(snapshot.caWriters ?? []).map(({ leases }) => leases),
+    ...snapshot.backends.map(({ networkPolicies }) => networkPolicies),
+  ];
 }
 
 /** The sources that the standard role grants but that could not be read, each once. */

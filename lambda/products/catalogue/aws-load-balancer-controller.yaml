@@ -14,6 +14,7 @@ configurations:
 # keepTLSSecret is false by default from 3.1.0. Set it, or enableCertManager, to keep the CA.
 ca:
   writtenBy: helm
+  keptWith: enableCertManager=true
   replacedOnUpgrade: '>=3.1.0'
   source: https://github.com/kubernetes-sigs/aws-load-balancer-controller/blob/v3.5.0/helm/aws-load-balancer-controller/values.yaml
 

@@ -15,7 +15,12 @@ components:
 configurations:
   - { name: '*-webhook', webhooks: [webhook.cert-manager.io], component: webhook, source: *chart }
 
-ca: { writtenBy: cert-manager, component: cainjector, source: *chart }
+ca:
+  writtenBy: cert-manager
+  component: cainjector
+  lease: cert-manager-cainjector-leader-election
+  injectsFor: [cert-manager.io/inject-ca-from, cert-manager.io/inject-ca-from-secret]
+  source: *chart
 
 crds:
   # Named one by one, since other projects have groups under cert-manager.io.

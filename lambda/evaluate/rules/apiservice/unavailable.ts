@@ -17,7 +17,7 @@ import { intendedService } from '../../analysis/intended-service.ts';
 import { reachesKubelet } from '../../analysis/kubelet.ts';
 import { howToRestore } from '../../analysis/lost-service.ts';
 import { keepTheChange } from '../../analysis/remedy.ts';
-import type { Rule } from '../../analysis/rule.ts';
+import type { Context, Rule } from '../../analysis/rule.ts';
 import type { Fault } from '../../analysis/target-rule.ts';
 import { backendOf } from '../../analysis/target.ts';
 import { whyNotReady } from '../../analysis/why-not-ready.ts';
@@ -30,7 +30,7 @@ export interface ApiServiceSubject {
   apiService: ApiService;
 }
 
-type Reason = Pick<Fault, 'cause' | 'fix'> & Partial<Pick<Fault, 'evidence'>>;
+type Reason = Pick<Fault, 'cause' | 'fix' | 'followsFrom'> & Partial<Pick<Fault, 'evidence'>>;
 
 export function apiServiceSubjects(snapshot: Snapshot): ApiServiceSubject[] {
   return need(snapshot.apiServices).map((apiService) => ({
@@ -53,11 +53,17 @@ export const apiServiceUnavailable: Rule<ApiServiceSubject> = {
     const available = status.conditions.find(({ type }) => type === 'Available');
     if (!spec.service || available?.status !== 'False') return undefined;
     const { reason = '', message = '' } = available;
-    const { cause, fix, evidence = [] } = explain(subject, spec.service, { reason, message }, context);
+    const {
+      cause,
+      fix,
+      followsFrom,
+      evidence = [],
+    } = explain(subject, spec.service, { reason, message }, context);
     return {
       severity: 'critical',
       summary: `The API ${metadata.name} is not available.`,
       cause,
+      followsFrom,
       impact: API_IS_DOWN,
       evidence: [{ field: `condition Available (${reason})`, value: message }, ...evidence],
       fix: {
@@ -73,7 +79,7 @@ function explain(
   subject: ApiServiceSubject,
   service: ServiceReference,
   condition: { reason: string; message: string },
-  context: Known,
+  context: Context,
 ): Reason {
   const { snapshot } = context;
   const callee = `Service ${fullName(service)}`;
@@ -89,7 +95,7 @@ function explain(
     backendOf(snapshot, service).service.status === 'read' ? callPathOf(target, snapshot) : undefined;
   const kubelet = callPath?.port && reachesKubelet(callPath, ifRead(callPath.backend.pods) ?? []);
   if (kubelet) return kubelet;
-  if (callPath && condition.reason.includes('Endpoints')) return whyNotReady(callPath);
+  if (callPath && condition.reason.includes('Endpoints')) return whyNotReady(callPath, context);
   const known = classifyCallError(condition.message);
   return {
     cause:

@@ -1,6 +1,8 @@
 import { sh } from '../../../model/shell.ts';
 import { fullName } from '../../../model/snapshot/metadata.ts';
-import { bundleEvidence, isValidAt, parseBundle, reinjectCa } from '../../analysis/ca-bundle.ts';
+import { bundleEvidence, isValidAt, parseBundle } from '../../analysis/ca-bundle.ts';
+import { explainCa } from '../../analysis/ca-cause.ts';
+import { keepTheChange } from '../../analysis/remedy.ts';
 import type { Rule } from '../../analysis/rule.ts';
 import { API_IS_DOWN, type ApiServiceSubject } from './unavailable.ts';
 
@@ -14,31 +16,33 @@ export const apiServiceUntrusted: Rule<ApiServiceSubject> = {
     '`insecureSkipTLSVerify` is off, and the caBundle is empty or holds no certificate that is valid now. ' +
     "The API server's own probe skips verification, so the APIService stays Available while every request fails.",
 
-  check({ apiService: { metadata, spec, status } }, { now }) {
+  check({ resource, apiService: { metadata, spec, status } }, context) {
     const isAvailable = status.conditions.some((each) => each.type === 'Available' && each.status === 'True');
     if (!isAvailable || !spec.service || spec.insecureSkipTLSVerify !== false) return undefined;
     const certificates = parseBundle(spec.caBundle);
-    if (certificates.some((certificate) => isValidAt(certificate, now))) return undefined;
+    if (certificates.some((certificate) => isValidAt(certificate, context.now))) return undefined;
 
     const unusable = spec.caBundle ? 'holds no PEM certificate' : 'is empty';
     const flaw = certificates.length > 0 ? 'holds no certificate that is valid now' : unusable;
     // An APIService is named VERSION.GROUP.
     const path = metadata.name.replace(/^([^.]+)\.(.+)$/, '/apis/$2/$1');
-    return {
-      severity: 'critical',
-      summary: `The API ${metadata.name} is listed as Available, but cannot be called.`,
+    const seen = {
       cause: `The caBundle ${flaw}, so the API server cannot trust the certificate of Service ${fullName(spec.service)}.`,
-      impact: API_IS_DOWN,
       evidence: [
         { field: 'spec.insecureSkipTLSVerify', value: 'false' },
         ...(certificates.length > 0
           ? bundleEvidence({ field: 'spec' }, certificates)
           : [{ field: 'spec.caBundle', value: unusable }]),
       ],
-      fix: {
-        verify: sh`kubectl get --raw ${path}`,
-        ...reinjectCa({ metadata }),
-      },
+    };
+    const subject = { resource, metadata, clientConfig: { service: spec.service } };
+    const { fix, ...why } = explainCa(subject, certificates.length > 0 ? 'old' : 'missing', seen, context);
+    return {
+      severity: 'critical',
+      summary: `The API ${metadata.name} is listed as Available, but cannot be called.`,
+      impact: API_IS_DOWN,
+      ...why,
+      fix: { verify: sh`kubectl get --raw ${path}`, lasting: keepTheChange(metadata), ...fix },
     };
   },
 };

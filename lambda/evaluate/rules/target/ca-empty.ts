@@ -1,5 +1,6 @@
 import { needsConversion } from '../../../model/snapshot/crd.ts';
-import { calleeOf, hasEmptyBundle, reinjectCa } from '../../analysis/ca-bundle.ts';
+import { calleeOf, hasEmptyBundle } from '../../analysis/ca-bundle.ts';
+import { explainCa } from '../../analysis/ca-cause.ts';
 import type { TargetRule } from '../../analysis/target-rule.ts';
 
 export const caEmpty: TargetRule = {
@@ -11,15 +12,21 @@ export const caEmpty: TargetRule = {
     'Without a caBundle the API server trusts only public authorities, and none of them signs a `.svc` name. ' +
     'A URL may have a public certificate, so it passes, as does a CRD with one version.',
 
-  check(target) {
+  check(target, context) {
     if (!target.clientConfig.service || !hasEmptyBundle(target)) return undefined;
     // Operators inject no CA into a CRD with one version, since its webhook is never called.
     if (target.type === 'conversion' && !needsConversion(target.crd)) return undefined;
     return {
       summary: 'The caBundle is empty.',
-      cause: `No CA was injected for ${calleeOf(target)}, so the API server cannot trust its certificate.`,
-      evidence: [{ field: `${target.field}.caBundle`, value: 'empty' }],
-      fix: reinjectCa(target),
+      ...explainCa(
+        target,
+        'missing',
+        {
+          cause: `No CA was injected for ${calleeOf(target)}, so the API server cannot trust its certificate.`,
+          evidence: [{ field: `${target.field}.caBundle`, value: 'empty' }],
+        },
+        context,
+      ),
     };
   },
 };

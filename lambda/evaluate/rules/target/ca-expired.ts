@@ -1,4 +1,5 @@
-import { bundleEvidence, calleeOf, parseBundle, reinjectCa } from '../../analysis/ca-bundle.ts';
+import { bundleEvidence, calleeOf, parseBundle } from '../../analysis/ca-bundle.ts';
+import { explainCa } from '../../analysis/ca-cause.ts';
 import type { TargetRule } from '../../analysis/target-rule.ts';
 
 export const caExpired: TargetRule = {
@@ -9,14 +10,21 @@ export const caExpired: TargetRule = {
   description:
     'Every certificate in the caBundle has expired. An expired CA beside a valid one passes: that is how a CA is rotated.',
 
-  check(target, { now }) {
+  check(target, context) {
+    const { now } = context;
     const certificates = parseBundle(target.clientConfig.caBundle);
     if (certificates.length === 0 || certificates.some(({ notAfter }) => notAfter >= now)) return undefined;
     return {
       summary: 'Every certificate in the caBundle has expired.',
-      cause: `The CA for ${calleeOf(target)} expired, and nothing has put a new one in the caBundle.`,
-      evidence: bundleEvidence(target, certificates),
-      fix: reinjectCa(target),
+      ...explainCa(
+        target,
+        'old',
+        {
+          cause: `The CA for ${calleeOf(target)} expired, and nothing has put a new one in the caBundle.`,
+          evidence: bundleEvidence(target, certificates),
+        },
+        context,
+      ),
     };
   },
 };

@@ -4,9 +4,9 @@ import {
   calleeOf,
   isValidAt,
   parseBundle,
-  reinjectCa,
   type TrustedCertificate,
 } from '../../analysis/ca-bundle.ts';
+import { explainCa } from '../../analysis/ca-cause.ts';
 import { consequenceOf } from '../../analysis/consequence.ts';
 import type { TargetRule } from '../../analysis/target-rule.ts';
 
@@ -23,7 +23,8 @@ export const caExpiring: TargetRule = {
     'The longest-lived certificate in the caBundle has under a tenth of its own lifetime left, and under 14 days. ' +
     'Automatic renewal comes earlier than that, so a healthy 7-day certificate never fires it.',
 
-  check(target, { now }) {
+  check(target, context) {
+    const { now } = context;
     const certificates = parseBundle(target.clientConfig.caBundle);
     const current = certificates.filter((certificate) => isValidAt(certificate, now));
     if (current.length === 0 || !certificates.every((certificate) => isOverdue(certificate, now)))
@@ -34,10 +35,16 @@ export const caExpiring: TargetRule = {
     return {
       severity: isAtLeast(severity, 'high') ? 'high' : severity,
       summary: `The caBundle expires at ${end.toISOString()}.`,
-      cause: `The CA for ${calleeOf(target)} is near the end of its life and has not been renewed.`,
       impact: 'Nothing fails yet. Once it expires, every call to the webhook will.',
-      evidence: bundleEvidence(target, current),
-      fix: reinjectCa(target),
+      ...explainCa(
+        target,
+        'old',
+        {
+          cause: `The CA for ${calleeOf(target)} is near the end of its life and has not been renewed.`,
+          evidence: bundleEvidence(target, current),
+        },
+        context,
+      ),
     };
   },
 };

@@ -1,5 +1,6 @@
 import { isAtLeast } from '../../../model/finding.ts';
-import { bundleEvidence, calleeOf, parseBundle, reinjectCa } from '../../analysis/ca-bundle.ts';
+import { bundleEvidence, calleeOf, parseBundle } from '../../analysis/ca-bundle.ts';
+import { explainCa } from '../../analysis/ca-cause.ts';
 import { copyCaBundle } from '../../analysis/commands.ts';
 import { consequenceOf } from '../../analysis/consequence.ts';
 import { staleCaOf } from '../../analysis/stale-ca.ts';
@@ -26,9 +27,7 @@ export const caStale: TargetRule = {
       parseBundle(of.clientConfig.caBundle);
     const { severity } = consequenceOf(target);
     const copy = copyCaBundle(sibling, target);
-    return {
-      severity: isProven || !isAtLeast(severity, 'medium') ? severity : 'medium',
-      summary: `The caBundle differs from that of ${sibling.resource.name}, which calls the same Service.`,
+    const seen = {
       cause: isProven
         ? `The certificate that ${calleeOf(target)} serves is not signed by this CA (unknown authority): the CA was replaced, but not in every caBundle.`
         : `Two unrelated CAs are trusted for ${calleeOf(target)}, ${basis === 'age' ? 'and this is the older one. It was probably missed when the CA was replaced' : 'and only the other is known to have worked'}.`,
@@ -36,7 +35,20 @@ export const caStale: TargetRule = {
         ...bundleEvidence(target, certificatesOf(target)),
         ...bundleEvidence({ ...sibling, field: sibling.resource.name }, certificatesOf(sibling)),
       ],
-      fix: isProven ? { commands: [copy], lasting: reinjectCa(target).lasting } : reinjectCa(target),
+    };
+    const { fix, ...why } = explainCa(target, 'wrong', seen, context);
+    return {
+      severity: isProven || !isAtLeast(severity, 'medium') ? severity : 'medium',
+      summary: `The caBundle differs from that of ${sibling.resource.name}, which calls the same Service.`,
+      ...why,
+      // The copy ends the outage whoever caused it, and the rest of the fix keeps it from coming back.
+      fix: isProven
+        ? {
+            ...fix,
+            commands: [copy, ...(fix.commands ?? [])],
+            advice: why.cause === seen.cause ? undefined : fix.advice,
+          }
+        : fix,
     };
   },
 };

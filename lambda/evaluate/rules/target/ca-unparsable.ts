@@ -1,4 +1,5 @@
-import { calleeOf, parseBundle, reinjectCa } from '../../analysis/ca-bundle.ts';
+import { calleeOf, parseBundle } from '../../analysis/ca-bundle.ts';
+import { explainCa } from '../../analysis/ca-cause.ts';
 import type { TargetRule } from '../../analysis/target-rule.ts';
 import type { Target } from '../../analysis/target.ts';
 
@@ -12,7 +13,7 @@ export const caUnparsable: TargetRule = {
     'encoded twice. One good certificate among bad blocks is enough to pass. On a CRD it blocks every request, ' +
     'so it is critical even with one version or no objects.',
 
-  check(target) {
+  check(target, context) {
     const { caBundle } = target.clientConfig;
     if (!caBundle || parseBundle(caBundle).length > 0) return undefined;
     const decoded = Buffer.from(caBundle, 'base64');
@@ -27,9 +28,15 @@ export const caUnparsable: TargetRule = {
           'The API server cannot serve this CRD at all: every request for its objects fails, in any version.',
       }),
       summary: 'The caBundle holds no PEM certificate.',
-      cause: `The caBundle for ${calleeOf(target)} ${why}, so the API server cannot build a client for it.`,
-      evidence: [{ field: `${target.field}.caBundle`, value: `${decoded.length} bytes, no certificate` }],
-      fix: reinjectCa(target),
+      ...explainCa(
+        target,
+        'missing',
+        {
+          cause: `The caBundle for ${calleeOf(target)} ${why}, so the API server cannot build a client for it.`,
+          evidence: [{ field: `${target.field}.caBundle`, value: `${decoded.length} bytes, no certificate` }],
+        },
+        context,
+      ),
     };
   },
 };

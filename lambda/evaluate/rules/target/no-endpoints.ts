@@ -1,13 +1,20 @@
 import type { Snapshot } from '../../../model/snapshot/snapshot.ts';
 import { need, UnreadSource } from '../../../model/snapshot/source.ts';
 import { endpointsOf, callPathOf, type CallPath } from '../../analysis/call-path.ts';
-import { exemptItself, gatedOwnWrite } from '../../analysis/deadlock.ts';
+import { excludeNamespaces, patchWebhook } from '../../analysis/commands.ts';
+import {
+  exemptItself,
+  gatedNodeWrites,
+  gatedOwnWrite,
+  gatedSystemNamespaces,
+  isCertain,
+} from '../../analysis/deadlock.ts';
 import { meetsConditions } from '../../analysis/match-conditions.ts';
 import { readyPodsOf } from '../../analysis/ready-pods.ts';
-import type { Edit } from '../../analysis/remedy.ts';
+import { keepTheChange, type Edit } from '../../analysis/remedy.ts';
 import type { TargetRule } from '../../analysis/target-rule.ts';
-import type { Target } from '../../analysis/target.ts';
-import { whyNotReady } from '../../analysis/why-not-ready.ts';
+import type { AdmissionTarget, Target } from '../../analysis/target.ts';
+import { whyNotReady, type Reason } from '../../analysis/why-not-ready.ts';
 
 export const noEndpoints: TargetRule = {
   id: 'no-endpoints',
@@ -19,7 +26,8 @@ export const noEndpoints: TargetRule = {
     'scaled to zero, a crash loop, an image that cannot be pulled, no node to run on, pods that cannot be created, ' +
     'a failing readiness probe, a selector that matches nothing, or a named target port that the pods lack.',
 
-  check(target, { snapshot }) {
+  check(target, context) {
+    const { snapshot } = context;
     const callPath = callPathOf(target, snapshot);
     // A missing port and an ExternalName Service have rules of their own.
     if (!callPath?.port || callPath.service.spec.type === 'ExternalName') return undefined;
@@ -27,13 +35,15 @@ export const noEndpoints: TargetRule = {
     const isListed = endpoints.some(({ ready }) => ready);
     if (isListed && !listsOnlyDeadPods(callPath)) return undefined;
 
-    const { cause, evidence, fix } = whyNotReady(callPath);
+    const reason = whyNotReady(callPath, context);
     const count = endpoints.length === 0 ? 'no endpoints' : `0 of ${endpoints.length} ready`;
-    const wayOut = wayOutOfDeadlock(target, callPath, snapshot);
+    const deadlock = deadlockOf(target, callPath, reason, snapshot);
+    const { cause, evidence, fix, followsFrom } = deadlock ?? reason;
     return {
       summary: `Service ${callPath.name} has no ready endpoint for port ${callPath.port.port}.`,
-      cause:
-        wayOut === undefined ? cause : `${cause} The webhook gates its own pods, so no new one can start.`,
+      cause,
+      followsFrom,
+      isDeadlock: deadlock !== undefined,
       evidence: [
         {
           field: `EndpointSlices of ${callPath.name}`,
@@ -44,7 +54,6 @@ export const noEndpoints: TargetRule = {
       fix: {
         lasting: 'Run two or more replicas on separate nodes, with a PodDisruptionBudget.',
         ...fix,
-        commands: [wayOut ?? [], fix.commands ?? []].flat(),
       },
     };
   },
@@ -67,17 +76,57 @@ function listsOnlyDeadPods(callPath: CallPath): boolean {
   );
 }
 
-/** Until this has run, scaling up or rolling out a cure is refused by the webhook itself. */
-function wayOutOfDeadlock(target: Target, callPath: CallPath, snapshot: Snapshot): Edit | undefined {
+/** Until the webhook lets them through, more nodes, more replicas or a corrected image are refused by it. */
+function deadlockOf(
+  target: Target,
+  callPath: CallPath,
+  reason: Reason,
+  snapshot: Snapshot,
+): Reason | undefined {
   if (target.type === 'conversion') return undefined;
   try {
-    const gated = gatedOwnWrite(target.webhook, callPath, snapshot);
-    return gated && meetsConditions(target.webhook, gated)
-      ? exemptItself(target, callPath, snapshot)
-      : undefined;
+    const own = gatedOwnWrite(target.webhook, callPath, snapshot);
+    const exemption = own && isCertain(target.webhook, own) && exemptItself(target, callPath, snapshot);
+    const noNode = reason.needsNode && keepsNodesOut(target, callPath, reason, exemption, snapshot);
+    if (noNode || !exemption) return noNode;
+    return {
+      cause: `${reason.cause} The webhook gates its own pods, so no new one can start.`,
+      evidence: reason.evidence,
+      fix: { ...reason.fix, commands: [exemption, ...(reason.fix.commands ?? [])] },
+    };
   } catch (error) {
     // The outage stands without this detail, and gates-itself records the gap.
     if (error instanceof UnreadSource) return undefined;
     throw error;
   }
+}
+
+function keepsNodesOut(
+  target: AdmissionTarget,
+  callPath: CallPath,
+  { cause, evidence }: Reason,
+  exemption: Edit | false | undefined,
+  snapshot: Snapshot,
+): Reason | undefined {
+  const gated = gatedNodeWrites(target.webhook, need(callPath.backend.pods), snapshot);
+  if (gated.length === 0) return undefined;
+  const gatesNodes = gated.some(({ namespace }) => namespace === undefined);
+  const what = gatesNodes
+    ? 'new nodes'
+    : gated.some(({ resource }) => resource === 'pods')
+      ? 'kube-system pods such as aws-node'
+      : 'system leases';
+  const exclusion = exemption || excludeNamespaces(target, gatedSystemNamespaces(target.webhook, snapshot));
+  return {
+    cause: `A deadlock: the webhook served by ${callPath.name} fails closed on ${what}, so no new node can become ready for its own pods. ${cause}`,
+    evidence,
+    fix: {
+      // A namespaceSelector cannot exclude nodes.
+      commands: [gatesNodes ? patchWebhook(target, { failurePolicy: 'Ignore' }) : exclusion],
+      advice: gatesNodes
+        ? 'This switches its protection off while it is down. Once its pods run, take nodes and the system namespaces out of its scope, and set Fail again.'
+        : 'This exempts everything in those namespaces. Nodes can then become ready; only if its pods still find none is more capacity needed.',
+      lasting: keepTheChange(target.metadata),
+    },
+  };
 }

@@ -1,5 +1,5 @@
 import { callPathOf } from '../../analysis/call-path.ts';
-import { gatedOwnWrite, exemptItself } from '../../analysis/deadlock.ts';
+import { gatedOwnWrite, exemptItself, underItsOutage } from '../../analysis/deadlock.ts';
 import { hedged } from '../../analysis/intercepts.ts';
 import type { TargetRule } from '../../analysis/target-rule.ts';
 
@@ -22,6 +22,7 @@ export const gatesItself: TargetRule = {
       severity,
       summary: `Webhook ${target.webhook.name} gates its own pods.`,
       cause: `The webhook served by ${callPath.name} fails closed, and its selectors do not exclude its own pods.`,
+      followsFrom: underItsOutage(target),
       impact:
         'If all its pods go down together, their replacements are refused: a deadlock that only changing or deleting the webhook ends.',
       evidence: [

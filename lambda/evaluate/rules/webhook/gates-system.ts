@@ -4,9 +4,8 @@ import { need } from '../../../model/snapshot/source.ts';
 import { inWords } from '../../../text.ts';
 import { callPathOf } from '../../analysis/call-path.ts';
 import { excludeNamespaces } from '../../analysis/commands.ts';
-import { VITAL_WRITES, gatedSystemNamespaces } from '../../analysis/deadlock.ts';
+import { VITAL_WRITES, gatedSystemNamespaces, needsCni, underItsOutage } from '../../analysis/deadlock.ts';
 import { hedged, intercepts } from '../../analysis/intercepts.ts';
-import { isOnFargate } from '../../analysis/kubelet.ts';
 import type { TargetRule } from '../../analysis/target-rule.ts';
 
 export const gatesSystem: TargetRule = {
@@ -29,10 +28,9 @@ export const gatesSystem: TargetRule = {
     // A Service with no selector leads out of the cluster, as a URL does.
     const runsInside = callPath !== undefined && Object.keys(callPath.service.spec.selector).length > 0;
     const pods = runsInside ? need(callPath.backend.pods).filter(isLive) : [];
-    const needsCni =
-      snapshot.cluster.autoMode !== true &&
-      !pods.some((pod) => pod.spec.hostNetwork === true || isOnFargate(pod));
-    const needed = gated.filter(({ stops }) => stops === 'all' || (stops !== 'none' && needsCni));
+    const needed = gated.filter(
+      ({ stops }) => stops === 'all' || (stops !== 'none' && needsCni(pods, snapshot)),
+    );
     const canDeadlock = runsInside && needed.length > 0;
     const { severity, evidence } = hedged(
       target.webhook,
@@ -44,6 +42,7 @@ export const gatesSystem: TargetRule = {
       severity: canDeadlock ? severity : 'low',
       summary: `Webhook ${target.webhook.name} gates ${what}.`,
       cause: `A fail-closed webhook does not exclude ${what}.`,
+      followsFrom: underItsOutage(target),
       impact: canDeadlock
         ? 'If its pods go down, the cluster cannot do what it takes to bring them back: a deadlock.'
         : `While it is down, ${what} are refused.`,

@@ -1,0 +1,15 @@
+import type { Metadata } from '../model/snapshot/metadata.ts';
+import type { Catalogue, Product } from './schema.ts';
+
+/** The add-on that an object's annotation asks for a CA, and where that CA is to come from. */
+export function injectionOf(
+  catalogue: Catalogue,
+  { annotations }: Metadata,
+): { product: Product; from: string } | undefined {
+  return catalogue.flatMap((product) =>
+    (product.ca?.injectsFor ?? []).flatMap((key) => {
+      const from = annotations[key];
+      return from === undefined ? [] : { product, from };
+    }),
+  )[0];
+}
