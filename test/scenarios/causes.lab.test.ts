@@ -16,7 +16,7 @@ import { audit, onboard } from './harness/auditor.ts';
 // An injector and a webhook on all pods reach the whole cluster, so these take turns in one of their own.
 let cluster: Cluster;
 let shop: Awaited<ReturnType<typeof installOperator>>;
-let staged: Parameters<Cluster['remove']> = [];
+const staged: Parameters<Cluster['remove']> = [];
 
 const CONFIGURATIONS = '/apis/admissionregistration.k8s.io/v1/validatingwebhookconfigurations';
 const INJECTED = { annotations: { 'cert-manager.io/inject-ca-from': 'shop/serving' } };
@@ -68,10 +68,7 @@ beforeAll(async () => {
   shop = await installOperator(cluster, { name: 'shop', pods: ['ready', 'ready'] });
 });
 afterAll(() => cluster?.stop());
-afterEach(async () => {
-  await cluster.remove(...staged);
-  staged = [];
-});
+afterEach(() => cluster.remove(...staged.splice(0)));
 
 describe('a CA injector', () => {
   let injector: typeof shop;
@@ -180,7 +177,8 @@ test('a duplicate that gets no CA is named as one', async () => {
   const original = onConfigMaps('original', shop.clientConfig());
   const { service } = shop.clientConfig();
   const webhooks = original.webhooks.map((webhook) => ({ ...webhook, clientConfig: { service } }));
-  await stage(original, { ...original, metadata: { name: 'copy' }, webhooks });
+  await stage(original);
+  await cluster.apply({ ...original, metadata: { name: 'copy' }, webhooks });
   await ends(() => write('original'), 'x509');
   const [lead] = await onlyIncident();
   expect(lead).toMatchObject({ resource: { name: 'copy' }, cause: expect.stringContaining('duplicate') });

@@ -31,7 +31,9 @@ export function whyWorkloadIsDown(workload: Workload, pods: Pod[]): Reason | und
   if (live.length === 0) return whyWorkloadHasNoPods(workload);
   const describe = describePods(namespace, workload.spec.template.metadata.labels);
   const name = `The pods of ${workload.kind} ${fullName(workload.metadata)}`;
-  const reasons = live.map((pod) => (isReady(pod) ? undefined : whyPodCannotRun(pod, name, describe)));
+  const reasons = live.map((pod) =>
+    isReady(pod) ? undefined : whyPodCannotRun(pod, namespace, name, describe),
+  );
   return reasons.every(Boolean) ? reasons[0] : undefined;
 }
 
@@ -65,7 +67,9 @@ function ownReason(callPath: CallPath): Reason {
   return (
     pods
       ?.map(
-        (pod) => whyPodCannotRun(pod, podsLike(pod, callPath), describe) ?? whyPortIsNotServed(callPath, pod),
+        (pod) =>
+          whyPodCannotRun(pod, callPath.reference.namespace, podsLike(pod, callPath), describe) ??
+          whyPortIsNotServed(callPath, pod),
       )
       .find(Boolean) ??
     pods?.map((pod) => whatPodWaitsFor(callPath, pod, describe)).find(Boolean) ??
@@ -147,7 +151,7 @@ function whatPodWaitsFor(callPath: CallPath, pod: Pod, describe: string): Reason
   };
 }
 
-function whyPodCannotRun(pod: Pod, pods: string, describe: string): Reason | undefined {
+function whyPodCannotRun(pod: Pod, namespace: string, pods: string, describe: string): Reason | undefined {
   const field = `Pod ${pod.metadata.name}`;
 
   const unscheduled = pod.status.conditions.find(
@@ -185,7 +189,7 @@ function whyPodCannotRun(pod: Pod, pods: string, describe: string): Reason | und
         cause: `${pods} are in a crash loop (container ${name}).`,
         evidence: [{ field, value: `CrashLoopBackOff, ${restartCount} restarts${lastExit}` }],
         fix: {
-          advice: `Read why it exits: ${sh`kubectl logs -n ${pod.metadata.namespace ?? ''} ${pod.metadata.name} -c ${name} --previous`}`,
+          advice: `Read why it exits: ${sh`kubectl logs -n ${namespace} ${pod.metadata.name} -c ${name} --previous`}`,
         },
       };
     }
