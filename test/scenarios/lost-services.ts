@@ -101,6 +101,28 @@ export const lostServices: Scenario[] = [
     afterFix: [writeIsReviewed()],
   },
   {
+    name: "a removed revision's injector shares one webhook name with the injector of the other",
+    async stage(scene) {
+      const [removed, kept] = await revisions(scene, ['removed', 'kept']);
+      const name = `inject.${scene.id}.lab.test`;
+      await scene.webhook(kept.clientConfig(), { key: 'kept', name });
+      const metadata = { labels: { [APP]: 'istiod' } };
+      const injector = await scene.webhook(removed.clientConfig(), { name, metadata });
+      const [webhook] = injector.webhooks;
+      await scene.cluster.remove(injector);
+      const renamed = {
+        ...injector,
+        metadata: { ...metadata, name: `istio-sidecar-injector-${scene.id}` },
+        webhooks: [webhook, { ...webhook, name: `default.${name}` }],
+      };
+      scene.own('known', renamed);
+      await scene.cluster.apply(renamed);
+      await removed.uninstall();
+    },
+    proof: [writeFails(NO_SERVICE), writeIsReviewed('kept')],
+    findings: { known: missing({ cause: /may have been meant for \S+-kept\.$/ }) },
+  },
+  {
     name: 'an optional component was switched off while its siblings run',
     async stage(scene) {
       const image = (name: string) => ({ image: `registry.example/kyverno/${name}:v1.19.0` });
@@ -154,7 +176,19 @@ export const lostServices: Scenario[] = [
     findings: { validating: missing({ cause: 'may have been meant', advice: 'kubectl describe service/' }) },
   },
   {
-    name: 'the operator runs with its webhooks off, and their Service is gone',
+    name: 'the operator runs with its webhooks off, and nothing else needs them',
+    async stage(scene) {
+      const operator = await scene.operator({ container: WEBHOOKS_OFF });
+      await scene.webhook(operator.clientConfig());
+      await operator.server.stop();
+      await scene.cluster.remove(operator.service);
+    },
+    proof: [writeFails(NO_SERVICE)],
+    findings: { validating: leaked('runs with its webhooks switched off') },
+    afterFix: [writeIsNotReviewed()],
+  },
+  {
+    name: 'the operator runs with its webhooks off, and a CRD still needs them',
     async stage(scene) {
       const operator = await scene.operator({ container: WEBHOOKS_OFF });
       await scene.webhook(operator.clientConfig());
@@ -164,14 +198,12 @@ export const lostServices: Scenario[] = [
     },
     proof: [writeFails(NO_SERVICE), readFails(NO_SERVICE)],
     findings: {
-      validating: leaked('runs with its webhooks switched off'),
+      validating: missing({ advice: 'switch the webhooks on again' }),
       crd: {
         rule: 'conversion-not-served',
         severity: 'critical',
         advice: 'Switch it on again (ENABLE_WEBHOOKS',
       },
     },
-    afterFix: [writeIsNotReviewed()],
-    leftAfterFix: { crd: { rule: 'conversion-not-served', severity: 'critical' } },
   },
 ];

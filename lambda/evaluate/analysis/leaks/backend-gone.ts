@@ -10,7 +10,7 @@ import { formerWorkloads, inRole } from '../former-workloads.ts';
 import { intendedService } from '../intended-service.ts';
 import { whyNothingServes } from '../lost-service.ts';
 import type { Context } from '../rule.ts';
-import { sameNamedAs } from '../siblings.ts';
+import { sameNamedAs, siblingsOf } from '../siblings.ts';
 import { backendOf, namespaceOf, type AdmissionTarget } from '../target.ts';
 import { coversTheSame } from './covers.ts';
 import type { Leak } from './leak.ts';
@@ -68,7 +68,9 @@ function leakOf(target: AdmissionTarget, context: Context): Leak | undefined {
   const evidence = [{ field: `${target.field}.service`, value: `${called}: not found` }];
   const commands = [{ ...editOf(target), verb: 'delete' as const }];
   const reason = whyNothingServes(caller, former);
-  if (reason !== undefined) {
+  // A CRD that converts through the same Service needs the server back, and then this works again too.
+  const isNeeded = siblingsOf(target, snapshot).some(({ type }) => type === 'conversion');
+  if (reason !== undefined && !isNeeded) {
     return {
       summary: `Left over from a webhook that was switched off: Service ${called} does not exist.`,
       cause: `This is left over: Service ${called} is gone, and ${reason}.`,

@@ -89,9 +89,11 @@ export const serviceMissing: TargetRule = {
 
 /** Then the Service is that of another install, which was never meant to take these requests. */
 function hasItsOwnWebhook({ metadata }: Service, target: Target, snapshot: Snapshot): boolean {
-  return sameNamedAs(target, snapshot).some(
-    ({ clientConfig: { service } }) => service && fullName(service) === fullName(metadata),
-  );
+  if (target.type === 'conversion') return false;
+  // One webhook settles it for all, or a patch would split the configuration between two installs.
+  return target.configuration.webhooks
+    .flatMap((webhook) => sameNamedAs({ ...target, webhook }, snapshot))
+    .some(({ clientConfig: { service } }) => service && fullName(service) === fullName(metadata));
 }
 
 /** A revision keeps up the CA only of the configurations that carry its label. */
