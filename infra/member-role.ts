@@ -36,6 +36,12 @@ export class MemberRole extends Construct {
       `arn:${Aws.PARTITION}:${service}:*:${Aws.ACCOUNT_ID}:${resource}`;
     allow(this.role, ['eks:ListClusters', 'account:ListRegions'], ['*']);
     allow(this.role, ['eks:DescribeCluster'], [own('eks', 'cluster/*')]);
+    // Optional: without them, closed ports are not found.
+    allow(
+      this.role,
+      ['ec2:DescribeNetworkInterfaces', 'ec2:DescribeSecurityGroups', 'ec2:DescribeVpcs'],
+      ['*'],
+    );
     allow(this.role, ['lambda:InvokeFunction'], [own('lambda', `function:${COLLECTOR_FUNCTION_PREFIX}*`)]);
     acknowledgeNagFindings(this);
   }

@@ -56,6 +56,11 @@ const WILDCARDS = [
     reason: 'These calls list what the auditor cannot know in advance.',
   },
   {
+    action: /^ec2:Describe(NetworkInterfaces|SecurityGroups|Vpcs)$/,
+    resource: /^\*$/,
+    reason: 'These read-only calls cannot be limited to a resource.',
+  },
+  {
     action: /^eks:DescribeCluster$/,
     resource: /:cluster\/\*$/,
     reason: "Clusters are found at run time. Only the role's own account is covered.",

@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { endpointsOf, callPathOf, type CallPath } from '../../lambda/evaluate/analysis/call-path.ts';
 import { reachesKubelet } from '../../lambda/evaluate/analysis/kubelet.ts';
+import { provenBlockage } from '../../lambda/evaluate/analysis/network/network-cause.ts';
 import type { ApiService } from '../../lambda/model/snapshot/api-service.ts';
 import type { Snapshot } from '../../lambda/model/snapshot/snapshot.ts';
 import { ifRead } from '../../lambda/model/snapshot/source.ts';
@@ -12,7 +13,10 @@ export function withAvailability(apiService: ApiService, live: Snapshot, future:
   const backend = service && backendNamed(future, service);
   if (backend?.service.status !== 'read' || backend.endpointSlices.status !== 'read') return apiService;
   if (apiService.status.conditions.length > 0 && backend === backendNamed(live, backend)) return apiService;
-  const reason = whyUnavailable(callPathOf({ clientConfig: { service: service ?? undefined } }, future));
+  const reason = whyUnavailable(
+    callPathOf({ clientConfig: { service: service ?? undefined } }, future),
+    future,
+  );
   const verdict = reason === undefined ? { status: 'True' } : { status: 'False', reason };
   const conditions = [{ type: 'Available', ...verdict, message: 'predicted from the manifests' }];
   return { ...apiService, status: { conditions } };
@@ -26,10 +30,12 @@ export function apiServiceAfter(applied: ApiService, live: ApiService | undefine
   return { ...applied, spec, status: isSameTarget ? live.status : { conditions: [] } };
 }
 
-function whyUnavailable(callPath: CallPath | undefined): string | undefined {
+function whyUnavailable(callPath: CallPath | undefined, future: Snapshot): string | undefined {
   if (!callPath) return 'ServiceNotFound';
   if (callPath.service.spec.type === 'ExternalName') return undefined;
   if (!callPath.port) return 'ServicePortError';
   if (!endpointsOf(callPath).some(({ ready }) => ready)) return 'MissingEndpoints';
+  const blockage = provenBlockage(callPath, future);
+  if (blockage && !('notTested' in blockage)) return 'FailedDiscoveryCheck';
   return reachesKubelet(callPath, ifRead(callPath.backend.pods) ?? []) && 'FailedDiscoveryCheck';
 }

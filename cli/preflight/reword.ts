@@ -24,6 +24,8 @@ export function reworded(
 ): Problem {
   const { fix } = problem;
   const advised = (first: string, rest = fix.advice): string => [first, rest].filter(Boolean).join(' ');
+  if (fix.precedesApply)
+    return { ...problem, fix: { ...fix, advice: advised('Open the port before the apply.') } };
   if (rule.preflight?.followsAnUpgrade) {
     return {
       ...problem,

@@ -54,8 +54,16 @@ const KNOWN_ERRORS = [
   {
     kind: 'certificate-without-san',
     isTls: true,
-    pattern:
-      /relies on legacy Common Name|certificate is not valid for any names|doesn't contain any IP SANs/,
+    pattern: /certificate is not valid for any names/,
+    cause: (callee) =>
+      `The certificate that ${callee} serves has no DNS name as a SAN. Either a mesh sidecar such as istio-proxy ends TLS with its own, or it was issued without one.`,
+    cure: (port) =>
+      `If the pods have an istio-proxy container, add ${port} to their annotation traffic.sidecar.istio.io/excludeInboundPorts. Only if they have no sidecar, issue it again with <service>.<namespace>.svc as a SAN.`,
+  },
+  {
+    kind: 'certificate-without-san',
+    isTls: true,
+    pattern: /relies on legacy Common Name|doesn't contain any IP SANs/,
     cause: (callee) => `The certificate that ${callee} serves has no subject alternative name (SAN).`,
     cure: () => 'Issue it again with <service>.<namespace>.svc as a SAN.',
   },

@@ -95,7 +95,10 @@ function eksClient({ region, roleArn }: Omit<RegionAccess, 'account'>, assumeRol
 function memberOf(cluster: Cluster, described: EksCluster): Member {
   const { endpoint: url, certificateAuthority, resourcesVpcConfig: network } = described;
   const caData = certificateAuthority?.data;
+  const { remoteNodeNetworks = [], remotePodNetworks = [] } = described.remoteNetworkConfig ?? {};
+  const remoteCidrs = [...remoteNodeNetworks, ...remotePodNetworks].flatMap(({ cidrs = [] }) => cidrs);
   return {
+    vpc: network?.vpcId === undefined ? undefined : { id: network.vpcId, remoteCidrs },
     cluster: {
       ...cluster,
       tags: described.tags,

@@ -58,7 +58,8 @@ function runChain<Subject extends { resource: Resource }>(
   const { resource } = subject;
   const fired: Fired[] = [];
   for (const rule of chain) {
-    const { id, check } = rule;
+    const { id, check, appliesTo } = rule;
+    if (appliesTo?.(context.snapshot) === false) continue;
     try {
       const verdict = check(subject, context);
       if (verdict && 'notTested' in verdict) {

@@ -37,6 +37,7 @@ import { caStale } from './rules/target/ca-stale.ts';
 import { caUnparsable } from './rules/target/ca-unparsable.ts';
 import { foreignPods } from './rules/target/foreign-pods.ts';
 import { kubeletPort } from './rules/target/kubelet-port.ts';
+import { networkBlocked } from './rules/target/network-blocked.ts';
 import { noEndpoints } from './rules/target/no-endpoints.ts';
 import { portMissing } from './rules/target/port-missing.ts';
 import { serviceMissing } from './rules/target/service-missing.ts';
@@ -67,8 +68,15 @@ const CALL_PATH = [serviceType, portMissing, kubeletPort, noEndpoints, foreignPo
 const TRUST = [caEmpty, caUnparsable, caExpired, caNotYetValid, caStale];
 
 const ADMISSION_CAUSES = [leaked, serviceMissing, ...CALL_PATH, versionSkew, ...TRUST];
+// networkBlocked comes after the failing calls that it explains, so that their finding keeps its id when EC2 cannot be read.
 const ADMISSION_CHAINS = [
-  [...ADMISSION_CAUSES, callsFailing(ADMISSION_CAUSES), caExpiring, slow],
+  [
+    ...ADMISSION_CAUSES,
+    callsFailing([...ADMISSION_CAUSES, networkBlocked]),
+    networkBlocked,
+    caExpiring,
+    slow,
+  ],
   [gatesItself, gatesSystem, stallsElection, singleReplica],
   [willLeak],
 ].map((chain) => chain.map((rule) => forAudit('webhook', rule)));
@@ -80,6 +88,7 @@ const CONVERSION_CHAIN = [
   ...CALL_PATH,
   ...TRUST,
   conversionFailing,
+  networkBlocked,
   caExpiring,
 ].map((rule) => forAudit('conversion', rule));
 

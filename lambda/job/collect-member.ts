@@ -1,6 +1,8 @@
 import { collectorFor, isPublicOnly } from '../collect/collector-for.ts';
 import type { CollectorCall } from '../collect/collector.ts';
 import { collectFrom } from '../collect/kubernetes/collect-from.ts';
+import { networkOf } from '../collect/network/network-of.ts';
+import type { Vpc } from '../collect/network/read-vpc.ts';
 import type { CollectorConfig } from '../config/reach.ts';
 import type { FleetAccess } from '../discover/access.ts';
 import { memberRoleArn, type AssumeRole } from '../discover/roles.ts';
@@ -10,22 +12,34 @@ import { messageOf } from '../errors.ts';
 import type { Fleet, Member } from '../model/fleet.ts';
 import type { Cluster } from '../model/snapshot/cluster.ts';
 import { unreachableSnapshot, unreadSources, type Snapshot } from '../model/snapshot/snapshot.ts';
-import { ifRead } from '../model/snapshot/source.ts';
+import { ifRead, read, type Source } from '../model/snapshot/source.ts';
 import { ownProducts } from '../products/load.ts';
 import type { Catalogue } from '../products/schema.ts';
+import { vpcReader } from './vpc-reader.ts';
 
 /** On top of the reading's own time, all of which an endpoint that has gone can use up. */
 const TIME_TO_DESCRIBE_AGAIN_MS = 3_000;
 
 export function eksCollection(access: FleetAccess, catalogue: Catalogue): Pick<Fleet, 'collect'> {
+  const besideVpc = vpcReader(access.assumeRole);
   return {
     async collect(member, deadline, last) {
-      const snapshot = await readMember(access, catalogue, member, deadline, last);
+      const reading = readMember(access, catalogue, member, deadline, last);
+      const snapshot = withNetwork(member, ...(await besideVpc(member, deadline, reading)));
       const hasFailed = snapshot.unreachable !== undefined || unreadSources(snapshot).length > 0;
       if (!hasFailed || !(await wasDeleted(member.cluster, access.assumeRole))) return snapshot;
       const error = 'EKS no longer lists it as active';
       return unreachableSnapshot(member.cluster, { reason: 'deleted', error }, new Date());
     },
+  };
+}
+
+/** The hub asks EC2 itself, so a collector needs no AWS permission. */
+function withNetwork(member: Member, snapshot: Snapshot, vpc: Source<Vpc> | undefined): Snapshot {
+  if (!member.vpc || !vpc || snapshot.unreachable) return snapshot;
+  return {
+    ...snapshot,
+    network: vpc.status === 'read' ? read(networkOf(snapshot, member.vpc, vpc.value)) : vpc,
   };
 }
 

@@ -1,10 +1,12 @@
 import * as z from 'zod';
 import type { Scope } from './scope.ts';
 import { clusterSchema, unreachableSchema } from './snapshot/cluster.ts';
+import { clusterVpcSchema } from './snapshot/network.ts';
 import type { Snapshot } from './snapshot/snapshot.ts';
 
 /** A cluster that was listed, and how to reach it. */
 export const memberSchema = z.object({
+  vpc: clusterVpcSchema.optional(),
   cluster: clusterSchema,
   endpoint: z.object({ url: z.string(), caData: z.string() }).optional(),
   /** Set when it is already known that the cluster cannot be audited. */

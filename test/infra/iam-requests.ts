@@ -66,6 +66,9 @@ function needsOf(call: AwsCall, hub: Deployment): Need[] {
     case 'account:POST /listRegions':
     case 'account:ListRegions':
       return [{ action: 'account:ListRegions', resource: `arn:aws:account::${account}:account` }];
+    case 'ec2:DescribeNetworkInterfaces':
+    case 'ec2:DescribeSecurityGroups':
+    case 'ec2:DescribeVpcs':
     case 'eks:ListClusters':
     case 'organizations:ListAccounts':
       return [{ action, resource: '*' }];

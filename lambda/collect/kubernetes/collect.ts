@@ -18,6 +18,7 @@ import { calledServices, type WantedService } from './called-services.ts';
 import type { Client } from './client.ts';
 import { followCounters, SECOND_LOOK_MS } from './counters.ts';
 import { readFailureEvents } from './events.ts';
+import { readPodNetwork } from './pod-network.ts';
 import { probeReads } from './read-probe.ts';
 import { attempt, get, list } from './read.ts';
 import { whyUnreachable } from './unreachable.ts';
@@ -105,6 +106,7 @@ export async function collect(client: Client, cluster: Cluster, options: Collect
     findControllers(client, catalogue, { ...declared, backends }),
   );
   const caWriters = await readCaWriters(client, catalogue, { ...declared, backends });
+  const podNetwork = await readPodNetwork(client, backends);
   const readings = ifRead(search)?.found ?? [];
   // After the reads above, because hung webhooks hold requests open and would starve them.
   const toProbe = (ifRead(crds) ?? []).filter(
@@ -129,6 +131,7 @@ export async function collect(client: Client, cluster: Cluster, options: Collect
     kubernetesVersion,
     ...objects,
     ...(caWriters.length > 0 && { caWriters }),
+    ...podNetwork,
     counters,
     events,
     admissionProbes: [],

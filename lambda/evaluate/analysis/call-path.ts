@@ -17,9 +17,10 @@ export interface CallPath {
   port: Service['spec']['ports'][number] | undefined;
 }
 
-interface Endpoint {
+export interface Endpoint {
   /** The pod's name, or the address where no pod is named. */
   name: string;
+  address: string;
   port: number | undefined;
   ready: boolean;
 }
@@ -45,6 +46,7 @@ export function endpointsOf({ backend, port }: CallPath): Endpoint[] {
     if (!slicePort) return [];
     return slice.endpoints.map(({ addresses, conditions, targetRef }) => ({
       name: targetRef?.name ?? addresses.join(','),
+      address: addresses[0] ?? '',
       port: slicePort.port ?? undefined,
       ready: conditions.ready !== false,
     }));

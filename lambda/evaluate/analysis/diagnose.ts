@@ -2,7 +2,9 @@ import { latestMeanSeconds } from '../../model/snapshot/counters.ts';
 import type { Snapshot } from '../../model/snapshot/snapshot.ts';
 import { calleeOf } from './ca-bundle.ts';
 import { CALL_ERRORS, classifyCallError, type CallError } from '../../classify/call-errors.ts';
-import { endpointsOf, callPathOf } from './call-path.ts';
+import { endpointsOf, callPathOf, type CallPath } from './call-path.ts';
+import { closedPort } from './network/closed-port.ts';
+import { networkCause, type NetworkCause } from './network/network-cause.ts';
 import type { Fault } from './target-rule.ts';
 import { backendOf, type Target } from './target.ts';
 import type { Testimony } from './testimony.ts';
@@ -14,7 +16,9 @@ export function diagnose(
   target: Target,
   testimony: Testimony,
   snapshot: Snapshot,
-): Pick<Fault, 'cause' | 'fix'> {
+): Pick<Fault, 'cause' | 'fix'> & Partial<NetworkCause> {
+  const inNetwork = diagnoseNetwork(target, testimony, snapshot);
+  if (inNetwork) return inNetwork;
   const { errors } = testimony;
   const known = errors.map(classifyCallError).find(Boolean) ?? timeoutIn(testimony, target);
   const lasting =
@@ -43,6 +47,30 @@ export function diagnose(
   };
 }
 
+/** The cause, with the testimony's evidence and its own, if it lies between the API server and the server. */
+function diagnoseNetwork(target: Target, testimony: Testimony, snapshot: Snapshot): NetworkCause | undefined {
+  const { errors, evidence } = testimony;
+  const known = errors.map(classifyCallError).find(Boolean) ?? timeoutIn(testimony, target);
+  const callPath = knownCallPath(target, snapshot);
+  const found = callPath && networkCause(callPath, { errors, timedOut: known?.kind === 'timeout' }, snapshot);
+  return found && { ...found, evidence: [...evidence, ...found.evidence] };
+}
+
+/** Why only a share of the calls fails, if the port is closed on only some of the pods. */
+export function diagnoseShare(target: Target, snapshot: Snapshot): Pick<Fault, 'cause' | 'fix'> | undefined {
+  const callPath = knownCallPath(target, snapshot);
+  const verdict = callPath && closedPort(callPath, snapshot);
+  return verdict && 'cause' in verdict && verdict.isPartial
+    ? { cause: verdict.cause, fix: verdict.fix }
+    : undefined;
+}
+
+function knownCallPath(target: Pick<Target, 'clientConfig'>, snapshot: Snapshot): CallPath | undefined {
+  const { service } = target.clientConfig;
+  const isKnown = service && backendOf(snapshot, service).endpointSlices.status === 'read';
+  return isKnown ? callPathOf(target, snapshot) : undefined;
+}
+
 /** A webhook that fails open leaves no error, but calls that last as long as they may have timed out. */
 function timeoutIn({ series }: Testimony, target: Target): CallError | undefined {
   if (target.type === 'conversion') return undefined;
@@ -53,9 +81,7 @@ function timeoutIn({ series }: Testimony, target: Target): CallError | undefined
 
 /** The control plane dials the pod, so the port that must be open is the pod's and not the Service's. */
 export function podPort(target: Pick<Target, 'clientConfig'>, snapshot: Snapshot): string {
-  const { service } = target.clientConfig;
-  const isKnown = service && backendOf(snapshot, service).endpointSlices.status === 'read';
-  const callPath = isKnown ? callPathOf(target, snapshot) : undefined;
+  const callPath = knownCallPath(target, snapshot);
   const port = callPath && (endpointsOf(callPath)[0]?.port ?? callPath.port?.targetPort);
   return port === undefined ? "the webhook's port" : `target port ${port}`;
 }

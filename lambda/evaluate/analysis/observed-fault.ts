@@ -2,7 +2,7 @@ import { keepsLosingCalls, type Tally } from '../../model/snapshot/counters.ts';
 import { need } from '../../model/snapshot/source.ts';
 import { calleeOf } from './ca-bundle.ts';
 import { explainUnknownAuthority } from './ca-cause.ts';
-import { diagnose } from './diagnose.ts';
+import { diagnose, diagnoseShare } from './diagnose.ts';
 import { notTested, type Context, type NotTested } from './rule.ts';
 import type { Fault } from './target-rule.ts';
 import type { Target } from './target.ts';
@@ -26,7 +26,7 @@ export function observedFault(
   switch (state) {
     case 'failing':
       if (basis === 'counters' && series?.losses && keepsLosingCalls(series))
-        return { ...partialOutage(callee, series.losses), evidence };
+        return { ...partialOutage(callee, series.losses), evidence, ...diagnoseShare(target, snapshot) };
       return {
         summary: `Calls to ${callee} fail.`,
         evidence,

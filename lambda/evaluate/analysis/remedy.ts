@@ -29,6 +29,8 @@ interface Keep {
 /** A fix as data. */
 export interface Remedy extends Pick<Fix, 'advice' | 'verify'> {
   commands?: Command[];
+  /** The commands change nothing in the cluster, so they can be run ahead of the change that needs them. */
+  precedesApply?: true;
   lasting: string | Keep;
 }
 

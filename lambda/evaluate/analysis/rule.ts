@@ -37,6 +37,8 @@ export interface RuleMeta {
   answers?: readonly LogErrorKind[];
   /** It goes by calls that were made, so `preflight` cannot foresee it, and a mild finding may be history. */
   restsOnCalls?: true;
+  /** Where this is false, the rule is neither a check nor a gap. */
+  appliesTo?: (snapshot: Snapshot) => boolean;
   /** How `preflight` treats it when a change would bring it about. */
   preflight?: {
     /** A resource that has this fault can get it in a new way, with another summary. */

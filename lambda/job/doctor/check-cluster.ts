@@ -5,10 +5,12 @@ import { messageOf } from '../../errors.ts';
 import type { Member } from '../../model/fleet.ts';
 import type { Catalogue } from '../../products/schema.ts';
 import { eksCollection } from '../collect-member.ts';
+import { vpcOf } from '../vpc-reader.ts';
 import { checkDirectly } from './check-directly.ts';
 import { checkSnapshot } from './check-snapshot.ts';
 import type { Checkup } from './checkup.ts';
 import { explainUnreachable } from './explain.ts';
+import { hintsFor } from './hints.ts';
 
 const TIME_PER_CLUSTER_MS = 90_000;
 
@@ -26,7 +28,12 @@ export async function checkCluster(
     if (endpoint && !unreachable && (!isServed || isPublicOnly(cluster))) {
       const token = tokenSource(cluster, access.assumeRole);
       const direct = await checkDirectly({ ...endpoint, token }, catalogue, cluster, deadline);
-      if (!isServed || direct.failure?.step !== 'connect') return { ...about, ...direct };
+      if (!direct.failure)
+        return {
+          ...about,
+          ...hintsFor([...direct.optional, await vpcOf(member, access.assumeRole, deadline)]),
+        };
+      if (!isServed || direct.failure.step !== 'connect') return { ...about, failure: direct.failure };
     }
     const snapshot = await eksCollection(access, catalogue).collect(member, deadline, undefined);
     return { ...about, collector: snapshot.cluster.collector, ...checkSnapshot(snapshot, catalogue) };

@@ -2,10 +2,10 @@ import { withEksClient, type EksAccess } from '../../collect/kubernetes/collect-
 import { firstContact } from '../../collect/kubernetes/collect.ts';
 import { whyUnreachable } from '../../collect/kubernetes/unreachable.ts';
 import type { Cluster } from '../../model/snapshot/cluster.ts';
+import type { Unread } from '../../model/snapshot/source.ts';
 import type { Catalogue } from '../../products/schema.ts';
-import type { Checkup } from './checkup.ts';
+import type { Failure } from './checkup.ts';
 import { explainUnreachable, explainUnread } from './explain.ts';
-import { hintsFor } from './hints.ts';
 import { optionalPermissions, standardPermissions, tryPermissions } from './permissions.ts';
 
 export function checkDirectly(
@@ -13,7 +13,7 @@ export function checkDirectly(
   catalogue: Catalogue,
   cluster: Cluster,
   deadline: number,
-): Promise<Pick<Checkup, 'failure' | 'hints'>> {
+): Promise<{ failure: Failure } | { failure?: undefined; optional: Unread[] }> {
   return withEksClient(access, deadline, async (client) => {
     const unreachable = await firstContact(client).then(() => undefined, whyUnreachable);
     if (unreachable) return { failure: explainUnreachable(cluster, unreachable) };
@@ -24,6 +24,6 @@ export function checkDirectly(
       unread.filter(({ status }) => status === 'forbidden').length === permissions.length
         ? explainUnreachable(cluster, { reason: 'forbidden', error: 'every permission is forbidden' })
         : explainUnread(cluster, unread);
-    return failure ? { failure } : hintsFor(await tryPermissions(client, optionalPermissions()));
+    return failure ? { failure } : { optional: await tryPermissions(client, optionalPermissions()) };
   });
 }

@@ -1,3 +1,4 @@
+import { DESCRIBE_VPC } from '../../collect/network/try-vpc.ts';
 import { unique } from '../../lists.ts';
 import type { Source } from '../../model/snapshot/source.ts';
 import { inWords } from '../../text.ts';
@@ -9,10 +10,12 @@ export function hintsFor(sources: readonly (Source<unknown> | undefined)[]): Pic
   const forbidden = unique(
     sources.flatMap((source) => (source?.status === 'forbidden' ? source.request.replace(/ in .*/, '') : [])),
   );
-  if (forbidden.length === 0) return {};
-  return {
-    hints: [
-      `The auditor names more causes if it may ${inWords(forbidden)}. Apply the output of \`eks-webhook-auditor rbac\` again.`,
-    ],
-  };
+  const inCluster = forbidden.filter((request) => request !== DESCRIBE_VPC);
+  const hints = [
+    inCluster.length > 0 &&
+      `The auditor names more causes if it may ${inWords(inCluster)}. Apply the output of \`eks-webhook-auditor rbac\` again.`,
+    forbidden.includes(DESCRIBE_VPC) &&
+      'The auditor finds closed ports if its role may call ec2:DescribeVpcs, ec2:DescribeSecurityGroups and ec2:DescribeNetworkInterfaces. Deploy the member role again.',
+  ].filter((hint) => hint !== false);
+  return hints.length > 0 ? { hints } : {};
 }

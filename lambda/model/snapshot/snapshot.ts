@@ -6,6 +6,7 @@ import { clusterSchema, unreachableSchema, type Cluster, type Unreachable } from
 import { readingSchema } from './counters.ts';
 import { crdSchema } from './crd.ts';
 import { failureEventSchema } from './event.ts';
+import { networkSchema } from './network.ts';
 import { admissionProbeSchema, readProbeSchema } from './probe.ts';
 import { sourceSchema, type Source, type Unread } from './source.ts';
 import { webhookConfigurationSchema } from './webhook.ts';
@@ -35,6 +36,10 @@ export const snapshotSchema = z.object({
   /** The latest reading of each API server process, newest first. */
   counters: sourceSchema(z.array(readingSchema)),
   events: sourceSchema(z.array(failureEventSchema)),
+  /** The DaemonSets of known network plugins that are switched on. */
+  networkPlugins: sourceSchema(z.array(z.string())).optional(),
+  /** From EC2, so only a fleet run has it. */
+  network: sourceSchema(networkSchema).optional(),
   readProbes: z.array(readProbeSchema),
   admissionProbes: z.array(admissionProbeSchema).default([]),
 });

@@ -54,6 +54,7 @@ export function errorReply({ service }: AwsCall, status: number, code: string, m
   const error = `<Error><Code>${code}</Code><Message>${escaped}</Message></Error>`;
   const headers = { 'content-type': 'text/xml' };
   if (service === 's3') return { status, headers, body: error };
+  if (service === 'ec2') return { status, headers, body: `<Response><Errors>${error}</Errors></Response>` };
   if (QUERY_SERVICES.includes(service))
     return { status, headers, body: `<ErrorResponse>${error}</ErrorResponse>` };
   return jsonReply({ __type: code, message }, status, { 'x-amzn-errortype': code });

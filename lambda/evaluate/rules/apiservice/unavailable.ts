@@ -16,6 +16,7 @@ import { whyNotPruned } from '../../analysis/installer.ts';
 import { intendedService } from '../../analysis/intended-service.ts';
 import { reachesKubelet } from '../../analysis/kubelet.ts';
 import { howToRestore } from '../../analysis/lost-service.ts';
+import { networkCause } from '../../analysis/network/network-cause.ts';
 import { keepTheChange } from '../../analysis/remedy.ts';
 import type { Context, Rule } from '../../analysis/rule.ts';
 import type { Fault } from '../../analysis/target-rule.ts';
@@ -97,6 +98,11 @@ function explain(
   if (kubelet) return kubelet;
   if (callPath && condition.reason.includes('Endpoints')) return whyNotReady(callPath, context);
   const known = classifyCallError(condition.message);
+  const seen = { errors: known ? [condition.message] : [], timedOut: known?.kind === 'timeout' };
+  // A server that answered with a status was reached.
+  const inNetwork =
+    callPath && !condition.message.includes('bad status') && networkCause(callPath, seen, snapshot);
+  if (inNetwork) return inNetwork;
   return {
     cause:
       known?.cause(callee) ?? `The server behind ${callee} does not answer the API server's discovery check.`,

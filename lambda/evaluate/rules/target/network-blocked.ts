@@ -1,0 +1,48 @@
+import { memoize } from '../../../memoize.ts';
+import { fullName } from '../../../model/snapshot/metadata.ts';
+import type { ServiceReference } from '../../../model/snapshot/webhook.ts';
+import { callPathOf } from '../../analysis/call-path.ts';
+import { mayBeBlocked, provenBlockage } from '../../analysis/network/network-cause.ts';
+import type { Context } from '../../analysis/rule.ts';
+import type { TargetRule } from '../../analysis/target-rule.ts';
+import { listedTargets } from '../../analysis/target.ts';
+import { testimonyOf, type Testimony } from '../../analysis/testimony.ts';
+
+const keyOf = (service: ServiceReference): string => `${fullName(service)}:${service.port}`;
+
+/** An answer to any webhook shows that the way to its Service's port is open for all. */
+const answeringPorts = memoize(
+  (context: Context) =>
+    new Set(
+      listedTargets(context.snapshot).flatMap((target) => {
+        const { service } = target.clientConfig;
+        return service && testimonyOf(target, context).state === 'working' ? keyOf(service) : [];
+      }),
+    ),
+);
+
+export const networkBlocked: TargetRule = {
+  id: 'network-blocked',
+  kind: 'outage',
+  title: 'The control plane cannot reach the pods',
+  description:
+    'No security group rule lets the control plane reach the target port, or the pods are on an overlay network. It needs ' +
+    '[EC2](diagnosis.md#the-network), and no call. Calls that are answered overrule it, and calls that fail are reported as such, with this cause.',
+  appliesTo: ({ network }) => network !== undefined,
+
+  check(target, context) {
+    const callPath = callPathOf(target, context.snapshot);
+    if (!callPath?.port) return undefined;
+    const testimony = testimonyOf(target, context);
+    if (answeringPorts(context).has(keyOf(callPath.reference)) || !mayBeBlocked(testimony.errors))
+      return undefined;
+    const verdict = provenBlockage(callPath, context.snapshot);
+    if (!verdict || 'notTested' in verdict) return verdict;
+    const { summary, cause, evidence, fix, isPartial } = verdict;
+    return !isPartial && isPartlyAnswered(testimony) ? undefined : { summary, cause, evidence, fix };
+  },
+};
+
+function isPartlyAnswered({ state, series }: Testimony): boolean {
+  return state === 'mixed' && ((series?.recent ?? series)?.answered ?? 0) > 0;
+}
