@@ -6,11 +6,10 @@ const RECOMMENDED_PORTS = [443, 4443, 6443, 8443, 9443, 10250, 10251];
 
 /** A VPC in moto, with the security groups that the Terraform EKS module makes by default. */
 export async function createModuleVpc(aws: Aws, roleArn: string, clusterName: string) {
-  const { AccessKeyId, SecretAccessKey, SessionToken } = await aws.credentialsFor(roleArn);
   const client = new ec2.EC2({
     ...aws.clientConfig,
     endpoint: aws.motoUrl,
-    credentials: { accessKeyId: AccessKeyId, secretAccessKey: SecretAccessKey, sessionToken: SessionToken },
+    credentials: await aws.credentialsFor(roleArn),
   });
   const VpcId = (await client.createVpc({ CidrBlock: '10.0.0.0/16' })).Vpc!.VpcId!;
   const { SubnetId } = (await client.createSubnet({ VpcId, CidrBlock: '10.0.0.0/16' })).Subnet!;

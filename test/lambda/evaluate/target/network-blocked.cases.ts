@@ -9,7 +9,10 @@ const rule = (port: number, peers: object, toPort = port) => ({
 const ANYWHERE = rule(0, { cidrs: ['0.0.0.0/0'] }, 65_535);
 const FROM_CLUSTER = { groups: ['sg-cluster'] };
 const NODE = { id: 'eni-node', groups: ['sg-extra', 'sg-node'], addresses: ['10.0.0.1'], services: [] };
-const UNCALLED = { series: [], probe: { outcome: 'forbidden' } };
+const UNCALLED = {
+  series: [],
+  probe: { outcome: 'not-applied', survey: { removedVersions: [], annotations: [] } },
+};
 
 const vpc = (ingress: object[], { egress = [ANYWHERE], ...network }: Record<string, object[]> = {}) => ({
   network: read({
