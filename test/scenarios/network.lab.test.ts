@@ -245,7 +245,7 @@ test('a certificate with no name is blamed on the sidecar only where there is on
   );
   expect(classifyCallError(detail)?.cure('port 8443')).toContain('excludeInboundPorts');
 
-  await cluster.remove(meshed.configuration);
+  await cluster.remove(...staged.splice(0));
   const plain = await webhook(await install('plain', { ca, certificate }));
   const [unmeshed] = (await plain.auditWithProbe(/not valid for any names/)).findings;
   expect(unmeshed.cause).not.toContain('sidecar');
