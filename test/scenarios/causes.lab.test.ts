@@ -1,3 +1,4 @@
+import { setTimeout } from 'node:timers/promises';
 import { groupByCause } from '../../lambda/render/cause-group.ts';
 import { standardRbac } from '../../lambda/products/rbac.ts';
 import { shippedProducts } from '../../lambda/products/load.ts';
@@ -171,6 +172,28 @@ test('Argo CD is named when a render brings a CA that the pods do not serve', as
     expect(incident[0]!.cause).toMatch(/Argo CD.* a new CA with each sync/);
     expect(incident[0]!.fix.lasting).toContain('RespectIgnoreDifferences=true');
   });
+});
+
+test.each([
+  [
+    'kustomize-controller',
+    { labels: { 'kustomize.toolkit.fluxcd.io/name': 'shop' } },
+    'Flux',
+    'Kustomize patch',
+  ],
+  ['helm', { annotations: { 'meta.helm.sh/release-name': 'shop' } }, 'Helm release shop', '--force'],
+])('%s is named when it wipes a CA', async (manager, metadata, name, setting) => {
+  await stage(onConfigMaps(manager, shop.clientConfig(), metadata));
+  expect(await incidents()).toEqual([]);
+  // Times are kept in whole seconds, and a write in the second of creation counts as the install.
+  await setTimeout(1_000);
+  const live = await cluster.get(`${CONFIGURATIONS}/${manager}`);
+  live.webhooks[0].clientConfig.caBundle = 'Cg==';
+  await cluster.request('PUT', `${CONFIGURATIONS}/${manager}?fieldManager=${manager}`, live);
+  await ends(() => write(manager), 'failed calling webhook');
+  const [lead] = await onlyIncident();
+  expect(lead!.cause).toContain(`The last write was by ${name}`);
+  expect(lead!.fix.advice).toContain(setting);
 });
 
 test('a duplicate that gets no CA is named as one', async () => {
