@@ -9,7 +9,6 @@ import {
   gatedSystemNamespaces,
   isCertain,
 } from '../../analysis/deadlock.ts';
-import { meetsConditions } from '../../analysis/match-conditions.ts';
 import { readyPodsOf } from '../../analysis/ready-pods.ts';
 import { keepTheChange, type Edit } from '../../analysis/remedy.ts';
 import type { TargetRule } from '../../analysis/target-rule.ts';
