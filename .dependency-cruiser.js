@@ -60,7 +60,7 @@ export default {
       name: 'judging-is-pure',
       from: { path: '^lambda/(evaluate|compare|classify|model)/' },
       to: {
-        path: '^(?!lambda/|package\\.json$|(node:)?crypto$|node_modules/(zod|semver|fastest-levenshtein|@marcbachmann/cel-js)/)|^lambda/(store|input|aws|log)\\b',
+        path: '^(?!lambda/|package\\.json$|(node:)?crypto$|node_modules/(zod|semver|ipaddr\\.js|fastest-levenshtein|@marcbachmann/cel-js)/)|^lambda/(store|input|aws|log)\\b',
       },
     },
     { name: 'no-folders-import-each-other', scope: 'folder', from: {}, to: { circular: true } },

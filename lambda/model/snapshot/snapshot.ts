@@ -73,6 +73,8 @@ export function unreachableSnapshot(cluster: Cluster, unreachable: Unreachable, 
  */
 export function optionalSources(snapshot: Snapshot): (Source<unknown> | undefined)[] {
   return [
+    snapshot.network,
+    snapshot.networkPlugins,
     ...(snapshot.caWriters ?? []).map(({ leases }) => leases),
     ...snapshot.backends.map(({ networkPolicies }) => networkPolicies),
   ];

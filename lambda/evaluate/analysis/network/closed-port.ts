@@ -1,5 +1,5 @@
-import { isIP } from 'node:net';
 import { unique } from '../../../lists.ts';
+import { familyOf } from '../../../model/cidr.ts';
 import { sh } from '../../../model/shell.ts';
 import type { Network, NetworkInterface } from '../../../model/snapshot/network.ts';
 import type { Snapshot } from '../../../model/snapshot/snapshot.ts';
@@ -39,7 +39,7 @@ export function closedPort(callPath: CallPath, snapshot: Snapshot): Blockage | N
 
 function routesTo(endpoint: Endpoint, callPath: CallPath, network: Network): Route[] {
   const { address, port } = endpoint;
-  const isToCome = isIP(address) === 0;
+  const isToCome = familyOf(address) === undefined;
   const holders = isToCome
     ? likelyHolders(callPath, network)
     : network.endpoints

@@ -1,5 +1,4 @@
-import { isIP } from 'node:net';
-import { isInRange } from '../../../model/cidr.ts';
+import { familyOf, isInRange } from '../../../model/cidr.ts';
 import type { Snapshot } from '../../../model/snapshot/snapshot.ts';
 import { ifRead } from '../../../model/snapshot/source.ts';
 import { inWords } from '../../../text.ts';
@@ -45,10 +44,12 @@ function addressesOutside(callPath: CallPath, snapshot: Snapshot): string[] | un
   const network = ifRead(snapshot.network);
   if (!network) return undefined;
   const isOutside = (address: string): boolean =>
-    isIP(address) !== 0 &&
+    familyOf(address) !== undefined &&
     !network.cidrs.some((cidr) => isInRange(address, cidr)) &&
     !network.endpoints.some(({ addresses }) => addresses.includes(address));
-  const own = endpointsOf(callPath).flatMap(({ address, ready }) => (ready && isIP(address) ? address : []));
+  const own = endpointsOf(callPath).flatMap(({ address, ready }) =>
+    ready && familyOf(address) ? address : [],
+  );
   if (own.length > 0) return own.filter(isOutside);
   return snapshot.backends
     .flatMap(({ endpointSlices }) => ifRead(endpointSlices) ?? [])

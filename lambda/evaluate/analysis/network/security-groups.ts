@@ -1,5 +1,4 @@
-import { isIP } from 'node:net';
-import { isInRange } from '../../../model/cidr.ts';
+import { familyOf, isInRange } from '../../../model/cidr.ts';
 import type { NetworkInterface, Permission, SecurityGroup } from '../../../model/snapshot/network.ts';
 
 export type Direction = 'ingress' | 'egress';
@@ -24,7 +23,9 @@ export function missingRules(
 ): MissingRule[] | undefined {
   const source = {
     ...from,
-    addresses: from.addresses.filter((own) => to.addresses.some((other) => isIP(other) === isIP(own))),
+    addresses: from.addresses.filter((own) =>
+      to.addresses.some((other) => familyOf(other) === familyOf(own)),
+    ),
   };
   if (source.addresses.length === 0) return undefined;
   const sides = [lacks('ingress', to, source, port, groups), lacks('egress', source, to, port, groups)];
