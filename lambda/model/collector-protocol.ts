@@ -1,8 +1,29 @@
+import { createHash } from 'node:crypto';
 import * as z from 'zod';
 import { clusterSchema } from './snapshot/cluster.ts';
 import { readingSchema } from './snapshot/counters.ts';
 
+/** A member role may invoke the functions of its own account that are named so, and no others. */
 export const COLLECTOR_FUNCTION_PREFIX = 'eks-webhook-auditor-collect-';
+
+/**
+ * A collector registers by its name alone: the prefix, then what one of the two functions below returns, in the
+ * account and region of what it serves. It needs no tag and no environment variable, and says its release when it
+ * answers. The hub works the name out, so it never lists functions, which would show it their environments.
+ *
+ * With the prefix this one fills at most Lambda's 64 characters. The digest tells long names apart, and holds the
+ * region so that an IAM role can share the name. The underscores keep it apart from any listed collector. In Terraform:
+ * `"eks_${substr(name, 0, 19)}_${substr(sha256("${region}/${name}"), 0, 12)}"`
+ */
+export function clusterCollectorName({ region, name }: { region: string; name: string }): string {
+  const digest = createHash('sha256').update(`${region}/${name}`).digest('hex');
+  return `eks_${name.slice(0, 19)}_${digest.slice(0, 12)}`;
+}
+
+/** Serves each cluster of the VPC that has no collector of its own. */
+export function vpcCollectorName(vpcId: string): string {
+  return vpcId;
+}
 
 /**
  * What the hub sends a collector. It carries a token that the hub has signed, so a collector needs
