@@ -29,6 +29,7 @@ export const configSchema = strictObject({
   createMemberRole: z.boolean().default(true),
   vpc: networkSchema.optional(),
   collectors: listOfNamed(collectorSchema),
+  controlPlaneLogs: z.boolean().default(false),
   products: z.array(z.string().min(1)).default([]),
   store: values.storeLocation.optional(),
   stateStore: values.storeLocation.optional(),

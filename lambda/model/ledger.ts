@@ -57,6 +57,7 @@ export const lastReadSchema = z.object({
   validating: z.string().optional(),
   crds: z.string().optional(),
   counters: z.string().optional(),
+  controlPlaneLog: z.string().optional(),
 });
 
 export const knownClusterSchema = clusterSchema

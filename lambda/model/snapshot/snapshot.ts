@@ -3,6 +3,7 @@ import { apiServiceSchema } from './api-service.ts';
 import { backendSchema, namespaceSchema, workloadSchema } from './backend.ts';
 import { caWriterSchema } from './ca-writer.ts';
 import { clusterSchema, unreachableSchema, type Cluster, type Unreachable } from './cluster.ts';
+import { controlPlaneLogSchema } from './control-plane-log.ts';
 import { readingSchema } from './counters.ts';
 import { crdSchema } from './crd.ts';
 import { failureEventSchema } from './event.ts';
@@ -40,6 +41,8 @@ export const snapshotSchema = z.object({
   networkPlugins: sourceSchema(z.array(z.string())).optional(),
   /** From EC2, so only a fleet run has it. */
   network: sourceSchema(networkSchema).optional(),
+  /** With `controlPlaneLogs`. An unreachable cluster has it too, and an unread one makes no cluster partial. */
+  controlPlaneLog: controlPlaneLogSchema.optional(),
   readProbes: z.array(readProbeSchema),
   admissionProbes: z.array(admissionProbeSchema).default([]),
 });
