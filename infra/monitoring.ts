@@ -135,7 +135,12 @@ export class Monitoring extends Construct {
         [
           graph(
             'Clusters',
-            [metric('ClustersAudited'), metric('ClustersPartial'), metric('ClustersUnreachable')],
+            [
+              metric('ClustersAudited'),
+              metric('ClustersPartial'),
+              metric('ClustersLogOnly'),
+              metric('ClustersUnreachable'),
+            ],
             true,
           ),
           graph('Runs', [metric('RunCompleted'), failedRuns]),

@@ -5,7 +5,7 @@ import { suppressionNotes } from '../../lambda/job/commit.ts';
 import { eksFleet } from '../../lambda/job/eks-fleet.ts';
 import { runJob } from '../../lambda/job/run.ts';
 import { findingsOf } from '../../lambda/model/run-report.ts';
-import { fleetSummary, severityCounts, tally } from '../../lambda/render/summary.ts';
+import { endingOf, ENDINGS, fleetSummary, severityCounts, tally } from '../../lambda/render/summary.ts';
 import { oneLine } from '../../lambda/text.ts';
 import { print, printJson } from '../render/terminal.ts';
 import { catalogueOf } from '../usage/catalogue.ts';
@@ -31,8 +31,8 @@ export async function run(options: RunOptions): Promise<void> {
     return;
   }
   const drift = tally(
-    ['new', 'worsened', 'unchanged', 'unverified', 'resolved', 'replaced', 'retired'],
-    [...report.ledger.open.map(({ change }) => change), ...report.closed.map(({ outcome }) => outcome)],
+    ['new', 'worsened', 'unchanged', 'unverified', ...ENDINGS],
+    [...report.ledger.open.map(({ change }) => change), ...report.closed.map(endingOf)],
   );
   print(`${fleetSummary(report.clusters)} Findings: ${severityCounts(findingsOf(report)) || 'none'}.`);
   if (drift) print(`Since the last run: ${drift}.`);

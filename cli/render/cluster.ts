@@ -2,7 +2,7 @@ import { groupBy, unique } from '../../lambda/lists.ts';
 import type { ClusterResult, Gap } from '../../lambda/model/result.ts';
 import { contextNoteFor, groupByCause, renderGroup } from '../../lambda/render/cause-group.ts';
 import type { KubeTarget } from '../../lambda/render/context.ts';
-import { severityCounts } from '../../lambda/render/summary.ts';
+import { severityCounts, statusInWords } from '../../lambda/render/summary.ts';
 import { inWords, oneLine } from '../../lambda/text.ts';
 import { severityBadge } from './terminal.ts';
 
@@ -12,7 +12,9 @@ export function renderCluster(result: ClusterResult, target?: KubeTarget): strin
   const gaps = status === 'unreachable' ? [] : coverage.gaps;
   const sightings = findings.map((finding) => ({ finding, target: target ?? { context: id } }));
   return [
-    oneLine(`${id}${kubernetesVersion === undefined ? '' : ` (Kubernetes ${kubernetesVersion})`}: ${status}`),
+    oneLine(
+      `${id}${kubernetesVersion === undefined ? '' : ` (Kubernetes ${kubernetesVersion})`}: ${statusInWords(result)}`,
+    ),
     ...groupByCause(sightings).map((group) => renderGroup(group, severityBadge)),
     ...(target ? [] : contextNoteFor(sightings)),
     ...renderGaps(

@@ -6,7 +6,7 @@ import type { Closed, KnownCluster, LastRead, Ledger, Tracked } from '../model/l
 import type { Route } from '../model/route.ts';
 import type { SuppressionUse } from '../model/suppression-use.ts';
 import { compare, currentIn, isHidden, isUnlisted, seenIn, type RunView } from './compare.ts';
-import { isReminderDue, knowsAs, newsFor, wasNotified } from './notify.ts';
+import { isReminderDue, keysOf, knowsAs, newsFor, wasNotified } from './notify.ts';
 import type { Timing } from './overlap.ts';
 import { coversPlace, coversCluster } from './routes.ts';
 import { suppressor } from './suppressions.ts';
@@ -53,7 +53,8 @@ export function advance(earlier: Ledger, run: RunFacts, config: Config): Advance
       const { news, memory } = newsFor(route, each, isInScope && !isOldNews);
       const next = open[index];
       const finding = findings.get(each.id);
-      if (next && memory) next.routes[route.name] = memory;
+      const keys = keysOf(route, each);
+      if (next && memory) next.routes[route.name] = { ...memory, ...(keys && { keys }) };
       if (news && finding)
         raised.push({
           news,
@@ -61,6 +62,7 @@ export function advance(earlier: Ledger, run: RunFacts, config: Config): Advance
           place: each.place,
           cluster: clusterOf(each),
           firstSeen: each.firstSeen,
+          key: keys?.[0],
         });
       else if (isInScope && memory?.told && !memory.muted)
         stillOpen.push({ ...each, cluster: clusterOf(each) });
@@ -71,13 +73,18 @@ export function advance(earlier: Ledger, run: RunFacts, config: Config): Advance
     if (stillOpen.length + raised.length > 0)
       remindedAt[route.name] =
         isReminder || stillOpen.length === 0 ? run.startedAt : (since ?? run.startedAt);
+    const keysInUse = new Set(open.flatMap((each) => keysOf(route, each) ?? []));
     return {
       route,
       clusters: run.clusters.filter((cluster) => coversCluster(route, clusters.get(cluster.id) ?? cluster)),
       raised: [...raised, ...weakenedFor(route, weakened, clusters, run.startedAt)],
       closed: compared.closed
         .filter((each) => wasNotified(route, each))
-        .map((each) => ({ ...each, cluster: clusterOf(each) })),
+        .map((each) => ({
+          ...each,
+          cluster: clusterOf(each),
+          keys: keysOf(route, each)?.filter((key) => !keysInUse.has(key)),
+        })),
       stillOpen,
       isReminder,
     };

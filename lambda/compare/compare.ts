@@ -3,6 +3,7 @@ import { briefOf, type Closed, type Place, type Seen, type Tracked } from '../mo
 import type { ClusterResult } from '../model/result.ts';
 import { ORGANIZATION, type Scope } from '../model/scope.ts';
 import type { Superseded } from '../model/superseded.ts';
+import { byCluster, isQuietForLong, joinedPast, quietSinceOf, sharesACallee } from './witnesses.ts';
 
 /** What one run saw. */
 export interface RunView {
@@ -37,9 +38,14 @@ export function currentIn({ clusters, superseded }: RunView): (place: Place) => 
 export function compare(wasOpen: readonly Tracked[], view: RunView): { open: Tracked[]; closed: Closed[] } {
   const { startedAt: now } = view;
   const before = new Map(wasOpen.map((tracked) => [tracked.id, tracked]));
+  const logOnly = byCluster(wasOpen.filter((tracked) => tracked.logOnly));
   const open = seenIn(view).map(({ finding, place }): Tracked => {
-    const earlier = before.get(finding.id);
-    before.delete(finding.id);
+    const own = before.get(finding.id);
+    const takenOver = finding.logOnly
+      ? []
+      : (logOnly.get(place.cluster) ?? []).filter((tracked) => sharesACallee(tracked, finding));
+    const earlier = takenOver.length > 0 ? joinedPast([...(own ? [own] : []), ...takenOver]) : own;
+    for (const { id } of [finding, ...takenOver]) before.delete(id);
     const change = earlier
       ? isAtLeast(earlier.severity, finding.severity)
         ? 'unchanged'
@@ -47,6 +53,8 @@ export function compare(wasOpen: readonly Tracked[], view: RunView): { open: Tra
       : 'new';
     return {
       ...briefOf(finding),
+      callees: finding.callees,
+      logOnly: finding.logOnly,
       place,
       change,
       firstSeen: earlier?.firstSeen ?? now,
@@ -69,6 +77,13 @@ export function compare(wasOpen: readonly Tracked[], view: RunView): { open: Tra
   for (const earlier of before.values()) {
     const { change, ...absent } = earlier;
     const result = results.get(absent.place.cluster ?? '');
+    if (absent.logOnly && result && isCurrent(absent.place)) {
+      const quietSince = quietSinceOf(absent, result, now);
+      if (isQuietForLong(quietSince, now))
+        closed.push({ ...absent, quietSince, outcome: 'retired', noLongerSeen: true, closedAt: now });
+      else open.push({ ...absent, quietSince, change: 'unverified' });
+      continue;
+    }
     const fate = isCurrent(absent.place) ? fateOf(absent, result, view.scope) : 'unverified';
     if (fate === 'unverified') {
       open.push({ ...absent, change: fate });
@@ -78,7 +93,10 @@ export function compare(wasOpen: readonly Tracked[], view: RunView): { open: Tra
         lostSightOf.set(subject, earlier);
       continue;
     }
-    const isStillBroken = newlyBroken.has(subjectOf(absent)) || seenIds.has(absent.standsInFor ?? '');
+    const isStillBroken =
+      newlyBroken.has(subjectOf(absent)) ||
+      (absent.audit === 'reach' && result?.logOnly === true) ||
+      seenIds.has(absent.standsInFor ?? '');
     closed.push({
       ...absent,
       outcome: fate === 'resolved' && isStillBroken ? 'replaced' : fate,

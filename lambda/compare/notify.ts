@@ -33,7 +33,15 @@ export function knowsAs(route: Route, tracked: Tracked | undefined, severity: Se
   return told !== undefined && !inDoubt && isAtLeast(told, severity);
 }
 
-function memoryOf({ name }: Route, { routes }: Pick<Tracked, 'routes'>): RouteMemory | undefined {
+/** The ids under which the route was notified of a finding, if it took over from others. */
+export function keysOf(route: Pick<Route, 'name'>, finding: Pick<Tracked, 'routes'>): string[] | undefined {
+  return memoryOf(route, finding)?.keys;
+}
+
+function memoryOf(
+  { name }: Pick<Route, 'name'>,
+  { routes }: Pick<Tracked, 'routes'>,
+): RouteMemory | undefined {
   return Object.hasOwn(routes, name) ? routes[name] : undefined;
 }
 

@@ -7,6 +7,7 @@ import { ifRead } from '../model/snapshot/source.ts';
 import type { Catalogue } from '../products/schema.ts';
 import { buildFinding } from './analysis/build-finding.ts';
 import type { Known } from './analysis/install.ts';
+import { isWatchedByLog } from './analysis/logged-failures.ts';
 import { withProduct } from './analysis/name-product.ts';
 import { foldedByInstall } from './fold.ts';
 import { followCauses } from './follow-causes.ts';
@@ -47,6 +48,7 @@ export function resultOf(known: Known, judgements: Judgement[]): ClusterResult {
   return {
     ...snapshot.cluster,
     status: statusOf(snapshot, gaps),
+    ...logOf(snapshot),
     collectedAt: snapshot.collectedAt,
     kubernetesVersion: snapshot.kubernetesVersion,
     findings: foldedByInstall(followCauses(judgements.flatMap(({ drafts }) => drafts)))
@@ -55,6 +57,13 @@ export function resultOf(known: Known, judgements: Judgement[]): ClusterResult {
       .sort(worstFirst),
     coverage: { checked: Object.fromEntries(checked), gaps, ...apiServersOf(snapshot) },
   };
+}
+
+function logOf(snapshot: Snapshot): Pick<ClusterResult, 'log' | 'logOnly'> {
+  const reading = ifRead(snapshot.controlPlaneLog);
+  if (!reading) return {};
+  const { from, to, cutShort } = reading;
+  return { log: { from, to, cutShort }, ...(isWatchedByLog(snapshot) && { logOnly: true }) };
 }
 
 function apiServersOf({ counters }: Snapshot): Pick<ClusterResult['coverage'], 'apiServers'> {

@@ -102,12 +102,15 @@ export function merged(same: NonEmpty<Fired>): Problem {
   const deadlocks = problems.filter(({ isDeadlock }) => isDeadlock);
   const leading = deadlocks.length > 0 ? deadlocks : problems;
   const alike = problems.filter(({ severity }) => severity === worst.severity);
+  const callees = unique(problems.flatMap((problem) => problem.callees ?? []));
   return {
     severity: worst.severity,
     summary: joined(problems.map(({ summary }) => summary)),
     cause: joined(leading.map(({ cause }) => cause)),
     whyLeft: worst.whyLeft,
     sharedBy: worst.sharedBy,
+    callees: callees.length > 0 ? callees : undefined,
+    logOnly: worst.logOnly,
     isDeadlock: deadlocks.length > 0,
     followsFrom: worst.followsFrom && ((other) => problems.every(({ followsFrom }) => followsFrom?.(other))),
     impact: joined(alike.slice(0, 3).map(({ impact }) => impact)),

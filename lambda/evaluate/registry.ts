@@ -14,12 +14,14 @@ import { conversionNotGranted } from './rules/conversion/not-granted.ts';
 import { conversionNotServed } from './rules/conversion/not-served.ts';
 import { conversionOff } from './rules/conversion/off.ts';
 import { crdUpdateRefused } from './rules/conversion/update-refused.ts';
+import { conversionFailingInLog, logSubjects, webhookFailingInLog } from './rules/log/failing-in-log.ts';
 import { operatorBlockingAnnotation } from './rules/operator/blocking-annotation.ts';
 import { operatorCrdMismatch } from './rules/operator/crd-mismatch.ts';
 import { operatorKubernetesUnsupported } from './rules/operator/kubernetes-unsupported.ts';
 import { operatorNextStep } from './rules/operator/next-step.ts';
 import { operatorReleaseUnknown } from './rules/operator/release-unknown.ts';
 import { skipsStep } from './rules/operator/skips-step.ts';
+import { clusterLogOnly } from './rules/reach/cluster-log-only.ts';
 import { clusterPartial } from './rules/reach/cluster-partial.ts';
 import { clusterUnreachable } from './rules/reach/cluster-unreachable.ts';
 import { accountUnreachable, regionUnreachable } from './rules/reach/scope-unreachable.ts';
@@ -134,7 +136,21 @@ export const SUITES: readonly RegisteredSuite[] = [
       [operatorReleaseUnknown],
     ],
   }),
-  register({ audit: 'reach', subjects: clusterSubjects, chains: [[clusterUnreachable], [clusterPartial]] }),
+  register({
+    audit: 'webhook',
+    subjects: (snapshot) => logSubjects(snapshot, 'admission'),
+    chains: [[webhookFailingInLog]],
+  }),
+  register({
+    audit: 'conversion',
+    subjects: (snapshot) => logSubjects(snapshot, 'conversion'),
+    chains: [[conversionFailingInLog]],
+  }),
+  register({
+    audit: 'reach',
+    subjects: clusterSubjects,
+    chains: [[clusterUnreachable, clusterLogOnly], [clusterPartial]],
+  }),
 ];
 
 /** What `preflight` asks of each CRD that the manifests would replace. */

@@ -1,5 +1,6 @@
 import { advance } from '../compare/advance.ts';
 import { supersededIn, type Timing } from '../compare/overlap.ts';
+import { withKnownFaults } from '../compare/witnesses.ts';
 import { unlistedIn } from '../evaluate/rules/reach/scope-unreachable.ts';
 import { writeRun } from '../evidence/write-run.ts';
 import type { RunInfo } from '../model/digest.ts';
@@ -33,7 +34,10 @@ export async function commit(
   const timing = timingOf(plan, gathered);
   const superseded = supersededIn(timing, loaded.state.ledger);
   const audits = await rebaseAudits(store, gathered, loaded.state.ledger, superseded, job.catalogue);
-  const clusters = audits.map(({ result }) => result);
+  const clusters = withKnownFaults(
+    audits.map(({ result }) => result),
+    loaded.state.ledger.open,
+  );
   const unlisted = unlistedIn(scope);
   const { waiting, warnings } = trimEvents(loaded.state.outbox);
   if (loaded.trouble) warnings.push(loaded.trouble.warning);

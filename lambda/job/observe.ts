@@ -6,12 +6,12 @@ import { evaluation } from '../evaluate/evaluate.ts';
 import { showsBroken } from '../evaluate/registry.ts';
 import { weakenedProtections } from '../evaluate/rules/webhook/protection-weakened.ts';
 import { isAtLeast, type Audit, type Finding } from '../model/finding.ts';
-import type { Member } from '../model/fleet.ts';
 import type { ClusterResult } from '../model/result.ts';
 import { unreachableSnapshot, type Snapshot } from '../model/snapshot/snapshot.ts';
 import type { Catalogue } from '../products/schema.ts';
 import { inSlices } from './in-slices.ts';
 import type { AuditJob } from './job.ts';
+import type { Assignment } from './records.ts';
 
 const TIME_PER_READING_MS = 90_000;
 /** A rollout passes through states that these audits see as faults. storedVersions it leaves alone. */
@@ -52,7 +52,7 @@ export async function observationOf(
 /** Reads a cluster. If that shows a fresh fault that could be a rollout, it waits and reads again. */
 export async function observe(
   { fleet, config, catalogue }: AuditJob,
-  member: Member,
+  member: Assignment,
   last: Observation | undefined,
   { inTurn, deadline }: Turn,
 ): Promise<TimedObservation> {
@@ -66,7 +66,7 @@ export async function observe(
       unreachableSnapshot(member.cluster, { reason: 'not-audited', error: messageOf(error) }, new Date()),
     );
     const reading = { from, to: new Date().toISOString() };
-    return { ...(await observationOf(snapshot, catalogue, last)), reading };
+    return { ...(await observationOf(withPastReach(snapshot, member), catalogue, last)), reading };
   };
 
   const first = await read(last);
@@ -82,10 +82,18 @@ export async function observe(
   return sawAsMuch ? second : first;
 }
 
+/** The log stands in for the audit only of a cluster that has never had one. */
+function withPastReach(snapshot: Snapshot, { lastRead }: Assignment): Snapshot {
+  const { unreachable, controlPlaneLog } = snapshot;
+  if (!unreachable || !controlPlaneLog || lastRead.cluster === undefined) return snapshot;
+  return { ...snapshot, unreachable: { ...unreachable, wasReached: true } };
+}
+
 /** Whether a fault is new or worse, or a protection has gone, as when a release deletes a configuration to create it again. */
 function couldBeRollout({ result, weakened }: Observation, last: Observation | undefined): boolean {
   const known = new Map(last?.result.findings.map(({ id, severity }) => [id, severity]));
-  const isFresh = ({ id, audit, severity }: Finding): boolean =>
+  const isFresh = ({ id, audit, severity, logOnly }: Finding): boolean =>
+    !logOnly &&
     DISTURBED_BY_ROLLOUTS.includes(audit) &&
     isAtLeast(severity, 'medium') &&
     !isAtLeast(known.get(id) ?? 'info', severity);

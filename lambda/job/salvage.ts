@@ -34,7 +34,7 @@ export async function salvage(store: Store, runId: string): Promise<Salvaged | u
 
 /** The outbox is lost, so what that run opened or closed is taken as not yet sent. */
 function inDoubt({ ledger, closed }: RunReport): Ledger {
-  const reopened = closed.map(({ outcome, closedAt, ...tracked }): Tracked => ({
+  const reopened = closed.map(({ outcome, noLongerSeen, closedAt, ...tracked }): Tracked => ({
     ...tracked,
     change: 'unverified',
   }));

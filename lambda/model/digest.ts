@@ -5,15 +5,23 @@ import type { Route } from './route.ts';
 
 export type In<Item> = Item & { cluster: KnownCluster | undefined };
 
-export type Raised = In<{ news: News | 'weakened'; finding: Finding; place: Place; firstSeen: string }>;
+export type Raised = In<{
+  news: News | 'weakened';
+  finding: Finding;
+  place: Place;
+  firstSeen: string;
+  /** The id under which the route knows it, if that is not its own. */
+  key?: string;
+}>;
 
 /** What one route is notified of after one run, before it is put in any channel's form. */
 export interface Digest {
   route: Route;
   /** The route's own clusters. */
-  clusters: Pick<ClusterResult, 'status'>[];
+  clusters: Pick<ClusterResult, 'status' | 'logOnly'>[];
   raised: Raised[];
-  closed: In<Closed>[];
+  /** `keys` are the ids under which the route knows one, if not its own, less those that an open finding shares. */
+  closed: In<Closed & { keys?: string[] }>[];
   /** What the route was notified of earlier. It is listed only in a reminder. */
   stillOpen: In<Tracked>[];
   isReminder: boolean;

@@ -45,6 +45,10 @@ export const findingSchema = z.object({
   impact: z.string(),
   evidence: z.array(evidenceSchema),
   fix: fixSchema,
+  /** With `controlPlaneLogs`: the webhooks that cannot be called, by name, or by `Kind.group` for a conversion. */
+  callees: z.array(z.string()).optional(),
+  /** The control plane's log is its only witness. */
+  logOnly: z.literal(true).optional(),
 });
 
 export type Severity = z.infer<typeof severitySchema>;

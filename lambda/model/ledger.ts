@@ -2,6 +2,9 @@ import * as z from 'zod';
 import { findingSchema, severitySchema, type Finding } from './finding.ts';
 import { clusterSchema } from './snapshot/cluster.ts';
 
+/** A log-only finding closes as no longer seen after this long with no failure. */
+export const QUIET_HOURS = 3;
+
 /** Where a finding is. One about a whole account or region has no cluster. */
 export const placeSchema = z.object({
   account: z.string().optional(),
@@ -19,6 +22,8 @@ const routeMemorySchema = z.object({
   muted: z.boolean().optional(),
   /** The state was rebuilt, so the message may never have been sent. */
   inDoubt: z.boolean().optional(),
+  /** The ids under which the route was notified, if the finding took over from log-only ones. */
+  keys: z.array(z.string()).optional(),
 });
 
 const briefSchema = findingSchema.pick({
@@ -32,6 +37,7 @@ const briefSchema = findingSchema.pick({
 
 /** An open finding. Its full text is in the report of the run that last saw it. */
 export const trackedSchema = briefSchema.extend({
+  ...findingSchema.pick({ callees: true, logOnly: true }).shape,
   place: placeSchema,
   /** `unverified`: its rule could not run this time, or ran on a superseded reading, so it stays open as it was. */
   change: z.enum(['new', 'worsened', 'unchanged', 'unverified']),
@@ -41,12 +47,16 @@ export const trackedSchema = briefSchema.extend({
   suppressed: z.string().optional(),
   /** The finding on the same resource that could no longer be checked when this one appeared: likely the same fault. */
   standsInFor: z.string().optional(),
+  /** For a log-only finding: since when it has been looked for and not seen. */
+  quietSince: z.iso.datetime().optional(),
   routes: z.record(z.string(), routeMemorySchema),
 });
 
 export const closedSchema = trackedSchema.omit({ change: true }).extend({
   /** `replaced`: the resource is still broken, under another finding. `retired`: its cluster has left the fleet. */
   outcome: z.enum(['resolved', 'replaced', 'retired']),
+  /** It was retired because the log, its only witness, went quiet. Nothing shows that it was fixed. */
+  noLongerSeen: z.literal(true).optional(),
   closedAt: z.iso.datetime(),
 });
 

@@ -8,6 +8,7 @@ export type MetricName =
   | 'ClustersAudited'
   | 'ClustersPartial'
   | 'ClustersUnreachable'
+  | 'ClustersLogOnly'
   | 'ScopesUnreachable'
   | 'NotAudited'
   | 'RunCompleted';

@@ -14,6 +14,10 @@ const gapSchema = z.object({
 
 export const clusterResultSchema = clusterSchema.extend({
   status: z.enum(['audited', 'partial', 'unreachable']),
+  /** It is unreachable and has never been reached, but its control plane's log was read. */
+  logOnly: z.literal(true).optional(),
+  /** The stretch of the control plane's log that was read. */
+  log: z.object({ from: z.iso.datetime(), to: z.iso.datetime(), cutShort: z.boolean() }).optional(),
   collectedAt: z.string(),
   kubernetesVersion: z.string().optional(),
   findings: z.array(findingSchema),

@@ -14,7 +14,7 @@ export function runMetrics(
 ): string[] {
   const open = ledger.open.filter(({ suppressed }) => suppressed === undefined);
   const withStatus = (status: string): number =>
-    clusters.filter((cluster) => cluster.status === status).length;
+    clusters.filter((cluster) => cluster.status === status && !cluster.logOnly).length;
   const isNews = (change: string): boolean => change === 'new' || change === 'worsened';
   return [
     ...SEVERITIES.map((Severity) =>
@@ -34,6 +34,7 @@ export function runMetrics(
       ClustersAudited: withStatus('audited'),
       ClustersPartial: withStatus('partial'),
       ClustersUnreachable: withStatus('unreachable'),
+      ClustersLogOnly: clusters.filter(({ logOnly }) => logOnly).length,
       ScopesUnreachable: scopeFindings.length,
       // Unlike the two above, this leaves out what is suppressed, so that an alarm can rest on it.
       NotAudited: open.filter(({ rule }) => kindOf(rule) === 'not-audited').length,

@@ -1,6 +1,20 @@
 import { SEVERITIES, type Severity } from '../model/finding.ts';
+import type { Closed } from '../model/ledger.ts';
 import type { ClusterResult } from '../model/result.ts';
 import { counted } from '../text.ts';
+
+export const LOG_ONLY = 'watched by log alone';
+export const ENDINGS = ['resolved', 'replaced', 'retired', 'no longer seen'] as const;
+
+export type Ending = (typeof ENDINGS)[number];
+
+export function endingOf({ outcome, noLongerSeen }: Pick<Closed, 'outcome' | 'noLongerSeen'>): Ending {
+  return noLongerSeen ? 'no longer seen' : outcome;
+}
+
+export function statusInWords({ status, logOnly }: { status: string; logOnly?: true }): string {
+  return logOnly ? LOG_ONLY : status;
+}
 
 /** As in "3 critical, 1 high". */
 export function severityCounts(findings: readonly { severity: Severity }[]): string {
@@ -11,11 +25,11 @@ export function severityCounts(findings: readonly { severity: Severity }[]): str
 }
 
 /** As in "4 clusters: 3 audited, 1 unreachable." */
-export function fleetSummary(clusters: readonly Pick<ClusterResult, 'status'>[]): string {
+export function fleetSummary(clusters: readonly Pick<ClusterResult, 'status' | 'logOnly'>[]): string {
   if (clusters.length === 0) return 'No cluster was found.';
   return `${counted(clusters.length, 'cluster')}: ${tally(
-    ['audited', 'partial', 'unreachable'],
-    clusters.map(({ status }) => status),
+    ['audited', 'partial', LOG_ONLY, 'unreachable'],
+    clusters.map(statusInWords),
   )}.`;
 }
 

@@ -12,7 +12,7 @@ export interface Draft {
 
 /** `placeId` is the cluster's id or, for a fault of a whole account or region, the account's. */
 export function buildFinding(placeId: string, { rule, resource, problem }: Draft): Finding {
-  const { severity, summary, cause, whyLeft, impact, evidence, fix } = problem;
+  const { severity, summary, cause, whyLeft, impact, evidence, fix, callees, logOnly } = problem;
   return {
     id: findingId(placeId, rule.id, resource),
     rule: rule.id,
@@ -24,6 +24,8 @@ export function buildFinding(placeId: string, { rule, resource, problem }: Draft
     impact,
     evidence,
     fix: wordFix(fix),
+    ...(callees && { callees }),
+    ...(logOnly && { logOnly }),
   };
 }
 

@@ -1,4 +1,5 @@
 import { lookupBy } from '../../memoize.ts';
+import type { LoggedFailure } from '../../model/snapshot/control-plane-log.ts';
 import type { FailureEvent } from '../../model/snapshot/event.ts';
 import { lastChangeOf } from '../../model/snapshot/rollout.ts';
 import type { Snapshot } from '../../model/snapshot/snapshot.ts';
@@ -6,6 +7,7 @@ import { ifRead } from '../../model/snapshot/source.ts';
 import { calleesOf } from '../../model/snapshot/wiring.ts';
 import { witnessesOf } from './call-counts.ts';
 import { classifyCallError } from '../../classify/call-errors.ts';
+import { failuresNaming } from './logged-failures.ts';
 import { backendOf, type Target } from './target.ts';
 
 /** The objects show these faults directly, so an event about one adds no verdict of its own. */
@@ -33,20 +35,40 @@ export function eventsAbout(target: Target, snapshot: Snapshot): readonly Failur
 
 /** Whether an event is about the target as it is now, and not about a namesake or an earlier state. */
 export function isCurrent({ message, lastSeen }: FailureEvent, target: Target, snapshot: Snapshot): boolean {
+  const called = /Post "(https:[^"?]+)/.exec(message)?.[1];
+  // A call that fails open is reported to nobody, so no event is about one.
   return (
-    couldBeAbout(target, message, snapshot) &&
+    couldBeAbout(target, { url: called, failedOpen: false }, snapshot) &&
+    addsToTheObjects(message, lastSeen, target, snapshot)
+  );
+}
+
+export function loggedAbout(target: Target, snapshot: Snapshot): LoggedFailure[] {
+  return failuresNaming(target, snapshot).filter((failure) => couldBeAbout(target, failure, snapshot));
+}
+
+/** Whether an error says something of the target as it is now that its objects do not. */
+export function addsToTheObjects(
+  message: string,
+  lastSeen: string,
+  target: Target,
+  snapshot: Snapshot,
+): boolean {
+  return (
     !SEEN_IN_OBJECTS.has(classifyCallError(message)?.kind ?? '') &&
     Date.parse(lastSeen) >= lastChange(target, snapshot)
   );
 }
 
-function couldBeAbout(target: Target, message: string, snapshot: Snapshot): boolean {
-  const called = /Post "(https:[^"?]+)/.exec(message)?.[1];
+function couldBeAbout(
+  target: Target,
+  { url: called, failedOpen }: Pick<LoggedFailure, 'url' | 'failedOpen'>,
+  snapshot: Snapshot,
+): boolean {
   if (called !== undefined && called.replace(/\/$/, '') !== urlOf(target).replace(/\/$/, '')) return false;
   if (target.type === 'conversion') return true;
   const { name, failurePolicy } = target.webhook;
-  // A call that fails open is reported to nobody.
-  if (failurePolicy === 'Ignore') return false;
+  if (failedOpen !== (failurePolicy === 'Ignore')) return false;
   // A mutating and a validating webhook often share a name. The error has no type, but the counters do.
   const otherType = target.type === 'mutating' ? 'validating' : 'mutating';
   const twins = calleesOf(snapshot, { type: otherType, name });

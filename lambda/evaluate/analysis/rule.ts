@@ -10,7 +10,10 @@ export interface Context {
   now: Date;
 }
 
-export interface Problem extends Pick<Finding, 'severity' | 'summary' | 'cause' | 'impact' | 'evidence'> {
+export interface Problem extends Pick<
+  Finding,
+  'severity' | 'summary' | 'cause' | 'impact' | 'evidence' | 'callees' | 'logOnly'
+> {
   /** Why a leftover was not pruned. It is printed after the cause. */
   whyLeft?: string;
   /** The install that this is true of as a whole. Below medium, its resources share one finding. */

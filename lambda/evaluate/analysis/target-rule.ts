@@ -1,6 +1,7 @@
-import type { Severity } from '../../model/finding.ts';
+import type { FaultKind, Severity } from '../../model/finding.ts';
 import { verifyCommand } from './commands.ts';
 import { ADMISSION_SEVERITY, CONVERSION_SEVERITY, consequenceOf } from './consequence.ts';
+import { nameInLog } from './logged-failures.ts';
 import { keepTheChange, type Remedy } from './remedy.ts';
 import { pastDeadline } from './request-deadline.ts';
 import {
@@ -13,6 +14,8 @@ import {
   type RuleMeta,
 } from './rule.ts';
 import { isControlPlaneLocal, type Target } from './target.ts';
+
+const SHOWS_IN_THE_LOG: FaultKind[] = ['outage', 'dangling', 'leftover'];
 
 /** What is wrong with a target. Severity and impact follow from the target unless they are given. */
 export interface Fault extends Pick<
@@ -49,6 +52,8 @@ export function forAudit(audit: 'webhook' | 'conversion', rule: TargetRule): Rul
         ...consequenceOf(target, context.catalogue),
         ...pastDeadline(target, context),
         ...fault,
+        ...(context.snapshot.controlPlaneLog &&
+          SHOWS_IN_THE_LOG.includes(rule.kind) && { callees: [nameInLog(target)] }),
         fix: { ...fault.fix, verify, lasting },
       };
     },

@@ -108,6 +108,6 @@ export function namespaceOf({ namespaces }: Snapshot, name: string): Source<Name
 }
 
 /** EKS runs its own webhooks beside the API server, where nothing can be checked or changed. */
-export function isControlPlaneLocal({ clientConfig: { url } }: Target): boolean {
+export function isControlPlaneLocal({ clientConfig: { url } }: Pick<Target, 'clientConfig'>): boolean {
   return url !== undefined && /^https:\/\/(localhost|127(\.\d+){3}|\[::1\])(:\d+)?(\/|$)/.test(url);
 }

@@ -14,7 +14,8 @@ import type { AdmissionProbe } from '../../model/snapshot/probe.ts';
 import type { Snapshot } from '../../model/snapshot/snapshot.ts';
 import { ifRead } from '../../model/snapshot/source.ts';
 import { callCounts, type CallCounts } from './call-counts.ts';
-import { eventsAbout, isCurrent, lastChange } from './failure-events.ts';
+import { addsToTheObjects, eventsAbout, isCurrent, lastChange, loggedAbout } from './failure-events.ts';
+import { isOutage, logEvidence } from './logged-failures.ts';
 import type { Context } from './rule.ts';
 import { sameNamedAs } from './siblings.ts';
 import type { AdmissionTarget, Target } from './target.ts';
@@ -22,12 +23,14 @@ import type { AdmissionTarget, Target } from './target.ts';
 /** A ReplicaSet that is refused waits up to 1,000 s between tries. */
 const ONGOING_EVENT_MS = 20 * 60_000;
 const FRESH_EVENT_MS = 5 * 60_000;
+/** The log takes minutes to arrive. */
+const FRESH_LOG_MS = 10 * 60_000;
 
 /** What the API server, a webhook's only client, has to say of it. */
 export interface Testimony {
   /** `not-exercised`: it was failing, has changed since, and nothing has called it. */
   state: CallCounts['state'];
-  basis: 'probe' | 'events' | 'counters';
+  basis: 'probe' | 'events' | 'log' | 'counters';
   /** The webhooks of the same name that this may be about instead. */
   sameNamed: AdmissionTarget[];
   errors: string[];
@@ -48,15 +51,26 @@ function weigh(target: Target, context: Context): Testimony {
   const counts = callCounts(snapshot, { type: target.type, name }, sameNamed.length > 0);
   const events = eventsAbout(target, snapshot);
   const current = events.filter((event) => isCurrent(event, target, snapshot));
+  const logged = loggedAbout(target, snapshot).sort(
+    (a, b) => Date.parse(b.lastSeen) - Date.parse(a.lastSeen),
+  );
+  const stillLogged = logged.filter(({ error, lastSeen }) =>
+    addsToTheObjects(error, lastSeen, target, snapshot),
+  );
   const probe = probeOf(target, context);
   const seen = {
-    errors: [...(probe?.errors ?? []), ...current.map(({ message }) => message)],
+    errors: [
+      ...(probe?.errors ?? []),
+      ...current.map(({ message }) => message),
+      ...stillLogged.map(({ error }) => error),
+    ],
     evidence: [
       ...(probe?.evidence ?? []),
       ...events.map(({ object, count, lastSeen, message }) => ({
         field: `event on ${object} (${count}x, last at ${lastSeen})`,
         value: message,
       })),
+      ...logged.map(logEvidence),
       ...(counts && counts.failed > 0 ? countsEvidence(name, counts) : []),
     ],
     series: counts?.telling.series,
@@ -71,6 +85,15 @@ function weigh(target: Target, context: Context): Testimony {
   if (proof.length > 0) {
     const alike = sameNamed.filter((other) => proof.every((event) => isCurrent(event, other, snapshot)));
     return { ...seen, state: 'failing', basis: 'events', sameNamed: alike };
+  }
+  // The log holds no answers, so it decides only where the counters have seen none.
+  const isUnanswered = counts?.state !== 'failing' && ((seen.series?.recent ?? counts)?.answered ?? 0) === 0;
+  const outage = stillLogged.find(
+    (failure) => isOutage(failure) && now.getTime() - Date.parse(failure.lastSeen) < FRESH_LOG_MS,
+  );
+  if (outage && isUnanswered) {
+    const alike = sameNamed.filter((other) => loggedAbout(other, snapshot).includes(outage));
+    return { ...seen, state: 'failing', basis: 'log', sameNamed: alike };
   }
   const byCounters = { ...seen, basis: 'counters', sameNamed } satisfies Partial<Testimony>;
   if (counts?.state !== 'failing') return { ...byCounters, state: counts?.state ?? 'silent' };

@@ -11,14 +11,26 @@ export class ClusterHistory {
   readonly #clusters = new Map<string, Omit<ReportedCluster, 'condition'>>();
 
   add(run: RunReport, isNewest: boolean): void {
-    for (const { id, name, account, region, tags, kubernetesVersion, coverage, status } of sightingsOf(run)) {
-      const cluster = this.#clusters.get(id) ?? {
+    for (const {
+      id,
+      name,
+      account,
+      region,
+      tags,
+      kubernetesVersion,
+      coverage,
+      status,
+      logOnly,
+    } of sightingsOf(run)) {
+      const cluster: Omit<ReportedCluster, 'condition'> = this.#clusters.get(id) ?? {
         ...{ id, name, account, region, tags, kubernetesVersion, coverage },
         status: isNewest ? status : 'retired',
+        logOnly: isNewest ? logOnly : undefined,
         runs: { audited: 0, partial: 0, unreachable: 0, unlisted: 0 },
         lastSeen: run.startedAt,
       };
       cluster.runs[status]++;
+      if (logOnly) cluster.logOnlyRuns = (cluster.logOnlyRuns ?? 0) + 1;
       this.#clusters.set(id, cluster);
     }
   }
@@ -27,7 +39,7 @@ export class ClusterHistory {
   all(findings: readonly ReportedFinding[]): ReportedCluster[] {
     const open = openByCluster(findings);
     return [...this.#clusters.values()]
-      .map((cluster) => ({ ...cluster, condition: conditionOf(cluster.status, open.get(cluster.id) ?? []) }))
+      .map((cluster) => ({ ...cluster, condition: conditionOf(cluster, open.get(cluster.id) ?? []) }))
       .sort(
         (a, b) =>
           CONDITIONS.indexOf(a.condition) - CONDITIONS.indexOf(b.condition) ||
@@ -52,13 +64,16 @@ function sightingsOf({ clusters, ledger }: RunReport): Sighting[] {
 }
 
 /** Only a cluster that was fully audited and has no fault, suppressed or not, is healthy. */
-function conditionOf(status: ReportedCluster['status'], open: ReportedFinding[]): Condition {
+function conditionOf(
+  { status, logOnly }: Pick<ReportedCluster, 'status' | 'logOnly'>,
+  open: ReportedFinding[],
+): Condition {
   if (status === 'retired') return 'retired';
-  if (status === 'unreachable' || status === 'unlisted') return 'unchecked';
+  if ((status === 'unreachable' && !logOnly) || status === 'unlisted') return 'unchecked';
   const faults = open.filter(({ audit, severity }) => audit !== 'reach' && severity !== 'info');
   const held = new Set<string>(
     faults.map(({ severity, suppressed }) => (suppressed === undefined ? severity : 'suppressed')),
   );
-  if (status === 'partial') held.add('partial');
+  if (status === 'partial' || logOnly) held.add('partial');
   return CONDITIONS.find((condition) => held.has(condition)) ?? 'healthy';
 }

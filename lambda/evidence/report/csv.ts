@@ -98,12 +98,13 @@ function rowsOf(report: Report): Row[] {
   ];
 }
 
-function clusterRows({ status, condition, runs, coverage, lastSeen }: ReportedCluster): Row[] {
+function clusterRows(cluster: ReportedCluster): Row[] {
+  const { status, condition, coverage, lastSeen } = cluster;
   return [
     {
       record: 'cluster',
       status,
-      summary: `${condition}; runs: ${runsInWords(runs)}`,
+      summary: `${condition}; runs: ${runsInWords(cluster)}`,
       detail: checksInWords(coverage.checked),
       last_seen: lastSeen,
     },

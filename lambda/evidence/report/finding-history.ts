@@ -13,10 +13,11 @@ export class FindingHistory {
     if (isNewest)
       for (const open of run.ledger.open) this.#keep(open, { status: 'open', change: open.change });
     for (const closed of run.closed) {
-      const { outcome, closedAt, firstSeen } = closed;
+      const { outcome, noLongerSeen, closedAt, firstSeen } = closed;
       const seconds = Math.round((Date.parse(closedAt) - Date.parse(firstSeen)) / 1000);
       this.#keep(closed, {
         status: outcome,
+        noLongerSeen,
         closedAt,
         secondsToResolve: outcome === 'resolved' ? seconds : undefined,
       });
@@ -48,7 +49,7 @@ export class FindingHistory {
 
   #keep(
     tracked: Tracked | Closed,
-    fate: Pick<ReportedFinding, 'status' | 'change' | 'closedAt' | 'secondsToResolve'>,
+    fate: Pick<ReportedFinding, 'status' | 'noLongerSeen' | 'change' | 'closedAt' | 'secondsToResolve'>,
   ): void {
     const { id, place, suppressed, firstSeen, lastSeen } = tracked;
     // After a rebuilt state a run can close again what the one before it closed.

@@ -80,13 +80,15 @@ export interface Span {
 
 export interface ReportedCluster extends Pick<
   ClusterResult,
-  'id' | 'name' | 'account' | 'region' | 'tags' | 'kubernetesVersion' | 'coverage'
+  'id' | 'name' | 'account' | 'region' | 'tags' | 'kubernetesVersion' | 'coverage' | 'logOnly'
 > {
   /** `unlisted`: its account or region could not be listed. `retired`: it left the fleet during the period. */
   status: ClusterResult['status'] | 'unlisted' | 'retired';
   condition: Condition;
   /** How many of the period's runs gave it each status. */
   runs: Record<ClusterResult['status'] | 'unlisted', number>;
+  /** In how many of the unreachable runs it was watched by its log alone. */
+  logOnlyRuns?: number;
   lastSeen: string;
 }
 
@@ -94,6 +96,8 @@ export interface ReportedCluster extends Pick<
 export interface ReportedFinding extends Brief {
   place: Place;
   status: 'open' | Closed['outcome'];
+  /** With `retired`: the log, its only witness, went quiet. */
+  noLongerSeen?: true;
   /** Only while it is open. */
   change?: Tracked['change'];
   /** The reason of its suppression. */

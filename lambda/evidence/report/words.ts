@@ -1,5 +1,6 @@
 import type { Fix } from '../../model/finding.ts';
 import { fixInContext } from '../../render/context.ts';
+import { endingOf, LOG_ONLY } from '../../render/summary.ts';
 import type { ReportedCluster, ReportedFinding, Stretch } from './model.ts';
 
 /** The fix with commands that name their cluster. */
@@ -11,16 +12,19 @@ export function noEvidenceInWords({ from, to }: Stretch): string {
   return `There is no evidence from ${minuteOf(from)} to ${minuteOf(to)} UTC.`;
 }
 
-/** One word for where a finding stands. */
-export function findingState({ status, change, suppressed }: ReportedFinding): string {
-  if (status !== 'open') return status;
+/** Where a finding stands. */
+export function findingState({ status, noLongerSeen, change, suppressed }: ReportedFinding): string {
+  if (status !== 'open') return endingOf({ outcome: status, noLongerSeen });
   if (change === 'unverified') return change;
   return suppressed === undefined ? status : 'suppressed';
 }
 
 /** As in "94 audited, 2 unreachable". */
-export function runsInWords(runs: ReportedCluster['runs']): string {
-  return Object.entries(runs)
+export function runsInWords({
+  runs,
+  logOnlyRuns = 0,
+}: Pick<ReportedCluster, 'runs' | 'logOnlyRuns'>): string {
+  return Object.entries({ ...runs, unreachable: runs.unreachable - logOnlyRuns, [LOG_ONLY]: logOnlyRuns })
     .flatMap(([status, count]) => (count > 0 ? `${count} ${status}` : []))
     .join(', ');
 }

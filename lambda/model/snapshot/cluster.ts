@@ -37,6 +37,8 @@ export const unreachableSchema = z.object({
     'deleted',
   ]),
   error: z.string(),
+  /** With `controlPlaneLogs`: an earlier run reached it, so its log is no substitute. */
+  wasReached: z.boolean().optional(),
 });
 
 export type Cluster = z.infer<typeof clusterSchema>;

@@ -1,8 +1,8 @@
 import { unique } from '../../lists.ts';
 import type { In, Digest, RunInfo } from '../../model/digest.ts';
 import { worstFirst } from '../../model/finding.ts';
-import type { Brief, Closed } from '../../model/ledger.ts';
-import { severityCounts } from '../../render/summary.ts';
+import type { Brief } from '../../model/ledger.ts';
+import { endingOf, ENDINGS, severityCounts, tally } from '../../render/summary.ts';
 
 export function hasNews({ raised, closed, isReminder }: Digest, { warnings }: RunInfo): boolean {
   return raised.length > 0 || closed.length > 0 || isReminder || warnings.length > 0;
@@ -10,15 +10,9 @@ export function hasNews({ raised, closed, isReminder }: Digest, { warnings }: Ru
 
 /** As in "3 critical, 1 high, 2 resolved". */
 export function changeCounts({ raised, closed, stillOpen, isReminder }: Digest): string {
-  const closedAs = (outcome: Closed['outcome']): string => {
-    const count = closed.filter((each) => each.outcome === outcome).length;
-    return count > 0 ? `${count} ${outcome}` : '';
-  };
   const counts = [
     severityCounts(raised.map(({ finding }) => finding)),
-    closedAs('resolved'),
-    closedAs('replaced'),
-    closedAs('retired'),
+    tally(ENDINGS, closed.map(endingOf)),
     isReminder ? `${stillOpen.length} still open` : '',
   ];
   return counts.filter(Boolean).join(', ') || 'Auditor warning';

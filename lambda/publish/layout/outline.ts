@@ -1,10 +1,11 @@
 import { groupBy, type NonEmpty } from '../../lists.ts';
 import type { Digest, RunInfo } from '../../model/digest.ts';
 import { worstFirst, type Finding } from '../../model/finding.ts';
+import { QUIET_HOURS } from '../../model/ledger.ts';
 import { clusterLabel, contextNoteFor, groupByCause, type Sighting } from '../../render/cause-group.ts';
 import { durationInWords } from '../../render/duration.ts';
 import { few } from '../../render/layout.ts';
-import { fleetSummary } from '../../render/summary.ts';
+import { endingOf, fleetSummary, type Ending } from '../../render/summary.ts';
 import { counted, oneLine, truncate } from '../../text.ts';
 import type { Section } from './fit.ts';
 import { changeCounts } from './headline.ts';
@@ -15,10 +16,11 @@ const NEWS_LABELS = {
   unsuppressed: 'no longer suppressed',
   weakened: undefined,
 };
-const CLOSED_HEADINGS = {
+const CLOSED_HEADINGS: Record<Ending, string> = {
   resolved: 'RESOLVED',
   replaced: 'REPLACED by another finding on the same resource',
   retired: 'RETIRED, because the cluster or account has left the fleet',
+  'no longer seen': `NO LONGER SEEN for ${QUIET_HOURS} hours, which does not show that it was fixed`,
 };
 
 /** Findings that say the same, each place on a line of its own. */
@@ -88,10 +90,10 @@ function causeSections<Part>({ raised }: Digest, form: Form<Part>): Section<Part
 }
 
 function listSections<Part>({ closed, stillOpen, isReminder }: Digest, form: Form<Part>): Section<Part>[] {
-  const ended = Object.entries(CLOSED_HEADINGS).map(([outcome, heading]) =>
+  const ended = Object.entries(CLOSED_HEADINGS).map(([ending, heading]) =>
     listSection(
       heading,
-      closed.filter((each) => each.outcome === outcome),
+      closed.filter((each) => endingOf(each) === ending),
       ({ firstSeen, closedAt }) =>
         `open for ${durationInWords(Date.parse(closedAt) - Date.parse(firstSeen))}`,
       form,

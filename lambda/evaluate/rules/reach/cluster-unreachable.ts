@@ -1,6 +1,7 @@
 import { EXEMPT_THE_ROLE, policyDenial } from '../../../model/policy-denial.ts';
 import type { Cluster, Unreachable } from '../../../model/snapshot/cluster.ts';
 import { NOT_AUDITED, type ClusterSubject } from '../../analysis/cluster-subject.ts';
+import { isWatchedByLog } from '../../analysis/logged-failures.ts';
 import { grantAccess, mapRole } from '../../analysis/onboarding.ts';
 import type { Command } from '../../analysis/remedy.ts';
 import type { Rule } from '../../analysis/rule.ts';
@@ -22,15 +23,22 @@ export const clusterUnreachable: Rule<ClusterSubject> = {
     'The auditor could not connect, sign in or list anything. The finding names the likely cause: a role that is ' +
     'not mapped (401), missing RBAC (403), a private or CIDR-limited endpoint, a wrong CA or a timeout.',
 
-  check(_subject, { snapshot: { cluster, unreachable } }) {
-    if (!unreachable) return undefined;
-    const { cause, commands, advice } = explain(cluster, unreachable);
+  check(_subject, { snapshot }) {
+    const { cluster, unreachable, controlPlaneLog: log } = snapshot;
+    if (!unreachable || isWatchedByLog(snapshot)) return undefined;
+    const { cause, commands, advice } = explainUnreachable(cluster, unreachable);
     return {
       severity: 'high',
       summary: `Cluster ${cluster.name} could not be audited.`,
       cause,
-      impact: NOT_AUDITED,
-      evidence: [{ field: 'error', value: unreachable.error }],
+      impact:
+        log?.status === 'read'
+          ? 'Only its log was read, so a fault shows only once calls fail, and no fix can be confirmed.'
+          : NOT_AUDITED,
+      evidence: [
+        { field: 'error', value: unreachable.error },
+        ...(log && log.status !== 'read' ? [{ field: log.request, value: log.error }] : []),
+      ],
       fix: {
         commands,
         advice,
@@ -41,7 +49,7 @@ export const clusterUnreachable: Rule<ClusterSubject> = {
   },
 };
 
-function explain(cluster: Cluster, { reason, error }: Unreachable): Explanation {
+export function explainUnreachable(cluster: Cluster, { reason, error }: Unreachable): Explanation {
   const denial = CALLS_TO_AWS.includes(reason) ? policyDenial(error) : undefined;
   if (denial !== undefined) return { cause: denial, advice: `${EXEMPT_THE_ROLE}.` };
   switch (reason) {

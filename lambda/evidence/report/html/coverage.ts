@@ -1,3 +1,4 @@
+import { statusInWords } from '../../../render/summary.ts';
 import { counted } from '../../../text.ts';
 import type { ReportedCluster } from '../model.ts';
 import { checksInWords, runsInWords } from '../words.ts';
@@ -15,21 +16,22 @@ export function coverage(clusters: Clusters): Markup {
 function entry(cluster: ReportedCluster & { key: number }): Markup {
   const { checked, gaps } = cluster.coverage;
   const rules = Object.keys(checked).length;
-  const extent =
-    cluster.condition === 'unchecked'
+  const extent = cluster.logOnly
+    ? 'only failed calls are seen'
+    : cluster.condition === 'unchecked'
       ? 'nothing checked'
       : `${counted(rules, 'rule')}${gaps.length > 0 ? `, ${counted(gaps.length, 'gap')}` : ''}`;
   return html`<details class="cluster" data-cluster="${cluster.key}">
     <summary>
       ${badge(cluster.condition)}
       <h3>${cluster.name} <small>${placeOf(cluster)}</small></h3>
-      <small class="where">${cluster.status} · ${extent}</small>
+      <small class="where">${statusInWords(cluster)} · ${extent}</small>
     </summary>
     <dl class="body">
       <dt>Cluster</dt>
       <dd>${cluster.id} ${cluster.kubernetesVersion}</dd>
       <dt>Runs</dt>
-      <dd>${runsInWords(cluster.runs)}; the last at ${time(cluster.lastSeen)}</dd>
+      <dd>${runsInWords(cluster)}; the last at ${time(cluster.lastSeen)}</dd>
       <dt>Checked</dt>
       <dd>${checksInWords(checked) || 'Nothing'}</dd>
       ${gaps.map(

@@ -1,5 +1,5 @@
 import { groupBy } from '../../../lists.ts';
-import { severityCounts } from '../../../render/summary.ts';
+import { LOG_ONLY, severityCounts } from '../../../render/summary.ts';
 import { counted } from '../../../text.ts';
 import { openByCluster } from '../cluster-history.ts';
 import {
@@ -69,6 +69,7 @@ function card(cluster: Keyed, open: ReportedFinding[]): Markup {
       : (faults[0] ?? active[0]);
   const notes = [
     severityCounts(faults),
+    cluster.logOnly && LOG_ONLY,
     cluster.status === 'partial' && 'partly checked',
     open.length > active.length && `${open.length - active.length} suppressed`,
     cluster.status === 'audited' &&
@@ -109,8 +110,8 @@ function map(clusters: Keyed[]): Markup {
     </div>`;
 }
 
-function square({ key, name, account, region, condition }: Keyed): Markup {
-  const label = `${name} (${placeOf({ account, region })}): ${LOOKS[condition].label}`;
+function square({ key, name, account, region, condition, logOnly }: Keyed): Markup {
+  const label = `${name} (${placeOf({ account, region })}): ${LOOKS[condition].label}${logOnly ? `, ${LOG_ONLY}` : ''}`;
   return html`<a href="#findings" data-pick="${key}" title="${label}" aria-label="${label}"
     >${sign(condition)}</a
   >`;

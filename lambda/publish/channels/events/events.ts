@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { unique } from '../../../lists.ts';
 import type { Digest, RunInfo } from '../../../model/digest.ts';
 import { findingSchema, type Finding } from '../../../model/finding.ts';
 import { briefOf, type Brief, type KnownCluster, type Place } from '../../../model/ledger.ts';
@@ -20,7 +21,11 @@ const eventSchema = z
   .object({
     schemaVersion: z.literal(1),
     id: z.string().describe('The same if this event is delivered twice.'),
-    key: z.string().describe("The finding's id, shared by its trigger and its resolution."),
+    key: z
+      .string()
+      .describe(
+        "Shared by a trigger and its resolution. It is the finding's id, or that of the log-only finding that it took over from.",
+      ),
     action: z.enum(['trigger', 'resolve', 'inform']).describe('An inform is never followed by a resolve.'),
     change: z.enum([
       'new',
@@ -32,6 +37,10 @@ const eventSchema = z
       'weakened',
       'test',
     ]),
+    noLongerSeen: z
+      .literal(true)
+      .optional()
+      .describe('With `retired`: the log, its only witness, went quiet. Nothing shows that it was fixed.'),
     fleet: z.string(),
     runId: z.string(),
     time: z.iso.datetime().describe('When the run started. Order the events of one key by this.'),
@@ -55,7 +64,8 @@ export function eventJsonSchema(): object {
 
 type FindingEvent = z.infer<typeof eventSchema>;
 
-interface Occurrence extends Pick<FindingEvent, 'action' | 'change' | 'firstSeen'> {
+interface Occurrence extends Pick<FindingEvent, 'action' | 'change' | 'noLongerSeen' | 'firstSeen'> {
+  key?: string;
   finding: Finding | Brief;
   place: Place;
   cluster: KnownCluster | undefined;
@@ -68,7 +78,10 @@ function eventMessages({ route, raised, closed }: Digest, run: RunInfo): Message
       action: news === 'weakened' ? 'inform' : 'trigger',
       change: news,
     })),
-    ...closed.map((each): Occurrence => ({
+    ...unique(
+      closed.flatMap((each) => (each.keys ?? [each.id]).map((key) => ({ ...each, key }))),
+      ({ key }) => key,
+    ).map((each): Occurrence => ({
       ...each,
       finding: briefOf(each),
       action: 'resolve',
@@ -79,15 +92,16 @@ function eventMessages({ route, raised, closed }: Digest, run: RunInfo): Message
 }
 
 function eventOf(
-  { action, change, finding, place, cluster, firstSeen }: Occurrence,
+  { action, change, noLongerSeen, finding, key = finding.id, place, cluster, firstSeen }: Occurrence,
   run: RunInfo,
 ): FindingEvent {
   return {
     schemaVersion: 1,
-    id: `${run.runId}/${finding.id}`,
-    key: finding.id,
+    id: `${run.runId}/${action === 'resolve' ? key : finding.id}`,
+    key,
     action,
     change,
+    noLongerSeen,
     fleet: run.fleet,
     runId: run.runId,
     time: run.startedAt,

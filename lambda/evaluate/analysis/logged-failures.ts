@@ -1,0 +1,47 @@
+import { lookupBy } from '../../memoize.ts';
+import type { Evidence } from '../../model/finding.ts';
+import type { LoggedFailure } from '../../model/snapshot/control-plane-log.ts';
+import { SEVERAL } from '../../model/snapshot/counters.ts';
+import type { Snapshot } from '../../model/snapshot/snapshot.ts';
+import { ifRead } from '../../model/snapshot/source.ts';
+import type { Target } from './target.ts';
+
+/** A rollout that leaves a webhook without pods is over sooner. */
+export const OUTAGE_MINUTES = 5;
+
+/** A ReplicaSet that is refused waits up to 1,000 s between tries. */
+const LONGEST_PAUSE_MS = 20 * 60_000;
+
+/** Whether the cluster has never been reached, and its log is all that is known of it. */
+export function isWatchedByLog({ unreachable, controlPlaneLog }: Snapshot): boolean {
+  return unreachable !== undefined && !unreachable.wasReached && controlPlaneLog?.status === 'read';
+}
+
+/** Leaves out those that the snapshot only carries over from long before. */
+export function recentFailures({ controlPlaneLog }: Snapshot): LoggedFailure[] {
+  const log = ifRead(controlPlaneLog);
+  if (!log) return [];
+  const since = Math.min(Date.parse(log.from), Date.parse(log.to) - LONGEST_PAUSE_MS);
+  return log.failures.filter(({ lastSeen }) => Date.parse(lastSeen) >= since);
+}
+
+/** What the log calls a target. A kind has a capital and a webhook's name has none, so they never clash. */
+export function nameInLog(target: Target): string {
+  if (target.type !== 'conversion') return target.webhook.name;
+  return `${target.crd.spec.names.kind}.${target.crd.spec.group}`;
+}
+
+const failuresByName = lookupBy(({ name }: LoggedFailure) => name);
+
+export function failuresNaming(target: Target, { controlPlaneLog }: Snapshot): readonly LoggedFailure[] {
+  const log = ifRead(controlPlaneLog);
+  return log ? failuresByName(log.failures, nameInLog(target)) : [];
+}
+
+export function isOutage({ count, firstSeen, lastSeen }: LoggedFailure): boolean {
+  return count >= SEVERAL && Date.parse(lastSeen) - Date.parse(firstSeen) >= OUTAGE_MINUTES * 60_000;
+}
+
+export function logEvidence({ count, firstSeen, lastSeen, error }: LoggedFailure): Evidence {
+  return { field: `API server log (${count}x, first at ${firstSeen}, last at ${lastSeen})`, value: error };
+}

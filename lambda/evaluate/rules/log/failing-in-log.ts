@@ -1,0 +1,98 @@
+import { classify } from '../../../classify/classify.ts';
+import { groupBy, type NonEmpty } from '../../../lists.ts';
+import type { Resource } from '../../../model/finding.ts';
+import { QUIET_HOURS } from '../../../model/ledger.ts';
+import type { LoggedFailure } from '../../../model/snapshot/control-plane-log.ts';
+import { SEVERAL } from '../../../model/snapshot/counters.ts';
+import type { Snapshot } from '../../../model/snapshot/snapshot.ts';
+import { isOutage, logEvidence, OUTAGE_MINUTES, recentFailures } from '../../analysis/logged-failures.ts';
+import type { Problem, Rule } from '../../analysis/rule.ts';
+import { isControlPlaneLocal } from '../../analysis/target.ts';
+
+interface LogSubject {
+  resource: Resource;
+  /** The latest first. */
+  failures: NonEmpty<LoggedFailure>;
+}
+
+const HOW_IT_IS_WEIGHED =
+  `An outage is ${SEVERAL} or more failures over at least ${OUTAGE_MINUTES} minutes. After ${QUIET_HOURS} hours with none, ` +
+  'the finding closes as no longer seen. See [the log as a witness](logs.md).';
+
+/** In a cluster that was reached, the log is testimony for the other rules instead. */
+export function logSubjects(snapshot: Snapshot, type: LoggedFailure['type']): LogSubject[] {
+  if (!snapshot.unreachable) return [];
+  const failures = recentFailures(snapshot)
+    .filter((failure) => failure.type === type)
+    // EKS's own webhooks are EKS's to fix, unless one blocks requests.
+    .filter(({ url, failedOpen }) => !(failedOpen && isControlPlaneLocal({ clientConfig: { url } })))
+    .sort((a, b) => Date.parse(b.lastSeen) - Date.parse(a.lastSeen));
+  return groupBy(failures, ({ name }) => name).map((same) => ({
+    resource: { kind: type === 'admission' ? 'Webhook' : 'CustomResource', name: same[0].name },
+    failures: same,
+  }));
+}
+
+export const webhookFailingInLog: Rule<LogSubject> = {
+  id: 'webhook-failing-in-log',
+  kind: 'outage',
+  restsOnCalls: true,
+  title: 'The log of an unreachable cluster shows failed calls',
+  severity: 'critical when it fails closed; high when it fails open; low when the failures were few or brief',
+  description: `The API server logs each failed call with the webhook's name and the cause, but not its configuration. ${HOW_IT_IS_WEIGHED}`,
+
+  check: (subject) =>
+    problemOf(subject, ({ name, failedOpen }) => ({
+      severity: failedOpen ? 'high' : 'critical',
+      summary: `Calls to the webhook ${name} fail.`,
+      impact: failedOpen
+        ? 'The webhook fails open: matching requests go through without it, and their senders get no error.'
+        : 'The API server refuses the requests that match the webhook.',
+    })),
+};
+
+export const conversionFailingInLog: Rule<LogSubject> = {
+  id: 'conversion-failing-in-log',
+  kind: 'outage',
+  restsOnCalls: true,
+  title: 'The log of an unreachable cluster shows failed conversions',
+  severity: 'critical; low when the failures were few or brief',
+  description: `The API server logs each failed conversion with the object's kind and the cause. ${HOW_IT_IS_WEIGHED}`,
+
+  check: (subject) =>
+    problemOf(subject, ({ name }) => ({
+      severity: 'critical',
+      summary: `Conversions of ${name} fail.`,
+      impact:
+        'Objects cannot be converted between API versions. Their controllers stall, and GitOps syncs and namespace deletion can hang.',
+    })),
+};
+
+type Consequence = Pick<Problem, 'severity' | 'summary' | 'impact'>;
+
+function problemOf({ failures }: LogSubject, ofOutage: (failure: LoggedFailure) => Consequence): Problem {
+  const outages = failures.filter(isOutage);
+  const outage = outages.find(({ failedOpen }) => !failedOpen) ?? outages[0];
+  const { name, error } = outage ?? failures[0];
+  const known = classify(error).find(({ verdict }) => verdict === 'fault');
+  return {
+    ...(outage ? ofOutage(outage) : ofBlip(name)),
+    cause: known?.cause ?? "The API server's calls fail with an error that the auditor does not know.",
+    evidence: failures.map(logEvidence),
+    callees: [name],
+    logOnly: true,
+    fix: {
+      advice: `${known?.nextStep ?? "Read the error, and the webhook's own logs."} Only the log was read: for the object at fault and the exact fix, run the command below from a machine that reaches the cluster.`,
+      verify: 'eks-webhook-auditor audit --probe-admission',
+      lasting: 'Give the auditor access to the cluster, so that it can confirm a fix. A quiet log cannot.',
+    },
+  };
+}
+
+function ofBlip(name: string): Consequence {
+  return {
+    severity: 'low',
+    summary: `Some calls for ${name} have failed.`,
+    impact: 'Nothing is known to fail now. A rollout or a stray timeout leaves the same trace.',
+  };
+}
