@@ -6,7 +6,7 @@ export const operatorNextStep: Rule<OperatorSubject> = {
   id: 'operator-next-step',
   kind: 'upgrade',
   title: 'The next upgrade has a required step',
-  severity: 'info',
+  severity: 'low',
   description: 'The running release cannot go straight to the newest. The finding names the next legal step.',
 
   check({ install, isMain }) {
@@ -14,7 +14,7 @@ export const operatorNextStep: Rule<OperatorSubject> = {
     if (!isMain || !next) return undefined;
     const running = `${install.product.name} ${install.release}`;
     return {
-      severity: 'info',
+      severity: 'low',
       summary: `${running} has a required step before the newest release.`,
       cause: `${running} is from before a release that an upgrade may not skip.`,
       impact: 'Nothing fails now. An upgrade that skips the step can leave objects unreadable.',

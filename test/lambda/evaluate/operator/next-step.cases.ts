@@ -13,20 +13,20 @@ export default ruleTable('operator-next-step', {
     ].map(([release, advice]) => ({
       name: release,
       given: cluster([controller(release)], crds(['v1', 'v1beta1'])),
-      severity: 'info' as const,
+      severity: 'low' as const,
       cause: release,
       advice,
     })),
     {
       name: 'an image that is pinned by digest alone',
       given: cluster([controller('1.0.4', { image: 'mirror.example:5000/k@sha256:0a' })], crds(['v1'])),
-      severity: 'info',
+      severity: 'low',
       cause: '1.0.4',
     },
     {
       name: 'a nameOverride, behind its Service',
       given: { workloads: [controller('1.0.4', { app: 'scaler' })], ...cluster([], crds(['v1'])) },
-      severity: 'info',
+      severity: 'low',
       cause: '1.0.4',
     },
   ],
