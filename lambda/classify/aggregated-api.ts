@@ -4,7 +4,7 @@ import type { Classification } from './classification.ts';
 
 /** A client's report, which may list several API versions, each with its own error. */
 const DISCOVERY =
-  /get resource list for|complete list of server APIs|Discovery failed for some groups|[Ff]ailed to discover (?:some )?group|stale GroupVersion discovery|empty response for/;
+  /get resource list for|complete list of server APIs|Discovery failed for some groups|[Ff]ailed to discover (?:some )?group|stale GroupVersion discovery|empty response for|(?<![\w./-])[a-z0-9-]{1,63}\.[a-z0-9.-]{1,189}\/v\d\w{0,20}: the server is currently unable/;
 const GROUP_VERSION = /(?<![\w./-])([a-z0-9-]{1,63}\.[a-z0-9.-]{1,189})\/(v\d\w{0,20})(?![\w/])/g;
 /** The API server's own check, in its log or in the APIService's status. */
 const CHECK =

@@ -90,6 +90,7 @@ function failedCalls(text: string): Classification[] {
     const known = fault(error);
     // The API server's log names a webhook twice, and gives the error only the second time.
     if (!known && failingOpen !== undefined && calls[index + 1]) return [];
+    if (quoted !== undefined && !/\w/.test(error.slice(call[0].length))) return [{ ...subject, ...cutOff() }];
     return [{ ...subject, ...(known ?? (webhook === undefined ? failedConversion() : unknown())) }];
   });
 }
@@ -138,6 +139,14 @@ function answered(text: string): Classification | undefined {
     };
   }
   return fault(text);
+}
+
+function cutOff(): Classification {
+  return {
+    ...unknown(),
+    verdict: 'fault',
+    cause: 'A call to the webhook failed, and the line ends before it says why.',
+  };
 }
 
 function failedConversion(): Classification {

@@ -29,6 +29,11 @@ describe.each<[string, (error: string) => string]>([
       down(),
       { verdict: 'harmless', apiService: 'v1.a.example' },
     ],
+    [`${API}: ${UNABLE}`, down()],
+    [
+      'cannot apply: failed calling webhook "cart.shop.example"',
+      fault('unknown', { webhook: 'cart.shop.example' }),
+    ],
     [`failed to discover some groups: map[${API}:${UNABLE}]`, down()],
     [`msg="Failed to discover group: ${API}" error="${UNABLE}"`, down()],
     [`${UNABLE} (get pods.stats.shop.example)`, down({ apiService: 'stats.shop.example' })],
