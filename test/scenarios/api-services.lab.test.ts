@@ -131,7 +131,7 @@ describe('aggregated APIs in a real cluster', () => {
           await register(scene);
         },
         'ServiceNotFound',
-        'there is no such Service',
+        'which serves these calls, is still there',
       ),
       unavailable(
         'its Service has moved',
@@ -147,6 +147,24 @@ describe('aggregated APIs in a real cluster', () => {
         'Port 8443 is not on',
       ),
       unavailable('its pods crash', backedBy({ pods: ['crash-loop'] }), 'Endpoints', 'crash loop'),
+      unavailable(
+        'its release was renamed',
+        async (scene) => {
+          const labels = { 'app.kubernetes.io/name': scene.id };
+          await scene.operator({ pods: ['ready'], labels, serviceName: `new-${scene.id}` });
+          await serve(scene);
+          await register(scene);
+        },
+        'ServiceNotFound',
+        'that Service is really',
+        [works],
+      ),
+      unavailable(
+        'its pods crash on the host network',
+        backedBy({ pods: ['crash-loop'], podSpec: { hostNetwork: true } }),
+        'Endpoints',
+        'may hold a port that it needs (8443)',
+      ),
       unavailable('it is scaled to zero', backedBy({ pods: [] }), 'Endpoints', 'scaled to zero', [
         async (scene) => {
           await scene.operators[0].startPods(1);

@@ -107,6 +107,14 @@ describe('a CA injector', () => {
     await injector.startPods(1);
   });
 
+  test('that never took its Lease is blamed only while it has injected nothing', async () => {
+    await stageDependants();
+    const [lead] = await onlyIncident();
+    expect(lead!.cause).toContain('has never taken its leader election Lease');
+    await stage(onConfigMaps('injected', shop.clientConfig(), INJECTED));
+    expect((await onlyIncident())[0]!.cause).not.toContain('Lease');
+  });
+
   test('that renews its Lease is not blamed, and Argo CD is when it wipes the CA', async () => {
     const metadata = { ...INJECTED, labels: { 'argocd.argoproj.io/instance': 'shop' } };
     await stage(lease(0, await leader()), onConfigMaps('synced', shop.clientConfig(), metadata));
@@ -242,6 +250,20 @@ test('a webhook that gates aws-node while its pods are Pending leads with the ex
   expect(incident[0]!.cause).toMatch(/deadlock.*aws-node/);
   await runFix(incident[0]!);
   await ends(awsNode, 'accepted');
+});
+
+test('a webhook that gates nodes while its pods are Pending is made to fail open', async () => {
+  const gate = await installOperator(cluster, { name: 'gate', pods: ['unschedulable', 'unschedulable'] });
+  await stage(
+    validatingConfiguration('gate', { clientConfig: gate.clientConfig(), rules: creating('nodes') }),
+  );
+  const join = () => cluster.tryCreate({ apiVersion: 'v1', kind: 'Node', metadata: { name: 'joining' } });
+  await ends(join, 'failed calling webhook');
+  const [lead] = await onlyIncident();
+  expect(lead!.cause).toMatch(/deadlock.*new nodes/);
+  expect(lead!.fix.advice).toContain('set Fail again');
+  await runFix(lead!);
+  await ends(join, 'accepted');
 });
 
 test('a crash is listed under the CRDs that the release cannot use', async () => {

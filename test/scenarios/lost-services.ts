@@ -1,6 +1,6 @@
 import { createCa, type OperatorOptions } from '../lab/index.ts';
 import { writeFails, writeIsNotReviewed, writeIsReviewed } from './harness/admission-proofs.ts';
-import { readFails } from './harness/crd-proofs.ts';
+import { readFails, readWorks } from './harness/crd-proofs.ts';
 import type { ExpectedFinding, Scenario } from './harness/scenario.ts';
 import type { Scene } from './harness/scene.ts';
 
@@ -121,6 +121,62 @@ export const lostServices: Scenario[] = [
     },
     proof: [writeFails(NO_SERVICE), writeIsReviewed('kept')],
     findings: { known: missing({ cause: /may have been meant for \S+-kept\.$/ }) },
+  },
+  {
+    name: "a revision's Deployment is gone, and its Service was kept",
+    async stage(scene) {
+      const [removed, kept] = await revisions(scene, ['removed', 'kept']);
+      await scene.webhook(kept.clientConfig(), { key: 'kept' });
+      await scene.webhook(removed.clientConfig());
+      await removed.uninstall();
+      await scene.cluster.apply(removed.service);
+    },
+    proof: [writeFails(/no endpoints/, 'validating'), writeIsReviewed('kept')],
+    findings: {
+      validating: {
+        rule: 'webhook-no-endpoints',
+        severity: 'critical',
+        cause: /outlived revision \S+-removed of Istio.*-kept/,
+      },
+    },
+  },
+  {
+    name: "a CRD names Kustomize's placeholder for the Service that its group's webhook calls",
+    async stage(scene) {
+      const operator = await scene.operator({ serviceName: `${scene.id}-hooks-service` });
+      const placeholder = { namespace: 'system', name: 'hooks-service' };
+      const clientConfig = operator.clientConfig();
+      const { spec } = await scene.crd({
+        conversion: { ...clientConfig, service: { ...clientConfig.service, ...placeholder } },
+      });
+      const rules = [
+        { apiGroups: [spec.group], apiVersions: ['*'], resources: ['*'], operations: ['DELETE'] },
+      ];
+      await scene.webhook(clientConfig, { rules });
+    },
+    proof: [readFails(NO_SERVICE)],
+    findings: {
+      crd: { rule: 'conversion-service-missing', severity: 'critical', cause: /is really \S+-hooks-service/ },
+    },
+    notTested: { validating: 'nothing has called it' },
+    afterFix: [readWorks()],
+  },
+  {
+    name: 'the operator runs with its webhooks off, and its Service was kept',
+    async stage(scene) {
+      const operator = await scene.operator({ container: WEBHOOKS_OFF });
+      await operator.server.stop();
+      await scene.webhook(operator.clientConfig());
+    },
+    proof: Array(3).fill(writeFails(/connection refused/)),
+    findings: {
+      validating: {
+        rule: 'webhook-calls-failing',
+        severity: 'critical',
+        cause: 'runs with its webhooks switched off',
+        advice: 'kubectl delete',
+      },
+    },
   },
   {
     name: 'an optional component was switched off while its siblings run',

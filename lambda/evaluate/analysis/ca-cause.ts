@@ -1,13 +1,14 @@
 import { classifyCallError } from '../../classify/call-errors.ts';
+import type { Pod } from '../../model/snapshot/backend.ts';
 import type { Metadata } from '../../model/snapshot/metadata.ts';
-import { injectionOf } from '../../products/ca.ts';
+import { injectionOf, type Injection } from '../../products/ca.ts';
 import { recognise } from '../../products/recognise.ts';
 import type { Product } from '../../products/schema.ts';
 import { calleeOf, isValidAt, parseBundle } from './ca-bundle.ts';
 import { whyWriterIsDead, writerName } from './ca-writer.ts';
 import { deleteCommand } from './commands.ts';
 import { productOf } from './install.ts';
-import { lastWriteByInstaller, type Installer } from './installer.ts';
+import { lastWriteByInstaller, type Installer, type InstallerWrite } from './installer.ts';
 import { coversTheSame } from './leaks/covers.ts';
 import type { Context } from './rule.ts';
 import { siblingsOf } from './siblings.ts';
@@ -20,6 +21,9 @@ type Trusting = Target | Pick<Target, 'resource' | 'metadata' | 'clientConfig'>;
 
 /** `missing`: empty or a placeholder. `old`: expired, or nearly. `wrong`: it did not sign what is served. */
 type Flaw = 'missing' | 'old' | 'wrong';
+
+/** Generators date a certificate back to allow for clocks that differ. */
+const MOST_BACKDATING_MS = 24 * 3_600_000;
 
 const RENEW_AUTOMATICALLY =
   'Leave caBundle out of the applied manifest, and have the certificate renewed and injected automatically.';
@@ -34,11 +38,11 @@ export function explainCa(
   const injection = injectionOf(context.catalogue, subject.metadata);
   const product = injection?.product ?? ownerOf(subject, context);
   // Without its annotation, an object gets nothing from an injector.
-  const writer =
-    injection !== undefined || product?.ca?.writtenBy === 'controller' || product?.ca?.writtenBy === 'job'
-      ? product
-      : undefined;
-  const root = (writer && whyWriterIsDead(writer, context)) ?? duplicated(subject, flaw, context);
+  const writer = injection !== undefined || writesItsOwnCa(product) ? product : undefined;
+  const root =
+    (injection && namesNoSource(injection, subject)) ??
+    (writer && whyWriterIsDead(writer, context)) ??
+    duplicated(subject, flaw, context);
   if (root) {
     const fix = { lasting: RENEW_AUTOMATICALLY, ...root.fix };
     return { cause: root.cause, evidence: [...root.evidence, ...seen.evidence], fix };
@@ -69,6 +73,51 @@ export function explainUnknownAuthority(
   const cause = error.cause(calleeOf(target));
   const reason = explainCa(target, 'wrong', { cause, evidence }, context);
   return reason.cause === cause ? undefined : reason;
+}
+
+/** For calls that fail at once with no error on record, if the installer brought a CA after the pods had started. */
+export function caNewerThanPods(target: Target, pods: Pod[], context: Context): Reason | undefined {
+  const write = lastWriteByInstaller(target.metadata);
+  const product = ownerOf(target, context);
+  if (!write || injectionOf(context.catalogue, target.metadata) || writesItsOwnCa(product)) return undefined;
+  const starts = pods.flatMap(({ status }) =>
+    status.containerStatuses.map(({ state }) => Date.parse(state.running?.startedAt ?? '')),
+  );
+  const bundle = parseBundle(target.clientConfig.caBundle);
+  if (starts.length === 0 || bundle.length === 0) return undefined;
+  const broughtAt = Math.min(
+    Date.parse(write.time),
+    ...bundle.map(({ notBefore }) => notBefore.getTime() + MOST_BACKDATING_MS),
+  );
+  if (!starts.every((start) => start < broughtAt)) return undefined;
+  const { evidence, fix } = broughtNewCa(write, target, product);
+  return {
+    cause: `Calls to ${calleeOf(target)} fail, probably because ${write.installer.description} brought a new CA after the pods had started, and they still serve the old certificate.`,
+    evidence: [
+      ...evidence,
+      { field: 'last container start', value: new Date(Math.max(...starts)).toISOString() },
+    ],
+    fix,
+  };
+}
+
+function writesItsOwnCa(product: Product | undefined): boolean {
+  return product?.ca?.writtenBy === 'controller' || product?.ca?.writtenBy === 'job';
+}
+
+/** Such as a Kustomize variable that was never replaced, or a name without its namespace. */
+function namesNoSource({ product, key, from }: Injection, { clientConfig }: Trusting): Reason | undefined {
+  if (/^[a-z0-9-]+\/[a-z0-9.-]+$/.test(from)) return undefined;
+  const kind = key.endsWith('secret') ? 'Secret' : 'Certificate';
+  const namespace = clientConfig.service?.namespace ?? '<namespace>';
+  return {
+    cause: `${product.name} injects no CA, because the annotation ${key} holds "${from}", which is not the namespace/name of a ${kind}.`,
+    evidence: [{ field: `annotation ${key}`, value: from }],
+    fix: {
+      advice: `Set ${key} to ${namespace}/<name>, with the name of the ${kind} that the pods serve.`,
+      lasting: 'Correct it in the manifest, and check that rendering replaces every variable.',
+    },
+  };
 }
 
 function ownerOf(subject: Trusting, { snapshot, catalogue }: Context): Product | undefined {
@@ -133,13 +182,12 @@ function overwritten(
   // Helm's first write comes before any CA is injected, and Helm does not come back by itself.
   if (!write || (write.installer.runsHelm && !isAfterCreation(write.time, subject.metadata)))
     return undefined;
-  const { installer, manager, time } = write;
-  const evidence = [{ field: 'last field manager', value: `${manager} at ${time}` }];
-  const action = installer.runsHelm ? 'upgrade' : 'sync';
+  const { installer, time } = write;
+  const action = actionOf(installer);
   if (writer || flaw === 'missing') {
     return {
       cause: `The last write was by ${installer.description}: each ${action} that sets or replaces the caBundle wipes the CA that ${writer ? writerName(writer) : 'something else'} injects.`,
-      evidence,
+      evidence: evidenceOf(write),
       fix: {
         advice: `First stop the ${action} from overwriting it. ${leaveCaAlone(installer, subject)}`,
         lasting: RENEW_AUTOMATICALLY,
@@ -148,10 +196,15 @@ function overwritten(
   }
 
   if (installer.tool !== 'Argo CD' && !isAfterCreation(time, subject.metadata)) return undefined;
+  return broughtNewCa(write, subject, product);
+}
+
+function broughtNewCa(write: InstallerWrite, subject: Trusting, product: Product | undefined): Reason {
+  const { installer } = write;
   const keep = `Set ${product?.ca?.keptWith ?? 'the chart to take its certificate from cert-manager or an existing Secret'}.`;
   return {
-    cause: `The last write was by ${installer.description}: a chart that generates its certificate brings a new CA with each ${action}, while the pods still serve the old one.`,
-    evidence,
+    cause: `The last write was by ${installer.description}: a chart that generates its certificate brings a new CA with each ${actionOf(installer)}, while the pods still serve the old one.`,
+    evidence: evidenceOf(write),
     fix: {
       advice: 'Restart the pods, so that they serve the certificate that came with this CA.',
       lasting:
@@ -160,6 +213,14 @@ function overwritten(
           : keep,
     },
   };
+}
+
+function actionOf({ runsHelm }: Installer): string {
+  return runsHelm ? 'upgrade' : 'sync';
+}
+
+function evidenceOf({ manager, time }: InstallerWrite): Reason['evidence'] {
+  return [{ field: 'last field manager', value: `${manager} at ${time}` }];
 }
 
 function isAfterCreation(time: string, { creationTimestamp }: Metadata): boolean {

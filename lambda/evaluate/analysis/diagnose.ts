@@ -5,6 +5,8 @@ import { CALL_ERRORS, classifyCallError, type CallError } from '../../classify/c
 import { endpointsOf, callPathOf, type CallPath } from './call-path.ts';
 import { closedPort } from './network/closed-port.ts';
 import { networkCause, type NetworkCause } from './network/network-cause.ts';
+import type { Context } from './rule.ts';
+import { suspectInObjects, switchedOff } from './suspects.ts';
 import type { Fault } from './target-rule.ts';
 import { backendOf, type Target } from './target.ts';
 import type { Testimony } from './testimony.ts';
@@ -15,12 +17,19 @@ const TIMED_OUT_SHARE = 0.9;
 export function diagnose(
   target: Target,
   testimony: Testimony,
-  snapshot: Snapshot,
+  context: Context,
 ): Pick<Fault, 'cause' | 'fix'> & Partial<NetworkCause> {
+  const { snapshot } = context;
   const inNetwork = diagnoseNetwork(target, testimony, snapshot);
   if (inNetwork) return inNetwork;
   const { errors } = testimony;
   const known = errors.map(classifyCallError).find(Boolean) ?? timeoutIn(testimony, target);
+  const callPath = knownCallPath(target, snapshot);
+  const isRefused = known?.kind === 'connection-refused';
+  if (callPath && (isRefused || (!known && errors.length === 0))) {
+    const found = (isRefused ? switchedOff : suspectInObjects)(target, callPath, context);
+    if (found) return { ...found, evidence: [...testimony.evidence, ...found.evidence] };
+  }
   const lasting =
     'Audit again after each upgrade of the operator, and after each change to node security groups.';
   if (known)

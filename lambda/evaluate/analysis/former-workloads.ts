@@ -94,6 +94,8 @@ function classify(
   const as = (role: Role): FormerWorkload => ({ workload, role, services, port: ports[0]?.containerPort });
 
   if (itsComponent !== undefined && itsComponent !== component?.name) return as('sibling');
+  if (product && !isOfProduct && ports.length === 0 && isBundledApp(workload.metadata, caller))
+    return as('sibling');
   const isRelative = isOfProduct || isNamedAlike(workload.metadata, caller);
   if (!isRelative) {
     if (recognised) return undefined;
@@ -140,12 +142,24 @@ function isNamedAlike(metadata: Metadata, caller: Caller): boolean {
   return apps.includes(metadata.labels[APP_NAME] ?? '') || sharedWords(metadata, caller) > 0;
 }
 
+/** Another application of an umbrella chart, whose name has only the release's in common with the Service's. */
+function isBundledApp(metadata: Metadata, caller: Caller): boolean {
+  const app = metadata.labels[APP_NAME];
+  return (
+    app !== undefined &&
+    app !== caller.metadata.labels[APP_NAME] &&
+    distinctiveWords(app).length > 0 &&
+    isSameRelease(metadata, caller.metadata) &&
+    sharedWords({ ...metadata, name: app }, caller) === 0
+  );
+}
+
 function sharedWords({ name }: Metadata, { reference }: Caller): number {
   const words = distinctiveWords(reference.name);
   return distinctiveWords(name).filter((word) => words.includes(word)).length;
 }
 
-function isSameRelease(a: Metadata, b: Metadata): boolean {
+export function isSameRelease(a: Metadata, b: Metadata): boolean {
   const releaseOf = ({ labels, annotations }: Metadata): string | undefined =>
     annotations['meta.helm.sh/release-name'] ?? labels['app.kubernetes.io/instance'];
   return releaseOf(a) !== undefined && releaseOf(a) === releaseOf(b);

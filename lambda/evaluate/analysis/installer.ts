@@ -35,6 +35,12 @@ export function installerOf({ labels, annotations, managedFields }: Metadata): I
     : undefined;
 }
 
+export interface InstallerWrite {
+  installer: Installer;
+  manager: string;
+  time: string;
+}
+
 const FIELD_MANAGERS: Record<Installer['tool'], RegExp> = {
   'Argo CD': /^argocd/,
   Flux: /^(kustomize|helm)-controller$/,
@@ -42,9 +48,7 @@ const FIELD_MANAGERS: Record<Installer['tool'], RegExp> = {
 };
 
 /** The installer's own write, unless another field manager has changed the object since. */
-export function lastWriteByInstaller(
-  metadata: Metadata,
-): { installer: Installer; manager: string; time: string } | undefined {
+export function lastWriteByInstaller(metadata: Metadata): InstallerWrite | undefined {
   const installer = installerOf(metadata);
   if (!installer) return undefined;
   const writes = metadata.managedFields

@@ -9,13 +9,13 @@ import {
   selectsWorkload,
   type ServicePort,
 } from '../../model/snapshot/webhook-port.ts';
-import type { ServiceReference } from '../../model/snapshot/webhook.ts';
+import type { ServiceReference, Webhook } from '../../model/snapshot/webhook.ts';
 import { matchesAny } from '../../products/lookup.ts';
 import { chartRelease } from '../../products/release.ts';
 import type { Caller } from './caller.ts';
 import { distinctiveWords, inRole, type FormerWorkload } from './former-workloads.ts';
 import type { Known } from './install.ts';
-import { backendOf, type Target } from './target.ts';
+import { backendOf, listedTargets, type Target } from './target.ts';
 
 /** The most letters by which a mistyped name differs. */
 const TYPING_SLIP = 2;
@@ -85,6 +85,31 @@ export function intendedService(caller: Caller, former: FormerWorkload[], { snap
     only?.metadata.namespace !== reference.namespace &&
     inRole(former, 'relative').some(({ workload }) => workload.metadata.namespace === reference.namespace);
   return { certain: mayServeHere ? undefined : only, possible: best };
+}
+
+/** For a CRD with no trace of its server: the Services behind admission webhooks that are only for its API group. */
+export function servicesOfItsGroup(
+  target: Target,
+  reference: ServiceReference,
+  { snapshot }: Known,
+): Candidates {
+  if (target.type !== 'conversion') return { certain: undefined, possible: [] };
+  const isForGroup = ({ rules }: Webhook): boolean =>
+    rules.length > 0 && rules.every(({ apiGroups }) => apiGroups.join() === target.crd.spec.group);
+  const possible = unique(
+    listedTargets(snapshot).flatMap((other) => {
+      const { service } = other.clientConfig;
+      return other.type !== 'conversion' && service?.port === reference.port && isForGroup(other.webhook)
+        ? (ifRead(backendOf(snapshot, service).service) ?? [])
+        : [];
+    }),
+  );
+  // Kustomize gives a Service a prefix and a namespace, and misses the CRD unless it is told where to look.
+  const [only] = possible.length === 1 ? possible : [];
+  return {
+    certain: `-${only?.metadata.name ?? ''}`.endsWith(`-${reference.name}`) ? only : undefined,
+    possible,
+  };
 }
 
 /** A nameOverride changes the application label, but not the chart's. */

@@ -80,7 +80,7 @@ export function howToRestore(
   }
   return product && component && former.length > 0
     ? {
-        detail: ` ${product.name} still runs, but its ${component.name} component is gone too.`,
+        detail: ` The rest of ${product.name}'s release still runs, but its ${component.name} component is gone too.`,
         advice: `Reinstall ${product.name}'s ${component.name} component and its Service: sync or apply the release again.`,
       }
     : { detail: '', advice: `Reinstall the operator that serves it. To see what is left of it: ${look}` };

@@ -30,7 +30,7 @@ export function observedFault(
       return {
         summary: `Calls to ${callee} fail.`,
         evidence,
-        ...diagnose(target, testimony, snapshot),
+        ...diagnose(target, testimony, context),
         ...explainUnknownAuthority(target, testimony, context),
       };
     case 'mixed':

@@ -8,9 +8,11 @@ import { ifRead } from '../../model/snapshot/source.ts';
 import type { CallPath } from './call-path.ts';
 import { editOf } from './commands.ts';
 import { keepTheChange } from './remedy.ts';
+import { removedRevision } from './removed-revision.ts';
 import type { Context } from './rule.ts';
 import type { Fault } from './target-rule.ts';
 import { upstreamOf } from './upstream.ts';
+import { whyItCrashes } from './why-it-crashes.ts';
 
 export type Reason = Pick<Fault, 'cause' | 'evidence' | 'fix' | 'followsFrom'> & {
   /** No node takes its pods. */
@@ -20,7 +22,7 @@ export type Reason = Pick<Fault, 'cause' | 'evidence' | 'fix' | 'followsFrom'> &
 const IMAGE_FAILURES = /ImagePull|ErrImage|InvalidImageName/;
 
 export function whyNotReady(callPath: CallPath, context: Context): Reason {
-  const reason = ownReason(callPath);
+  const reason = removedRevision(callPath, context) ?? ownReason(callPath);
   return { ...reason, followsFrom: upstreamOf(callPath, reason.needsNode === true, context) };
 }
 
@@ -169,30 +171,18 @@ function whyPodCannotRun(pod: Pod, namespace: string, pods: string, describe: st
     };
   }
 
-  for (const { name, image, state, lastState, restartCount } of [
-    ...pod.status.initContainerStatuses,
-    ...pod.status.containerStatuses,
-  ]) {
+  for (const container of [...pod.status.initContainerStatuses, ...pod.status.containerStatuses]) {
+    const { name, image, state } = container;
     const reason = state.waiting?.reason ?? '';
     if (IMAGE_FAILURES.test(reason)) {
       return {
-        cause: `${pods} cannot pull image ${image || (pod.spec.containers.find((container) => container.name === name)?.image ?? '')}.`,
+        cause: `${pods} cannot pull image ${image || (pod.spec.containers.find((each) => each.name === name)?.image ?? '')}.`,
         evidence: [{ field, value: reason }],
         fix: { advice: `Check the tag, the registry's credentials and the nodes' route to it: ${describe}` },
       };
     }
-    const exit = lastState.terminated ?? state.terminated;
-    // Between two back-offs a crashing container is briefly running or terminated.
-    if (reason === 'CrashLoopBackOff' || (restartCount > 2 && exit && exit.exitCode !== 0)) {
-      const lastExit = exit ? `, last exit ${exit.exitCode} (${exit.reason ?? 'Error'})` : '';
-      return {
-        cause: `${pods} are in a crash loop (container ${name}).`,
-        evidence: [{ field, value: `CrashLoopBackOff, ${restartCount} restarts${lastExit}` }],
-        fix: {
-          advice: `Read why it exits: ${sh`kubectl logs -n ${namespace} ${pod.metadata.name} -c ${name} --previous`}`,
-        },
-      };
-    }
+    const crash = whyItCrashes(pod, container, namespace, pods);
+    if (crash) return crash;
     if (/^(Create|Run)Container/.test(reason)) {
       return {
         cause: `${pods} cannot start container ${name} (${reason}).`,

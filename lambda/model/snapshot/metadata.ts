@@ -7,6 +7,8 @@ export const CA_ANNOTATIONS = [
   'cert-manager.io/inject-ca-from-secret',
 ] as const;
 
+export const PORTS_OUTSIDE_MESH = 'traffic.sidecar.istio.io/excludeInboundPorts';
+
 // Annotations can hold anything, whole manifests with credentials included, so only these are kept.
 const KEPT_ANNOTATIONS = new Set([
   'meta.helm.sh/release-name',
@@ -16,6 +18,7 @@ const KEPT_ANNOTATIONS = new Set([
   'argocd.argoproj.io/tracking-id',
   'argocd.argoproj.io/sync-options',
   'kustomize.toolkit.fluxcd.io/prune',
+  PORTS_OUTSIDE_MESH,
   ...CA_ANNOTATIONS,
 ]);
 

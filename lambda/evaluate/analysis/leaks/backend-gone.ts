@@ -6,7 +6,7 @@ import { parseBundle, trustOverlaps } from '../ca-bundle.ts';
 import { callPathOf } from '../call-path.ts';
 import { webhookCaller } from '../caller.ts';
 import { editOf } from '../commands.ts';
-import { formerWorkloads, inRole } from '../former-workloads.ts';
+import { formerWorkloads, inRole, isSameRelease } from '../former-workloads.ts';
 import { intendedService } from '../intended-service.ts';
 import { whyNothingServes } from '../lost-service.ts';
 import type { Context } from '../rule.ts';
@@ -53,9 +53,14 @@ function leakOf(target: AdmissionTarget, context: Context): Leak | undefined {
   const { certain, possible } = intendedService(caller, former, context);
   const successor = sameNamed.find((other) => replaces(other, target, certain, context));
   if (successor) {
+    const stillRuns = inRole(former, 'sibling').some(({ workload }) =>
+      isSameRelease(workload.metadata, target.metadata),
+    );
     return {
-      summary: `Left over from an earlier install: Service ${called} does not exist.`,
-      cause: `This is left over from an earlier install: Service ${called} is gone, and ${successor.resource.name} has taken its place.`,
+      summary: `Left over from ${stillRuns ? 'a server that was switched off' : 'an earlier install'}: Service ${called} does not exist.`,
+      cause: stillRuns
+        ? `Its release runs without the server for it: there is no Service ${called} and no workload for one, and ${successor.resource.name} does the same work.`
+        : `This is left over from an earlier install: Service ${called} is gone, and ${successor.resource.name} has taken its place.`,
       evidence: [
         {
           field: `webhook ${target.webhook.name}`,

@@ -17,7 +17,7 @@ import { intendedService } from '../../analysis/intended-service.ts';
 import { reachesKubelet } from '../../analysis/kubelet.ts';
 import { howToRestore } from '../../analysis/lost-service.ts';
 import { networkCause } from '../../analysis/network/network-cause.ts';
-import { keepTheChange } from '../../analysis/remedy.ts';
+import { keepItDeleted, keepTheChange } from '../../analysis/remedy.ts';
 import type { Context, Rule } from '../../analysis/rule.ts';
 import type { Fault } from '../../analysis/target-rule.ts';
 import { backendOf } from '../../analysis/target.ts';
@@ -143,6 +143,7 @@ function whereItWent(
       fix: {
         commands: [{ ...edit, verb: 'delete' }],
         advice: 'If the API should be there, reinstall it instead.',
+        lasting: keepItDeleted(apiService.metadata),
       },
     };
   }

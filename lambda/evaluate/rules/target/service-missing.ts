@@ -6,7 +6,7 @@ import { webhookCaller, type Caller } from '../../analysis/caller.ts';
 import { copyCaBundle, editOf, patchService } from '../../analysis/commands.ts';
 import { formerWorkloads } from '../../analysis/former-workloads.ts';
 import { installWithoutConversion } from '../../analysis/install.ts';
-import { intendedService, pointedAt } from '../../analysis/intended-service.ts';
+import { intendedService, pointedAt, servicesOfItsGroup } from '../../analysis/intended-service.ts';
 import { howToRestore, switchedOffServers } from '../../analysis/lost-service.ts';
 import type { Edit } from '../../analysis/remedy.ts';
 import { sameNamedAs, siblingsOf } from '../../analysis/siblings.ts';
@@ -25,8 +25,9 @@ export const serviceMissing: TargetRule = {
   description:
     'The Service that is called, or its whole namespace, is not there. While the workload that serves it is still there, ' +
     'the cure is to recreate the Service. A patch is given only when that workload is gone or stands behind another Service, ' +
-    'and one Service is shown to be the same server: in another namespace, under another release name, or as the only ' +
-    'revision left. Otherwise the finding lists the candidates and a read-only command that decides.',
+    'and one Service is shown to be the same server: in another namespace, under another release name, as the only ' +
+    "revision left, or behind the admission webhooks of a CRD's own group. " +
+    'Otherwise the finding lists the candidates and a read-only command that decides.',
 
   check(target, context) {
     const { snapshot } = context;
@@ -52,7 +53,9 @@ export const serviceMissing: TargetRule = {
       ],
     };
 
-    const { certain, possible } = intendedService(caller, former, context);
+    const byName = intendedService(caller, former, context);
+    const { certain, possible } =
+      former.length + byName.possible.length > 0 ? byName : servicesOfItsGroup(target, reference, context);
     if (certain && !hasItsOwnWebhook(certain, target, snapshot)) {
       const { name, namespace = '' } = certain.metadata;
       const where =
