@@ -135,12 +135,14 @@ export function createProgram(): Command {
     .option('--config <file>', 'the configuration, for the role name and the fleet')
     .option('--aws-auth', 'print the aws-auth row, for a cluster without access entries')
     .addOption(productsOption())
-    .addOption(formatOption('aws-cli', 'terraform', 'eksctl'))
+    .addOption(formatOption('aws-cli', 'terraform', 'terraform-module', 'eksctl'))
+    .option('--output <folder>', 'where to write terraform-module, which serves every cluster')
     .addHelpText(
       'after',
       examples(
         '$0 onboard --cluster arn:aws:eks:eu-west-1:111111111111:cluster/prod',
         '$0 onboard --config auditor.yaml --format terraform',
+        '$0 onboard --config auditor.yaml --format terraform-module --output modules/eks-webhook-auditor',
       ),
     )
     .action(async (options: OnboardOptions) => (await import('./commands/onboard.ts')).onboard(options));

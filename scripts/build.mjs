@@ -12,6 +12,7 @@ import {
 import { basename, dirname, join, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
+import { zipSync } from 'fflate';
 
 process.chdir(fileURLToPath(new URL('..', import.meta.url)));
 
@@ -83,7 +84,7 @@ function replaceDist(outputs) {
   }
   const current = new Set(outputs.map(({ path }) => path));
   for (const file of readdirSync('dist', { recursive: true }).map((name) => resolve('dist', name))) {
-    if (/\.m?js$/.test(file) && !current.has(file)) rmSync(file, { force: true });
+    if (/\.(m?js|tf)$/.test(file) && !current.has(file)) rmSync(file, { force: true });
   }
 }
 
@@ -93,6 +94,25 @@ function reportAssets() {
     path: resolve('dist/cli/assets', file),
     contents: readFileSync(join('lambda/evidence/report/html/assets', file)),
   }));
+}
+
+/** The same code gives the same zip, so that Terraform sees no change where there is none. */
+function terraformModule(bundles) {
+  const collector = resolve('dist/lambda/collect');
+  const entries = bundles
+    .filter(({ path }) => dirname(path) === collector)
+    .map(({ path, contents }) => [basename(path), contents]);
+  // A zip holds local times. Lambda needs Unix modes that let anyone read.
+  const fixed = { mtime: new Date(2000, 0, 1), os: 3, attrs: 0o100644 << 16 };
+  return [
+    { path: resolve('dist/terraform/collector.zip'), contents: zipSync(Object.fromEntries(entries), fixed) },
+    ...readdirSync('infra/terraform')
+      .filter((file) => file.endsWith('.tf'))
+      .map((file) => ({
+        path: resolve('dist/terraform', file),
+        contents: readFileSync(join('infra/terraform', file)),
+      })),
+  ];
 }
 
 /** The shipped product files, checked by the loader that checks a user's, and the schema for editors. */
@@ -148,8 +168,10 @@ if (!existsSync(STAMP) || readFileSync(STAMP, 'utf8') !== inputs) {
     ),
   ]);
   const { declarations } = await import('./declarations.mjs');
+  const bundles = results.flatMap(({ outputFiles }) => outputFiles);
   replaceDist([
-    ...results.flatMap(({ outputFiles }) => outputFiles),
+    ...bundles,
+    ...terraformModule(bundles),
     ...reportAssets(),
     ...declarations(),
     { path: resolve('dist/product.schema.json'), contents: schema },

@@ -11,7 +11,9 @@ import { oneLine } from '../../lambda/text.ts';
 import { TOOL_NAME } from '../../lambda/version.ts';
 import { asAwsCli } from '../onboard/aws-cli.ts';
 import { asEksctl } from '../onboard/eksctl.ts';
+import { writeGeneratedFolder } from '../onboard/generated-folder.ts';
 import { newcomerOf, type Newcomer } from '../onboard/newcomer.ts';
+import { moduleBlock, terraformModule } from '../onboard/terraform-module.ts';
 import { asTerraform } from '../onboard/terraform.ts';
 import { catalogueOf } from '../usage/catalogue.ts';
 import { EXIT } from '../usage/exit-codes.ts';
@@ -23,16 +25,15 @@ export interface OnboardOptions extends ProductOptions {
   cluster?: string[];
   config?: string;
   awsAuth?: boolean;
-  format: keyof typeof RENDERERS;
+  format: keyof typeof RENDERERS | 'terraform-module';
+  output?: string;
 }
 
-export async function onboard({
-  cluster,
-  config: file,
-  awsAuth = false,
-  format,
-  products,
-}: OnboardOptions): Promise<void> {
+export async function onboard(options: OnboardOptions): Promise<void> {
+  const { cluster, config: file, awsAuth = false, format, output, products } = options;
+  if (format === 'terraform-module') return writeModule(options);
+  if (output !== undefined)
+    throw new InputError('--output is for --format terraform-module; the other formats are printed');
   if (cluster === undefined && file === undefined)
     throw new InputError('name the clusters with --cluster, or give --config to discover them');
   const config = file === undefined ? configSchema.parse({}) : readConfig(file);
@@ -42,6 +43,21 @@ export async function onboard({
     : await discoverNewcomers(config, awsAuth);
   if (newcomers.length > 0) process.stdout.write(RENDERERS[format](newcomers, rbac));
   else warnIncomplete('No cluster was found. Name them with --cluster.');
+}
+
+function writeModule({ cluster, config: file, awsAuth, products, output }: OnboardOptions): void {
+  if (!output) throw new InputError('--format terraform-module needs --output, the folder to write it to');
+  if (cluster)
+    throw new InputError('the module serves every cluster: drop --cluster, and set its cluster_name');
+  if (awsAuth)
+    throw new InputError(
+      'the module serves every cluster: drop --aws-auth, and set its create_access_entry to false',
+    );
+  const config = file === undefined ? configSchema.parse({}) : readConfig(file);
+  const rbac = toManifest(standardRbac(catalogueOf({ products }, config)));
+  writeGeneratedFolder(output, terraformModule(config, rbac));
+  process.stderr.write(`Wrote the module to ${oneLine(output)}, for the member role ${config.roleName}.\n`);
+  process.stdout.write(moduleBlock(output));
 }
 
 async function discoverNewcomers(config: Config, awsAuth: boolean): Promise<Newcomer[]> {

@@ -42,7 +42,7 @@ function aliasOf({ account, region }: Newcomer): string {
   return `auditor_${account}_${region}`;
 }
 
-function quoted(text: string): string {
+export function quoted(text: string): string {
   return literal(JSON.stringify(text));
 }
 

@@ -60,7 +60,7 @@ async function kubernetesDirectory() {
   });
 }
 
-async function install(name, packages) {
+export async function install(name, packages) {
   const pins = createHash('sha256').update(packages.join(' ')).digest('hex').slice(0, 8);
   const prefix = join(cache, `${name}-${pins}`);
   // A conda prefix cannot be renamed into place, so a marker tells a whole one from an interrupted one.
