@@ -102,7 +102,7 @@ export class Auditor extends Construct {
     this.stateMachine = stateMachine;
     this.functions = functions;
     this.securityGroupIds = config.vpc ? placeInSubnets(audit, config.vpc) : [];
-    addOutputs(this);
+    addOutputs(this, config.retentionDays);
     acknowledgeNagFindings(this);
   }
 }

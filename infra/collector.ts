@@ -5,14 +5,14 @@ import { configSchema } from '../lambda/config/config.ts';
 import { networkSchema } from '../lambda/config/reach.ts';
 import * as values from '../lambda/config/values.ts';
 import { strictObject, validate } from '../lambda/input/validate.ts';
-import { COLLECTOR_FUNCTION_PREFIX } from '../lambda/model/collector-protocol.ts';
+import { COLLECTOR_FUNCTION_PREFIX, vpcCollectorName } from '../lambda/model/collector-protocol.ts';
 import { Handler } from './handler.ts';
 import { acknowledgeNagFindings } from './nag.ts';
 import { placeInSubnets } from './network.ts';
 import type { CollectorProps } from './props.ts';
 
 const propsSchema = strictObject({
-  name: values.shortName,
+  name: values.shortName.optional(),
   vpc: networkSchema,
   logRetentionDays: configSchema.shape.logRetentionDays,
 });
@@ -28,7 +28,7 @@ export class Collector extends Construct {
     const { name, vpc, logRetentionDays } = validate(propsSchema, props, this.node.path);
     const handler = new Handler(this, 'Collect', {
       bundle: 'collect',
-      functionName: COLLECTOR_FUNCTION_PREFIX + name,
+      functionName: COLLECTOR_FUNCTION_PREFIX + (name ?? vpcCollectorName(vpc.vpcId)),
       description: 'Reads private EKS clusters for eks-webhook-auditor',
       memorySize: 1024,
       timeout: Duration.minutes(2),

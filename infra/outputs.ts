@@ -1,16 +1,17 @@
-import { CfnOutput, Fn } from 'aws-cdk-lib';
+import { CfnOutput, Fn, Tokenization } from 'aws-cdk-lib';
 import { OUTPUT_PREFIX, type StackOutputs } from '../lambda/config/deployed.ts';
 import type { Auditor } from './auditor.ts';
 
 /** The commands' `--stack` finds a hub by these, in whichever app it is deployed. */
-export function addOutputs(auditor: Auditor): void {
-  const outputs: StackOutputs & Record<string, string> = {
+export function addOutputs(auditor: Auditor, retentionDays: number): void {
+  const outputs: Required<StackOutputs> & Record<string, string> = {
     Store: auditor.evidenceBucket.s3UrlForObject(),
     StateStore: auditor.stateBucket.s3UrlForObject(),
     SigningKeyArn: auditor.signingKey.keyArn,
     DiscoverFunction: auditor.functions.discover.functionName,
     AuditFunction: auditor.functions.audit.functionName,
     ReportFunction: auditor.functions.report.functionName,
+    RetentionDays: Tokenization.stringifyNumber(retentionDays),
     TopicArn: auditor.topic.topicArn,
     StateMachineArn: auditor.stateMachine.stateMachineArn,
     ...(auditor.eventsTopic && { EventsTopicArn: auditor.eventsTopic.topicArn }),

@@ -145,8 +145,11 @@ export interface MemberRoleStackSetProps extends MemberRoleProps {
 }
 
 export interface CollectorProps {
-  /** As in the hub's `collectors`. */
-  readonly name: string;
+  /**
+   * As in the hub's `collectors`.
+   * @default - it registers itself for the clusters of its VPC, and the hub need not list it
+   */
+  readonly name?: string;
   readonly vpc: NetworkProps;
   /** @default 30 */
   readonly logRetentionDays?: number;

@@ -21,13 +21,12 @@ const daySchema = z.iso.date({ error: 'expected a date such as 2027-03-31' }).op
 
 export async function verify(options: VerifyOptions): Promise<void> {
   const from = validate(daySchema, options.from, '--from');
-  const { config, ...stores } = await storesFrom(options);
+  const { config, retentionDays, ...stores } = await storesFrom(options);
   const result = await verifyStore(stores, {
     now: new Date(),
     from,
     trustedKey: await trustedKey(options, config),
-    // With --store it is only the default, which says nothing of this store.
-    retentionDays: options.config === undefined ? undefined : config.retentionDays,
+    retentionDays,
   });
   if (options.format === 'json') printJson(result);
   else print(renderVerification(result));

@@ -27,8 +27,10 @@ export async function stackOutputs(name: string): Promise<StackOutputs> {
       `there is no stack ${name} in ${region}; check the name, AWS_REGION and AWS_PROFILE`,
     );
 
+  const optionalOutput = (key: keyof StackOutputs): string | undefined =>
+    stack.Outputs?.find(({ OutputKey }) => OutputKey === OUTPUT_PREFIX + key)?.OutputValue;
   const output = (key: keyof StackOutputs): string => {
-    const value = stack.Outputs?.find(({ OutputKey }) => OutputKey === OUTPUT_PREFIX + key)?.OutputValue;
+    const value = optionalOutput(key);
     if (value !== undefined) return value;
     throw new InputError(
       `stack ${name} has no output ${OUTPUT_PREFIX}${key}; name the hub's stack, once it is deployed`,
@@ -41,6 +43,7 @@ export async function stackOutputs(name: string): Promise<StackOutputs> {
     DiscoverFunction: output('DiscoverFunction'),
     AuditFunction: output('AuditFunction'),
     ReportFunction: output('ReportFunction'),
+    RetentionDays: optionalOutput('RetentionDays'),
   };
 }
 

@@ -8,23 +8,37 @@ import type { Stores } from '../../lambda/store/store.ts';
 import type { StoreOptions } from '../usage/options.ts';
 import { stackOutputs } from './deployed-stack.ts';
 
-/** The stores that the options name, and the configuration that goes with them. */
-export async function storesFrom(
-  options: StoreOptions,
-  alreadyRead?: Config,
-): Promise<Stores & { config: Config }> {
-  const config = await configFrom(options, alreadyRead);
-  return { ...(await openStores(config, options.config ?? '--store', () => homeRegionOf(config))), config };
+interface Settings {
+  config: Config;
+  /** Absent when the configuration holds only the default, which says nothing of this store. */
+  retentionDays?: number;
 }
 
-async function configFrom({ config, store, stack }: StoreOptions, alreadyRead?: Config): Promise<Config> {
-  if (config !== undefined) return withStore(alreadyRead ?? readConfig(config), config);
-  if (store !== undefined) return validate(configSchema, { store }, '--store');
+/** The stores that the options name, and the configuration that goes with them. */
+export async function storesFrom(options: StoreOptions, alreadyRead?: Config): Promise<Stores & Settings> {
+  const { config, retentionDays } = await settingsFrom(options, alreadyRead);
+  return {
+    ...(await openStores(config, options.config ?? '--store', () => homeRegionOf(config))),
+    config,
+    retentionDays,
+  };
+}
+
+async function settingsFrom(
+  { config: file, store, stack }: StoreOptions,
+  alreadyRead?: Config,
+): Promise<Settings> {
+  if (file !== undefined) {
+    const config = withStore(alreadyRead ?? readConfig(file), file);
+    return { config, retentionDays: config.retentionDays };
+  }
+  if (store !== undefined) return { config: validate(configSchema, { store }, '--store') };
   if (stack === undefined)
     throw new InputError('say where the runs are stored, with --config or --store, or name a --stack');
-  const { Store, StateStore, SigningKeyArn } = await stackOutputs(stack);
-  const keys = { store: Store, stateStore: StateStore, signingKeyArn: SigningKeyArn };
-  return validate(configSchema, keys, `stack ${stack}`);
+  const { Store, StateStore, SigningKeyArn, RetentionDays } = await stackOutputs(stack);
+  const retentionDays = RetentionDays === undefined ? undefined : Number(RetentionDays);
+  const keys = { store: Store, stateStore: StateStore, signingKeyArn: SigningKeyArn, retentionDays };
+  return { config: validate(configSchema, keys, `stack ${stack}`), retentionDays };
 }
 
 function withStore(config: Config, file: string): Config {

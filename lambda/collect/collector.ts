@@ -57,7 +57,11 @@ async function invoke(
     // The error goes into the evidence and the alert, and may quote the request.
     throw new Error(`${FunctionName} failed: ${truncate(answer.replaceAll(request.token, '[token]'), 300)}`);
   }
-  const packed = Buffer.from(collectorAnswerSchema.parse(JSON.parse(answer)).snapshot, 'base64');
+  const { snapshot, release } = collectorAnswerSchema.parse(JSON.parse(answer));
+  const packed = Buffer.from(snapshot, 'base64');
   // A collector runs in another team's account, so it has no say in which cluster this is.
-  return { ...parseStored(packed, snapshotSchema, FunctionName), cluster: request.cluster };
+  return {
+    ...parseStored(packed, snapshotSchema, FunctionName),
+    cluster: { ...request.cluster, collectorRelease: release },
+  };
 }

@@ -23,7 +23,10 @@ export const OUTPUT_PREFIX = 'Auditor';
 export type StackOutputs = Record<
   'Store' | 'StateStore' | 'SigningKeyArn' | 'DiscoverFunction' | 'AuditFunction' | 'ReportFunction',
   string
->;
+> & {
+  /** A stack of the first release does not have it. */
+  RetentionDays?: string;
+};
 
 export function deployedConfig(env: NodeJS.ProcessEnv = process.env): Config {
   const file = env[DEPLOYED.configFile];

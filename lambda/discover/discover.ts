@@ -6,6 +6,7 @@ import type { Discovery, Fleet } from '../model/fleet.ts';
 import { OTHER_PARTITION, OUT_OF_TIME, type ScopeFailure } from '../model/scope.ts';
 import type { FleetAccess } from './access.ts';
 import { accountsToAudit } from './accounts.ts';
+import { withCollectors } from './find-collectors.ts';
 import { listClusters, type RegionAccess } from './list-clusters.ts';
 import { memberRoleArn, type AssumeRole } from './roles.ts';
 import { isDeniedByPolicy, scopeFailure } from './scope-failure.ts';
@@ -52,8 +53,8 @@ export async function discoverClusters(
       found: { ...scope, members: [], listed: [] },
     };
     await Promise.all(accounts.map((account) => searchAccount(search, account)));
-    search.found.members.sort((a, b) => a.cluster.id.localeCompare(b.cluster.id));
-    return search.found;
+    const members = await withCollectors(search.found.members, assumeRole, deadline);
+    return { ...search.found, members: members.sort((a, b) => a.cluster.id.localeCompare(b.cluster.id)) };
   } finally {
     limit.release();
   }

@@ -4,6 +4,7 @@ import { collectFrom } from '../collect/kubernetes/collect-from.ts';
 import { allowDistantEndpoints } from '../connections.ts';
 import { collectorRequestSchema, type CollectorAnswer } from '../model/collector-protocol.ts';
 import { requestedCatalogue } from '../products/deployed.ts';
+import { TOOL_VERSION } from '../version.ts';
 
 allowDistantEndpoints();
 
@@ -19,5 +20,5 @@ export async function handler(event: unknown, context: Context): Promise<Collect
     deadline,
     { catalogue: requestedCatalogue(products), earlierReadings },
   );
-  return { snapshot: gzipSync(JSON.stringify(snapshot)).toString('base64') };
+  return { snapshot: gzipSync(JSON.stringify(snapshot)).toString('base64'), release: TOOL_VERSION };
 }

@@ -1,4 +1,4 @@
-import { collectorFor, isPublicOnly } from '../collect/collector-for.ts';
+import { collectorFor, isPublicOnly, registeredCollectorFor } from '../collect/collector-for.ts';
 import type { CollectorCall } from '../collect/collector.ts';
 import { collectFrom } from '../collect/kubernetes/collect-from.ts';
 import { networkOf } from '../collect/network/network-of.ts';
@@ -47,13 +47,14 @@ function withNetwork(member: Member, snapshot: Snapshot, vpc: Source<Vpc> | unde
 async function readMember(
   { config, assumeRole }: FleetAccess,
   catalogue: Catalogue,
-  { cluster, endpoint, unreachable }: Member,
+  member: Member,
   deadline: number,
   last: Snapshot | undefined,
 ): Promise<Snapshot> {
-  const collector = collectorFor(config.collectors, cluster);
-  const served = { ...cluster, collector: collector?.name };
-  if (unreachable) return unreachableSnapshot(served, unreachable, new Date());
+  const { cluster, endpoint, unreachable, collectorLookupError } = member;
+  const listed = collectorFor(config.collectors, cluster);
+  if (unreachable)
+    return unreachableSnapshot({ ...cluster, collector: listed?.name }, unreachable, new Date());
   if (!endpoint) throw new Error(`EKS gave no endpoint for ${cluster.id}`);
   const token = tokenSource(cluster, assumeRole);
   const earlierReadings = ifRead(last?.counters) ?? [];
@@ -61,6 +62,7 @@ async function readMember(
   const directly = (): Promise<Snapshot> =>
     collectFrom({ ...endpoint, token }, cluster, deadline, { catalogue, earlierReadings });
   const through = async (via: CollectorConfig): Promise<Snapshot> => {
+    const served = { ...cluster, collector: via.name };
     const prepare = async (): Promise<CollectorCall> => ({
       credentials: await assumeRole(memberRoleArn(via, config.roleName)),
       request: {
@@ -80,13 +82,37 @@ async function readMember(
     }
   };
 
-  if (!collector) return directly();
-  if (!isPublicOnly(cluster)) return through(collector);
-  const direct = await directly();
-  if (!foundNoPath(direct)) return direct;
-  // The collector's subnets may have the NAT gateway whose address the endpoint admits.
-  const relayed = await through(collector);
-  return foundNoPath(relayed) ? direct : relayed;
+  const asConfigured = (): Promise<Snapshot> => {
+    if (!listed) return directly();
+    // The collector's subnets may have the NAT gateway whose address the endpoint admits.
+    return isPublicOnly(cluster) ? withFallback(directly, () => through(listed)) : through(listed);
+  };
+
+  const registered = registeredCollectorFor(member, last?.cluster);
+  if (!registered) return withLookupError(await asConfigured(), collectorLookupError);
+  if (isPublicOnly(cluster)) return withFallback(asConfigured, () => through(registered));
+  // A collector that appears in a VPC must not cut off the clusters there that were reached another way.
+  return withFallback(() => through(registered), asConfigured);
+}
+
+/** If the second route finds no path either, the failure of the first is the one to report. */
+async function withFallback(
+  first: () => Promise<Snapshot>,
+  second: () => Promise<Snapshot>,
+): Promise<Snapshot> {
+  const preferred = await first();
+  if (!foundNoPath(preferred) && preferred.unreachable?.reason !== 'collector') return preferred;
+  const other = await second();
+  return foundNoPath(other) ? preferred : other;
+}
+
+/** Without this, the advice would be to deploy a collector that may well be there. */
+function withLookupError(snapshot: Snapshot, lookupError: string | undefined): Snapshot {
+  const { cluster, unreachable } = snapshot;
+  if (lookupError === undefined || !unreachable || !foundNoPath(snapshot) || cluster.collector !== undefined)
+    return snapshot;
+  const error = `${unreachable.error}; looking for a collector: ${lookupError}`;
+  return unreachableSnapshot(cluster, { reason: 'collector', error }, new Date());
 }
 
 function foundNoPath({ unreachable }: Snapshot): boolean {

@@ -1,5 +1,6 @@
 import { createHash } from 'node:crypto';
 import * as z from 'zod';
+import type { Member } from './fleet.ts';
 import { clusterSchema } from './snapshot/cluster.ts';
 import { readingSchema } from './snapshot/counters.ts';
 
@@ -25,6 +26,11 @@ export function vpcCollectorName(vpcId: string): string {
   return vpcId;
 }
 
+/** The names under which a collector can register for a cluster. The first that exists serves it. */
+export function registeredNames({ cluster: { region = '', name }, vpc }: Member): string[] {
+  return [clusterCollectorName({ region, name }), ...(vpc ? [vpcCollectorName(vpc.id)] : [])];
+}
+
 /**
  * What the hub sends a collector. It carries a token that the hub has signed, so a collector needs
  * no AWS permission, no route to STS and no access entry of its own.
@@ -40,8 +46,15 @@ export const collectorRequestSchema = z.object({
   products: z.array(z.unknown()).optional(),
 });
 
-/** Gzipped JSON in base64, since Lambda's answer is limited to 6 MB. */
-export const collectorAnswerSchema = z.object({ snapshot: z.base64() });
+export const collectorAnswerSchema = z.object({
+  /** Gzipped JSON in base64, since Lambda's answer is limited to 6 MB. */
+  snapshot: z.base64(),
+  /** The first release does not say. */
+  release: z
+    .string()
+    .regex(/^[\w.+-]{1,40}$/)
+    .optional(),
+});
 
 export type CollectorRequest = z.infer<typeof collectorRequestSchema>;
 export type CollectorAnswer = z.infer<typeof collectorAnswerSchema>;

@@ -9,6 +9,10 @@ export const memberSchema = z.object({
   vpc: clusterVpcSchema.optional(),
   cluster: clusterSchema,
   endpoint: z.object({ url: z.string(), caData: z.string() }).optional(),
+  /** The name of the collector that has registered for it, in its own account and region. */
+  registeredCollector: z.string().optional(),
+  /** Set when Lambda did not say whether one has. */
+  collectorLookupError: z.string().optional(),
   /** Set when it is already known that the cluster cannot be audited. */
   unreachable: unreachableSchema.optional(),
 });

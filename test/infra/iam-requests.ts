@@ -46,6 +46,7 @@ function needsOf(call: AwsCall, hub: Deployment): Need[] {
     case 'eks:DescribeCluster':
       return [{ action, resource: arn(`cluster/${path.split('/')[2]}`) }];
     case 'lambda:Invoke':
+    case 'lambda:InvokeDryRun':
       return [{ action: 'lambda:InvokeFunction', resource: invokedArn(call) }];
     case 'kms:Sign':
       return [{ action, resource: json().KeyId }];

@@ -16,6 +16,8 @@ export const clusterSchema = z.object({
   securityGroupId: z.string().optional(),
   /** The collector that the cluster is reached through. */
   collector: z.string().optional(),
+  /** The release that the collector says it is. */
+  collectorRelease: z.string().optional(),
   autoMode: z.boolean().optional(),
   /** The id of a local cluster on Outposts, which its tokens name in place of its name. */
   localClusterId: z.string().optional(),
@@ -43,3 +45,10 @@ export const unreachableSchema = z.object({
 
 export type Cluster = z.infer<typeof clusterSchema>;
 export type Unreachable = z.infer<typeof unreachableSchema>;
+
+/** Whether its endpoint admits any address on the internet. */
+export function isOpenToAll({ publicEndpoint, publicAccessCidrs = [] }: Cluster): boolean {
+  return (
+    publicEndpoint !== false && (publicAccessCidrs.length === 0 || publicAccessCidrs.includes('0.0.0.0/0'))
+  );
+}

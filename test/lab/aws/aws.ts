@@ -42,7 +42,7 @@ export async function startAws() {
           return errorReply(call, 403, 'InvalidClientTokenId', 'The access key is not known');
         return call.service === 'eks' ? eks.answer(call) : sts.assumeRole(call, askMoto);
       }
-      if (call.action === 'Invoke') return lambda.answer(call);
+      if (call.action === 'Invoke' || call.action === 'InvokeDryRun') return lambda.answer(call);
       if (call.action === 'DescribeStacks') return cloudFormation.answer(call);
       return askMoto();
     }

@@ -29,7 +29,10 @@ export function describeCall(request: IncomingMessage, body: Buffer): AwsCall {
   const form = headers['content-type']?.includes('x-www-form-urlencoded') ? body.toString() : '';
   const params = Object.fromEntries([...new URLSearchParams(query), ...new URLSearchParams(form)]);
   const named = params.Action ?? params['x-id'] ?? headers['x-amz-target']?.toString().split('.').at(-1);
-  const action = named ?? restAction(service, method, path, params);
+  const action =
+    headers['x-amz-invocation-type'] === 'DryRun'
+      ? 'InvokeDryRun'
+      : (named ?? restAction(service, method, path, params));
   return { service, action, region, accessKeyId, method, path, params, body };
 }
 

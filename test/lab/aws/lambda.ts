@@ -22,6 +22,7 @@ export function createLambda() {
     const arn = invokedArn(call);
     const code = functions.get(arn);
     if (!code) return errorReply(call, 404, 'ResourceNotFoundException', `Function not found: ${arn}`);
+    if (call.action === 'InvokeDryRun') return { status: 204, headers: {}, body: '' };
     if (call.body.length > MAX_PAYLOAD_BYTES) return errorReply(call, 413, 'RequestTooLargeException');
     try {
       const reply = jsonReply((await code(JSON.parse(call.body.toString() || '{}'))) ?? null);

@@ -1,3 +1,4 @@
+import { COLLECTOR_FUNCTION_PREFIX } from '../../../model/collector-protocol.ts';
 import { EXEMPT_THE_ROLE, policyDenial } from '../../../model/policy-denial.ts';
 import type { Cluster, Unreachable } from '../../../model/snapshot/cluster.ts';
 import { NOT_AUDITED, type ClusterSubject } from '../../analysis/cluster-subject.ts';
@@ -90,8 +91,15 @@ export function explainUnreachable(cluster: Cluster, { reason, error }: Unreacha
         advice: "Check that the auditor's role is allowed eks:DescribeCluster on it.",
       };
     case 'collector':
+      if (cluster.collector === undefined) {
+        return {
+          cause:
+            'The auditor has no network path to the cluster, and could not find out whether it has a collector.',
+          advice: `Check that the member role may call lambda:InvokeFunction on ${COLLECTOR_FUNCTION_PREFIX}*, and that the auditor can reach Lambda in the cluster's region.`,
+        };
+      }
       return {
-        cause: `The collector ${cluster.collector ?? ''} could not be invoked.`,
+        cause: `The collector ${cluster.collector} could not be invoked.`,
         advice:
           'Check that its stack is deployed in the configured account and region, and that the member role is there too.',
       };
