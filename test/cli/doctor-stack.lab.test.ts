@@ -1,7 +1,14 @@
 import { HUB_STACK } from '../../lambda/config/deployed.ts';
+import { clusterCollectorName, COLLECTOR_FUNCTION_PREFIX } from '../../lambda/model/collector-protocol.ts';
 import { AUDITOR_GROUP } from '../../lambda/products/rbac.ts';
+import { resolve } from 'node:path';
+import { storesFrom } from '../../cli/stored/stores.ts';
 import { deployInLab, type Deployment } from '../infra/deploy-in-lab.ts';
+import { deniedRequests, rolesOf } from '../infra/iam-policies.ts';
+import { requestsOf } from '../infra/iam-requests.ts';
+import { invokeBundle } from '../infra/invoke-bundle.ts';
 import { synthesiseApp } from '../infra/synthesise-app.ts';
+import { refusingEndpoint } from '../lab/host/network.ts';
 import { HOME_ACCOUNT, startAwsAndCluster, type Aws, type Cluster } from '../lab/index.ts';
 import { onboard } from '../scenarios/harness/auditor.ts';
 import { runCli } from './run-cli.ts';
@@ -15,7 +22,7 @@ let hub: Deployment;
 const cli = (...args: string[]) => runCli([...args, '--stack', HUB_STACK], aws.env);
 
 beforeAll(async () => {
-  const assembly = await synthesiseApp();
+  const assembly = await synthesiseApp({ retentionDays: 90 });
   [aws, cluster] = await startAwsAndCluster();
   await onboard(cluster);
   hub = await deployInLab(aws, assembly);
@@ -67,6 +74,55 @@ test("verify checks a scheduled run against the stack's key", async () => {
   expect(JSON.parse(stdout).verdict).toBe('intact');
   expect(stdout).toContain(result.runId);
   expect(code).toBe(0);
+});
+
+test('verify knows the retention, unless the stack is too old to say', async () => {
+  Object.assign(process.env, aws.env);
+  const { AuditorRetentionDays: _, ...outputs } = hub.outputs;
+  aws.addStack({ account: HOME_ACCOUNT, region: 'us-east-1', name: 'Released', outputs });
+  expect((await storesFrom({ stack: HUB_STACK })).retentionDays).toBe(90);
+  expect((await storesFrom({ stack: 'Released' })).retentionDays).toBeUndefined();
+});
+
+test('onboard prints nothing when every cluster is onboarded', async () => {
+  expect(await cli('onboard')).toEqual({
+    code: 0,
+    stdout: '',
+    stderr: expect.stringContaining('Every cluster is onboarded'),
+  });
+});
+
+test('onboard takes the clusters that the hub cannot read, and not one whose collector has registered', async () => {
+  const accessEntries = { [hub.memberRoleArn!]: [AUDITOR_GROUP] };
+  const hidden = { endpoint: refusingEndpoint(), endpointAccess: { endpointPublicAccess: false } };
+  const [unmapped, legacy, unreached, served] = [
+    { name: 'unmapped' },
+    { name: 'legacy', authenticationMode: 'CONFIG_MAP' },
+    { name: 'unreached', ...hidden },
+    { name: 'served', accessEntries, ...hidden },
+  ].map((options) => aws.addCluster({ account: HOME_ACCOUNT, cluster, ...options }));
+  const name = COLLECTOR_FUNCTION_PREFIX + clusterCollectorName({ region: 'us-east-1', name: 'served' });
+  aws.addFunction(`arn:aws:lambda:us-east-1:${HOME_ACCOUNT}:function:${name}`, async (request) => {
+    const event = { ...request, endpoint: { ...request.endpoint, url: cluster.url } };
+    const bundle = resolve('dist/lambda/collect');
+    return (await invokeBundle({ bundle, handler: 'index.handler', timeoutSeconds: 60, env: {}, event }))
+      .result;
+  });
+
+  const { code, stdout, stderr } = await cli('onboard', '--format', 'eksctl');
+  for (const { description } of [unmapped, legacy, unreached])
+    expect(stdout).toContain(`name: ${description.name}`);
+  expect(stdout).not.toMatch(/name: (served|prod)/);
+  expect(stdout.match(/iamIdentityMappings/g)).toHaveLength(1);
+  expect(stdout).toContain(hub.memberRoleArn);
+  expect([code, stderr]).toEqual([0, expect.stringContaining('no network path to 1 cluster')]);
+
+  const examined = (await cli('doctor')).stdout;
+  expect(examined).toContain(`PASS  ${served.arn} (through collector eks_served_`);
+  expect(examined).not.toContain('behind');
+  const calls = aws.calls.filter(({ path }) => path.includes(COLLECTOR_FUNCTION_PREFIX));
+  expect(new Set(calls.map(({ action }) => action))).toEqual(new Set(['InvokeDryRun', 'Invoke']));
+  expect(deniedRequests(requestsOf(calls, hub), rolesOf([hub]))).toEqual([]);
 });
 
 test.each([

@@ -9,6 +9,7 @@ import { vpcOf } from '../vpc-reader.ts';
 import { checkDirectly } from './check-directly.ts';
 import { checkSnapshot } from './check-snapshot.ts';
 import type { Checkup } from './checkup.ts';
+import { lagHints, lookupHints } from './collector-hints.ts';
 import { explainUnreachable } from './explain.ts';
 import { hintsFor } from './hints.ts';
 
@@ -20,8 +21,21 @@ export async function checkCluster(
   catalogue: Catalogue,
   member: Member,
 ): Promise<Checkup> {
-  const { cluster, endpoint, unreachable } = member;
-  const isServed = collectorFor(access.config.collectors, cluster) !== undefined;
+  const checkup = await walkSteps(access, catalogue, member);
+  const { authenticationMode } = member.cluster;
+  if (checkup.failure)
+    return { ...checkup, signIn: { roleName: access.config.roleName, authenticationMode } };
+  return withHints(checkup, lookupHints(member));
+}
+
+function withHints(checkup: Checkup, more: string[]): Checkup {
+  return more.length === 0 ? checkup : { ...checkup, hints: [...(checkup.hints ?? []), ...more] };
+}
+
+async function walkSteps(access: FleetAccess, catalogue: Catalogue, member: Member): Promise<Checkup> {
+  const { cluster, endpoint, unreachable, registeredCollector, collectorLookupError } = member;
+  const isServed =
+    registeredCollector !== undefined || collectorFor(access.config.collectors, cluster) !== undefined;
   const about = { kind: 'cluster', id: cluster.id } as const;
   const deadline = Date.now() + TIME_PER_CLUSTER_MS;
   try {
@@ -33,10 +47,12 @@ export async function checkCluster(
           ...about,
           ...hintsFor([...direct.optional, await vpcOf(member, access.assumeRole, deadline)]),
         };
-      if (!isServed || direct.failure.step !== 'connect') return { ...about, failure: direct.failure };
+      const mayBeServed = isServed || collectorLookupError !== undefined;
+      if (!mayBeServed || direct.failure.step !== 'connect') return { ...about, failure: direct.failure };
     }
     const snapshot = await eksCollection(access, catalogue).collect(member, deadline, undefined);
-    return { ...about, collector: snapshot.cluster.collector, ...checkSnapshot(snapshot, catalogue) };
+    const { collector } = snapshot.cluster;
+    return withHints({ ...about, collector, ...checkSnapshot(snapshot, catalogue) }, lagHints(snapshot));
   } catch (error) {
     const failure = explainUnreachable(cluster, { reason: 'not-audited', error: messageOf(error) });
     return { ...about, failure };

@@ -17,7 +17,9 @@ export const checkupSchema = z.object({
   collector: z.string().optional(),
   /** The first step that failed. Absent when all passed. */
   failure: failureSchema.optional(),
-  /** Optional permissions that are missing. They fail nothing. */
+  /** Beside a failure: what `onboard` needs to know of the cluster. */
+  signIn: z.object({ roleName: z.string(), authenticationMode: z.string().optional() }).optional(),
+  /** Optional permissions that are missing, or a collector that is behind. They fail nothing. */
   hints: z.array(z.string()).optional(),
   /** Permissions of which nothing is known, because a collector makes only the audit's own calls. */
   notTried: z.array(z.string()).optional(),

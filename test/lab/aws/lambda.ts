@@ -33,7 +33,13 @@ export function createLambda() {
     }
   }
 
-  return { addFunction: (arn: string, code: FunctionCode) => void functions.set(arn, code), answer };
+  /** Returns what deletes it. */
+  function addFunction(arn: string, code: FunctionCode) {
+    functions.set(arn, code);
+    return () => void functions.delete(arn);
+  }
+
+  return { addFunction, answer };
 }
 
 /** Lambda reports a failure of the function's own with status 200. */
