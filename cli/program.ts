@@ -133,6 +133,7 @@ export function createProgram(): Command {
     .description('print the access entry and RBAC that a cluster needs; changes nothing')
     .option('--cluster <arn...>', 'the clusters (default: all that the configuration discovers)')
     .option('--config <file>', 'the configuration, for the role name and the fleet')
+    .addOption(stackOption('take the clusters that the deployed hub cannot read yet').conflicts('cluster'))
     .option('--aws-auth', 'print the aws-auth row, for a cluster without access entries')
     .addOption(productsOption())
     .addOption(formatOption('aws-cli', 'terraform', 'terraform-module', 'eksctl'))

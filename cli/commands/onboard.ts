@@ -11,6 +11,7 @@ import { oneLine } from '../../lambda/text.ts';
 import { TOOL_NAME } from '../../lambda/version.ts';
 import { asAwsCli } from '../onboard/aws-cli.ts';
 import { asEksctl } from '../onboard/eksctl.ts';
+import { newcomersOfStack } from '../onboard/from-stack.ts';
 import { writeGeneratedFolder } from '../onboard/generated-folder.ts';
 import { newcomerOf, type Newcomer } from '../onboard/newcomer.ts';
 import { moduleBlock, terraformModule } from '../onboard/terraform-module.ts';
@@ -24,20 +25,26 @@ const RENDERERS = { 'aws-cli': asAwsCli, terraform: asTerraform, eksctl: asEksct
 export interface OnboardOptions extends ProductOptions {
   cluster?: string[];
   config?: string;
+  stack?: string;
   awsAuth?: boolean;
   format: keyof typeof RENDERERS | 'terraform-module';
   output?: string;
 }
 
 export async function onboard(options: OnboardOptions): Promise<void> {
-  const { cluster, config: file, awsAuth = false, format, output, products } = options;
+  const { cluster, config: file, stack, awsAuth = false, format, output, products } = options;
   if (format === 'terraform-module') return writeModule(options);
   if (output !== undefined)
     throw new InputError('--output is for --format terraform-module; the other formats are printed');
-  if (cluster === undefined && file === undefined)
-    throw new InputError('name the clusters with --cluster, or give --config to discover them');
+  if (cluster === undefined && file === undefined && stack === undefined)
+    throw new InputError('name the clusters with --cluster, or give --config or --stack to discover them');
   const config = file === undefined ? configSchema.parse({}) : readConfig(file);
   const rbac = toManifest(standardRbac(catalogueOf({ products }, config)));
+  if (stack !== undefined) {
+    const waiting = await newcomersOfStack(stack, awsAuth, warnIncomplete);
+    if (waiting.length > 0) process.stdout.write(RENDERERS[format](waiting, rbac));
+    return;
+  }
   const newcomers = cluster
     ? unique(cluster).map((id) => newcomerOf(id, config.roleName, awsAuth))
     : await discoverNewcomers(config, awsAuth);

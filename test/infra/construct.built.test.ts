@@ -2,6 +2,7 @@ import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { App, CfnParameter, Fn, Stack } from 'aws-cdk-lib';
+import { Template } from 'aws-cdk-lib/assertions';
 import { PolicyStatement } from 'aws-cdk-lib/aws-iam';
 import { Secret } from 'aws-cdk-lib/aws-secretsmanager';
 import { Topic } from 'aws-cdk-lib/aws-sns';
@@ -151,4 +152,12 @@ test.each<[RegExp, (stack: Stack) => unknown]>([
   ],
 ])('wrong props fail with %s', (message, build) => {
   expect(() => build(newStack())).toThrow(message);
+});
+
+test('a collector with no name registers for its VPC', () => {
+  const stack = newStack();
+  new Collector(stack, 'A', { vpc: { vpcId: 'vpc-0a1', subnetIds: ['subnet-1'] } });
+  expect(Object.values(Template.fromStack(stack).findResources('AWS::Lambda::Function'))).toMatchObject([
+    { Properties: { FunctionName: 'eks-webhook-auditor-collect-vpc-0a1' } },
+  ]);
 });
