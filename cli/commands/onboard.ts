@@ -52,10 +52,11 @@ export async function onboard(options: OnboardOptions): Promise<void> {
   else warnIncomplete('No cluster was found. Name them with --cluster.');
 }
 
-function writeModule({ cluster, config: file, awsAuth, products, output }: OnboardOptions): void {
+function writeModule({ cluster, config: file, stack, awsAuth, products, output }: OnboardOptions): void {
   if (!output) throw new InputError('--format terraform-module needs --output, the folder to write it to');
   if (cluster)
     throw new InputError('the module serves every cluster: drop --cluster, and set its cluster_name');
+  if (stack !== undefined) throw new InputError('the module serves every cluster: drop --stack');
   if (awsAuth)
     throw new InputError(
       'the module serves every cluster: drop --aws-auth, and set its create_access_entry to false',

@@ -27,7 +27,7 @@ export async function newcomersOfStack(
   const unreached = waiting.filter(({ failure }) => failure?.step === 'connect').length;
   if (unreached > 0)
     note(
-      `The hub has no network path to ${counted(unreached, 'cluster')} of these. Access alone is not enough there: add a collector.`,
+      `The hub has no network path to ${counted(unreached, 'cluster')} of these. Access alone is not enough there: \`doctor\` says what is missing.`,
     );
   if (checkups.length + unchecked.length === 0)
     warn('The hub finds no cluster. Check its accounts, regions and filters.');
