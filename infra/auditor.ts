@@ -80,13 +80,14 @@ export class Auditor extends Construct {
       workBucket: storage.state,
     });
     new Monitoring(this, 'Monitoring', { ...config, stateMachine, topic: topics.alerts });
-    const { name, roleName, externalId } = config;
+    const { name, roleName, externalId, controlPlaneLogs } = config;
     const memberRoles = config.createMemberRole
       ? [
           new MemberRole(this, 'MemberRole', {
             name,
             roleName,
             externalId,
+            controlPlaneLogs,
             hubAccount: Stack.of(this).account,
           }),
         ]

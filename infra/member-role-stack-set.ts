@@ -37,7 +37,7 @@ const propsSchema = strictObject({
 export class MemberRoleStackSet extends Construct {
   constructor(scope: Construct, id: string, props: MemberRoleStackSetProps) {
     super(scope, id);
-    const { units, callAs, hubAccount, externalId, name, roleName } = validate(
+    const { units, callAs, hubAccount, externalId, name, roleName, controlPlaneLogs } = validate(
       propsSchema,
       props,
       this.node.path,
@@ -68,13 +68,13 @@ export class MemberRoleStackSet extends Construct {
         },
       ],
       parameters,
-      templateBody: memberRoleTemplate({ name, roleName, externalId }),
+      templateBody: memberRoleTemplate({ name, roleName, externalId, controlPlaneLogs }),
     });
   }
 }
 
 /** Synthesised in an app of its own, so that the StackSet and the single-account stack share one definition. */
-function memberRoleTemplate({ name, roleName, externalId }: FleetIdentityProps): string {
+function memberRoleTemplate({ name, roleName, externalId, controlPlaneLogs }: FleetIdentityProps): string {
   const app = new App({
     analyticsReporting: false,
     autoSynth: false,
@@ -85,6 +85,7 @@ function memberRoleTemplate({ name, roleName, externalId }: FleetIdentityProps):
   new MemberRole(stack, 'MemberRole', {
     name,
     roleName,
+    controlPlaneLogs,
     hubAccount: parameter('HubAccountId'),
     externalId: externalId && parameter('ExternalId'),
   });

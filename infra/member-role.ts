@@ -43,6 +43,13 @@ export class MemberRole extends Construct {
       ['*'],
     );
     allow(this.role, ['lambda:InvokeFunction'], [own('lambda', `function:${COLLECTOR_FUNCTION_PREFIX}*`)]);
+    // Opt-in, since IAM cannot keep it from the audit streams of the same group.
+    if (checked.controlPlaneLogs)
+      allow(
+        this.role,
+        ['logs:DescribeLogStreams', 'logs:FilterLogEvents'],
+        [own('logs', 'log-group:/aws/eks/*/cluster:*')],
+      );
     acknowledgeNagFindings(this);
   }
 }

@@ -61,6 +61,12 @@ const WILDCARDS = [
     reason: 'These read-only calls cannot be limited to a resource.',
   },
   {
+    action: /^logs:(DescribeLogStreams|FilterLogEvents)$/,
+    resource: /:log-group:\/aws\/eks\/\*\/cluster:\*$/,
+    reason:
+      "Clusters are found at run time. Only their control planes' groups are covered, and only on request.",
+  },
+  {
     action: /^eks:DescribeCluster$/,
     resource: /:cluster\/\*$/,
     reason: "Clusters are found at run time. Only the role's own account is covered.",

@@ -82,6 +82,11 @@ export interface FleetIdentityProps {
   /** The role assumed in each account, with its path if it has one. @default 'EksWebhookAuditor' */
   readonly roleName?: string;
   readonly externalId?: string;
+  /**
+   * Reads failed webhook calls from each cluster's `api` log. The member role needs it too, and can then also
+   * read the audit log, which is in the same group. @default false
+   */
+  readonly controlPlaneLogs?: boolean;
 }
 
 /** The keys of the configuration file, less those that the stack fills in. */

@@ -14,7 +14,16 @@ import { Auditor, Collector, MemberRole, MemberRoleStackSet } from './index.ts';
 
 /** The stacks that a configuration calls for. With no other account in it, that is the hub alone. */
 export function addStacks(app: App, config: Config): void {
-  const { name, roleName, externalId, accounts, organization, collectors, logRetentionDays } = config;
+  const {
+    name,
+    roleName,
+    externalId,
+    controlPlaneLogs,
+    accounts,
+    organization,
+    collectors,
+    logRetentionDays,
+  } = config;
   new Auditor(
     new Stack(app, HUB_STACK, { description: 'Audits EKS clusters for broken webhooks and CRDs' }),
     'Auditor',
@@ -23,7 +32,13 @@ export function addStacks(app: App, config: Config): void {
 
   if (accounts || organization) {
     const stack = new Stack(app, `${HUB_STACK}MemberRole`, withoutBootstrap());
-    new MemberRole(stack, 'MemberRole', { name, roleName, externalId, hubAccount: hubAccountOf(stack) });
+    new MemberRole(stack, 'MemberRole', {
+      name,
+      roleName,
+      externalId,
+      controlPlaneLogs,
+      hubAccount: hubAccountOf(stack),
+    });
   }
   if (organization) {
     const stack = new Stack(app, `${HUB_STACK}StackSet`, withoutBootstrap());
@@ -37,6 +52,7 @@ export function addStacks(app: App, config: Config): void {
       name,
       roleName,
       externalId,
+      controlPlaneLogs,
       hubAccount: hubAccountOf(stack),
       units: organization.units ?? [rootId()],
       callAs,

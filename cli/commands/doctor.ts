@@ -20,7 +20,10 @@ export async function doctor(options: DoctorOptions): Promise<void> {
     progress.clear();
     const { checkups, unchecked } = examination;
     // An empty fleet is nearly always a wrong account or region, so it is no pass.
-    const passed = checkups.length > 0 && unchecked.length === 0 && checkups.every(({ failure }) => !failure);
+    const passed =
+      checkups.length > 0 &&
+      unchecked.length === 0 &&
+      checkups.every(({ failure, logOnly }) => !failure || logOnly);
     if (options.format === 'json') printJson({ schemaVersion: 1, passed, ...examination });
     else print(renderExamination(examination));
     process.exitCode = passed ? EXIT.clean : EXIT.findings;

@@ -17,6 +17,7 @@ export function renderExamination({ checkups, unchecked, excluded }: Examination
     .map(withContext)
     .sort((a, b) => STEPS.indexOf(a.failure.step) - STEPS.indexOf(b.failure.step));
   const passed = checkups.filter(({ failure }) => !failure);
+  const logOnly = checkups.filter((checkup) => checkup.logOnly).length;
   const clusters = checkups.filter(({ kind }) => kind === 'cluster').length;
   const unlisted = checkups.length - clusters;
   const unanswered = unchecked.reduce((sum, { size }) => sum + size, 0);
@@ -25,13 +26,16 @@ export function renderExamination({ checkups, unchecked, excluded }: Examination
     checkups.length + unanswered === 0
       ? 'No cluster was found. Check the accounts, regions and cluster filters.'
       : `${passed.length} of ${counted(clusters, 'cluster')} passed.`,
+    logOnly > 0 && `${counted(logOnly, 'cluster is', 'clusters are')} watched by log alone.`,
     unlisted > 0 && `${counted(unlisted, 'account or region', 'accounts or regions')} could not be listed.`,
     unanswered > 0 && `${unanswered} more could not be checked.`,
     excluded > 0 && `Discovery left out ${counted(excluded, 'cluster')}.`,
   ];
   return [
     ...groupBy(passed, ({ notTried = [], hints = [] }) => [...notTried, ...hints].join()).map(passLines),
-    ...groupBy(failed, ({ failure }) => `${failure.step} ${failure.cause}`).map(failureLines),
+    ...groupBy(failed, ({ failure, logOnly, hints }) =>
+      JSON.stringify([failure.step, failure.cause, logOnly, hints]),
+    ).map(failureLines),
     contextNote(failed.flatMap(({ failure }) => [...failure.commands, failure.advice ?? ''])),
     unique(unchecked.map(({ error }) => `NOT CHECKED  ${oneLine(error)}`)),
     [summary.filter(Boolean).join(' ')],
@@ -62,14 +66,16 @@ function passLines(group: NonEmpty<Checkup>): string[] {
 }
 
 function failureLines(group: NonEmpty<Failed>): string[] {
-  const [{ failure: first }] = group;
+  const [{ failure: first, logOnly, hints = [] }] = group;
   const failures = group.map(({ failure }) => failure);
   const errors = unique(failures.flatMap((failure) => failure.errors));
   const commands = group.flatMap(({ id, failure }) =>
     group.length > 1 && failure.commands.length > 0 ? [`# in ${id}`, ...failure.commands] : failure.commands,
   );
   return [
-    `FAIL  ${first.step}: ${oneLine(first.cause)}`,
+    logOnly
+      ? `LOG   watched by log alone, with no full audit: ${oneLine(first.cause)}`
+      : `FAIL  ${first.step}: ${oneLine(first.cause)}`,
     ...rows('Where', group.map(nameOf)),
     ...rows(
       'Seen',
@@ -77,6 +83,7 @@ function failureLines(group: NonEmpty<Failed>): string[] {
     ),
     ...rows('Fix', commands),
     ...rows(commands.length > 0 ? 'Note' : 'Fix', unique(failures.flatMap(({ advice }) => advice ?? []))),
+    ...hints.flatMap((hint) => rows('Hint', [hint])),
   ];
 }
 

@@ -99,6 +99,9 @@ function memberOf(cluster: Cluster, described: EksCluster): Member {
   const remoteCidrs = [...remoteNodeNetworks, ...remotePodNetworks].flatMap(({ cidrs = [] }) => cidrs);
   return {
     vpc: network?.vpcId === undefined ? undefined : { id: network.vpcId, remoteCidrs },
+    apiLogging: described.logging?.clusterLogging?.some(
+      ({ enabled, types }) => enabled && types?.includes('api'),
+    ),
     cluster: {
       ...cluster,
       tags: described.tags,

@@ -15,14 +15,16 @@ import { unreachableSnapshot, unreadSources, type Snapshot } from '../model/snap
 import { ifRead, read, type Source } from '../model/snapshot/source.ts';
 import { ownProducts } from '../products/load.ts';
 import type { Catalogue } from '../products/schema.ts';
+import { logReader } from './log-reader.ts';
 import { vpcReader } from './vpc-reader.ts';
 
 /** On top of the reading's own time, all of which an endpoint that has gone can use up. */
 const TIME_TO_DESCRIBE_AGAIN_MS = 3_000;
 
-export function eksCollection(access: FleetAccess, catalogue: Catalogue): Pick<Fleet, 'collect'> {
+export function eksCollection(access: FleetAccess, catalogue: Catalogue): Pick<Fleet, 'collect' | 'readLog'> {
   const besideVpc = vpcReader(access.assumeRole);
   return {
+    readLog: logReader(access),
     async collect(member, deadline, last) {
       const reading = readMember(access, catalogue, member, deadline, last);
       const snapshot = withNetwork(member, ...(await besideVpc(member, deadline, reading)));

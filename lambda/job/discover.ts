@@ -1,5 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import pMap from 'p-map';
+import { withLogSlots } from '../collect/logs/pace.ts';
 import { runIdAt } from '../evidence/layout.ts';
 import { chunk } from '../lists.ts';
 import { sha256 } from '../sha256.ts';
@@ -36,7 +37,7 @@ export async function discover(
   }));
   const attempt = randomBytes(4).toString('hex');
   const batchKeys = await pMap(
-    chunk(assignments, BATCH_SIZE),
+    withLogSlots(chunk(assignments, BATCH_SIZE)),
     async (batchMembers, index) => {
       const batch: Batch = { schemaVersion: 1, runId, members: batchMembers };
       const key = workKeys.batch(runId, attempt, index);

@@ -17,7 +17,7 @@ export interface DiscoverJob extends Stage {
 }
 
 export interface AuditJob extends Stage {
-  fleet: Pick<Fleet, 'collect'>;
+  fleet: Pick<Fleet, 'collect' | 'readLog'>;
 }
 
 export interface ReportJob extends Stage {

@@ -7,8 +7,9 @@ import { getJson, type Store } from '../store/store.ts';
 const SOURCES = ['mutating', 'validating', 'crds', 'counters'] as const;
 
 export function lastReadOf(snapshot: Snapshot, key: string): LastRead {
-  if (snapshot.unreachable) return {};
-  const lastRead: LastRead = { cluster: key };
+  const lastRead: LastRead = snapshot.controlPlaneLog?.status === 'read' ? { controlPlaneLog: key } : {};
+  if (snapshot.unreachable) return lastRead;
+  lastRead.cluster = key;
   for (const source of SOURCES) if (snapshot[source].status === 'read') lastRead[source] = key;
   return lastRead;
 }
@@ -18,7 +19,7 @@ export async function lastSnapshot(store: Store, lastRead: LastRead): Promise<Sn
   const keys = unique(Object.values(lastRead));
   const snapshots = await Promise.all(keys.map((key) => readIfWhole(store, key)));
   const at = (key: string | undefined): Snapshot | undefined => snapshots[keys.indexOf(key ?? '')];
-  const latest = at(lastRead.cluster);
+  const latest = at(lastRead.cluster ?? lastRead.controlPlaneLog);
   return (
     latest && {
       ...latest,
@@ -26,6 +27,7 @@ export async function lastSnapshot(store: Store, lastRead: LastRead): Promise<Sn
       validating: (at(lastRead.validating) ?? latest).validating,
       crds: (at(lastRead.crds) ?? latest).crds,
       counters: (at(lastRead.counters) ?? latest).counters,
+      controlPlaneLog: at(lastRead.controlPlaneLog)?.controlPlaneLog,
     }
   );
 }

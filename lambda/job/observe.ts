@@ -8,6 +8,7 @@ import { weakenedProtections } from '../evaluate/rules/webhook/protection-weaken
 import { isAtLeast, type Audit, type Finding } from '../model/finding.ts';
 import type { ClusterResult } from '../model/result.ts';
 import { unreachableSnapshot, type Snapshot } from '../model/snapshot/snapshot.ts';
+import { ifRead } from '../model/snapshot/source.ts';
 import type { Catalogue } from '../products/schema.ts';
 import { inSlices } from './in-slices.ts';
 import type { AuditJob } from './job.ts';
@@ -56,6 +57,8 @@ export async function observe(
   last: Observation | undefined,
   { inTurn, deadline }: Turn,
 ): Promise<TimedObservation> {
+  // Once for both readings, and beside them: it mostly waits for its turn at CloudWatch Logs.
+  const logReading = fleet.readLog?.(member, deadline, ifRead(last?.snapshot.controlPlaneLog));
   const read = async (earlier: Observation | undefined): Promise<TimedObservation> => {
     let from = new Date().toISOString();
     const snapshot = await inTurn(async () => {
@@ -66,10 +69,14 @@ export async function observe(
       unreachableSnapshot(member.cluster, { reason: 'not-audited', error: messageOf(error) }, new Date()),
     );
     const reading = { from, to: new Date().toISOString() };
-    return { ...(await observationOf(withPastReach(snapshot, member), catalogue, last)), reading };
+    const controlPlaneLog = await logReading;
+    const whole = controlPlaneLog ? { ...snapshot, controlPlaneLog } : snapshot;
+    return { ...(await observationOf(withPastReach(whole, member), catalogue, last)), reading };
   };
 
   const first = await read(last);
+  // What its log shows is no reason to wait out an endpoint's timeout again.
+  if (first.snapshot.unreachable) return first;
   const settleMs = config.settleSeconds * 1000;
   if (settleMs === 0 || Date.now() + settleMs >= deadline || !couldBeRollout(first, last)) return first;
 

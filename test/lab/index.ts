@@ -1,6 +1,7 @@
 export { startAwsAndCluster } from './aws-and-cluster.ts';
 export { startAws, type Aws } from './aws/aws.ts';
 export { type AwsCall } from './aws/calls.ts';
+export { API_LOGGING_ON, createLogGroup } from './aws/logs.ts';
 export { HOME_ACCOUNT } from './aws/sts.ts';
 export { caBundle, createCa, createLeaf, daysFromNow } from './certificates.ts';
 export { eventually } from './eventually.ts';

@@ -5,8 +5,10 @@ import { messageOf } from '../../errors.ts';
 import type { Member } from '../../model/fleet.ts';
 import type { Catalogue } from '../../products/schema.ts';
 import { eksCollection } from '../collect-member.ts';
+import { logReader } from '../log-reader.ts';
 import { vpcOf } from '../vpc-reader.ts';
 import { checkDirectly } from './check-directly.ts';
+import { withLogCheck } from './check-log.ts';
 import { checkSnapshot } from './check-snapshot.ts';
 import type { Checkup } from './checkup.ts';
 import { lagHints, lookupHints } from './collector-hints.ts';
@@ -21,7 +23,8 @@ export async function checkCluster(
   catalogue: Catalogue,
   member: Member,
 ): Promise<Checkup> {
-  const checkup = await walkSteps(access, catalogue, member);
+  const log = logReader(access)(member, Infinity, undefined);
+  const checkup = withLogCheck(await walkSteps(access, catalogue, member), await log);
   const { authenticationMode } = member.cluster;
   if (checkup.failure)
     return { ...checkup, signIn: { roleName: access.config.roleName, authenticationMode } };

@@ -1,9 +1,12 @@
 import * as z from 'zod';
+import { unreachableSchema } from '../../model/snapshot/cluster.ts';
 
 export const STEPS = ['assume', 'describe', 'connect', 'authenticate', 'permissions'] as const;
 
 const failureSchema = z.object({
   step: z.enum(STEPS),
+  /** Where the cluster was not reached at all. */
+  reason: unreachableSchema.shape.reason.optional(),
   cause: z.string(),
   errors: z.array(z.string()),
   commands: z.array(z.string()),
@@ -17,6 +20,8 @@ export const checkupSchema = z.object({
   collector: z.string().optional(),
   /** The first step that failed. Absent when all passed. */
   failure: failureSchema.optional(),
+  /** It is watched by its log alone, so `failure` only says what the full audit lacks. */
+  logOnly: z.boolean().optional(),
   /** Beside a failure: what `onboard` needs to know of the cluster. */
   signIn: z.object({ roleName: z.string(), authenticationMode: z.string().optional() }).optional(),
   /** Optional permissions that are missing, or a collector that is behind. They fail nothing. */

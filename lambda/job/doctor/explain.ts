@@ -37,7 +37,8 @@ export function explainScope(scope: ScopeFailure): Checkup {
 
 export function explainUnreachable(cluster: Cluster, unreachable: Unreachable): Failure {
   const finding = reachFinding(unreachableSnapshot(cluster, unreachable, new Date()));
-  return failureOf(STEP_OF[unreachable.reason], finding, [unreachable.error]);
+  const { reason, error } = unreachable;
+  return { ...failureOf(STEP_OF[reason], finding, [error]), reason };
 }
 
 export function explainUnread(cluster: Cluster, unread: readonly Unread[]): Failure | undefined {

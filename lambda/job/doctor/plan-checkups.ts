@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import pMap from 'p-map';
+import { withLogSlots } from '../../collect/logs/pace.ts';
 import { chunk } from '../../lists.ts';
 import type { DiscoverJob } from '../job.ts';
 import { DOCTOR_FOLDER, planTaskSchema, type PlanAnswer } from './protocol.ts';
@@ -17,7 +18,7 @@ export async function planCheckups({ fleet, stateStore }: DiscoverJob, event: un
   const batches = await pMap(
     [
       ...chunk(failures, FAILURES_PER_BATCH).map((some) => ({ members: [], failures: some })),
-      ...chunk(members, CLUSTERS_PER_BATCH).map((some) => ({ members: some, failures: [] })),
+      ...withLogSlots(chunk(members, CLUSTERS_PER_BATCH)).map((some) => ({ members: some, failures: [] })),
     ],
     async (batch, index) => {
       const batchKey = `${folder}${index}.json`;

@@ -18,7 +18,7 @@ const loggedFailureSchema = z.object({
   /** The classifier's kind and the text of the latest error, which `classify` takes as it stands. */
   kind: z.string(),
   error: z.string(),
-  /** Lines since `firstSeen`, each counted once. It is a lower bound if a reading was cut short. */
+  /** Lines since `firstSeen`, each counted once. It is a lower bound for a fault that fills a page. */
   count: z.number(),
   /** How many of them the next reading, whose window overlaps this one, will see again. */
   inOverlap: z.number(),

@@ -11,6 +11,7 @@ import { createCloudFormation } from './cloudformation.ts';
 import { createEks } from './eks.ts';
 import { createInterceptors } from './interceptors.ts';
 import { createLambda } from './lambda.ts';
+import { filterLogEvents } from './logs.ts';
 import { createBucket, createTopic, type ClientConfig } from './resources.ts';
 import { createSts } from './sts.ts';
 
@@ -43,6 +44,8 @@ export async function startAws() {
         return call.service === 'eks' ? eks.answer(call) : sts.assumeRole(call, askMoto);
       }
       if (call.action === 'Invoke' || call.action === 'InvokeDryRun') return lambda.answer(call);
+      if (call.action === 'FilterLogEvents')
+        return filterLogEvents(call.body, (body) => forward(motoUrl, request, body));
       if (call.action === 'DescribeStacks') return cloudFormation.answer(call);
       return askMoto();
     }

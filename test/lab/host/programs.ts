@@ -1,5 +1,6 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
+import { createInterface } from 'node:readline';
 import { text } from 'node:stream/consumers';
 import { childEnvironment } from '../../environment.ts';
 import { eventually } from '../eventually.ts';
@@ -46,8 +47,15 @@ export const runCfnLint = (args: string[], options?: RunOptions) =>
   run(programPath('python'), ['-c', 'from cfnlint.runner import main; main()', ...args], options);
 
 /** Starts a server and waits until `ready` stops throwing. */
-export async function startDaemon(name: Program, args: string[], ready: () => Promise<unknown>, env = {}) {
+export async function startDaemon(
+  name: Program,
+  args: string[],
+  ready: () => Promise<unknown>,
+  env = {},
+  onLogLine?: (line: string) => void,
+) {
   const child = spawnTied(programPath(name), args, { env });
+  if (onLogLine) createInterface({ input: child.stderr }).on('line', onLogLine);
   let log = '';
   for (const stream of [child.stdout, child.stderr]) {
     stream.on('data', (chunk) => (log = (log + chunk).slice(-LOG_TAIL_CHARACTERS)));

@@ -138,15 +138,23 @@ export async function startCluster(options: ClusterOptions = {}) {
 
 /** Its `api` calls it directly, past the load balancer. */
 async function startApiServer(address: string, flags: string[], api: ReturnType<typeof connect>) {
+  const log: { timestamp: number; message: string }[] = [];
   const start = () =>
-    startDaemon('kube-apiserver', [`--bind-address=${address}`, ...flags], async () => {
-      await api.get('/readyz');
-      await api.get('/api/v1/namespaces/kube-system');
-      await api.get('/api/v1/namespaces/default');
-    });
+    startDaemon(
+      'kube-apiserver',
+      [`--bind-address=${address}`, ...flags],
+      async () => {
+        await api.get('/readyz');
+        await api.get('/api/v1/namespaces/kube-system');
+        await api.get('/api/v1/namespaces/default');
+      },
+      {},
+      (message) => message && log.push({ timestamp: Date.now(), message }),
+    );
   let daemon = await start();
   return {
     api,
+    log,
     stop: () => daemon.stop(),
     async restart() {
       await daemon.stop();

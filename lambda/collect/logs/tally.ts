@@ -1,0 +1,86 @@
+import { groupBy, type NonEmpty } from '../../lists.ts';
+import {
+  FAILURE_KEPT_HOURS,
+  type LoggedFailure,
+  type LogReading,
+} from '../../model/snapshot/control-plane-log.ts';
+import type { FailedCall } from './parse-line.ts';
+import type { LoggedLine } from './search.ts';
+
+/** Lines reach CloudWatch Logs late, so each window takes in the end of the one before. */
+const OVERLAP_MS = 10 * 60_000;
+const FIRST_WINDOW_MS = 60 * 60_000;
+const KEPT_MS = FAILURE_KEPT_HOURS * 60 * 60_000;
+const MOST_FAILURES = 200;
+
+/** In milliseconds since the epoch, with both ends included. */
+export interface Window {
+  from: number;
+  to: number;
+}
+
+export function windowAfter(last: LogReading | undefined, now: number): Window {
+  if (!last) return { from: now - FIRST_WINDOW_MS, to: now };
+  const lastTo = Date.parse(last.to);
+  return { from: Math.max(lastTo, now - KEPT_MS) - OVERLAP_MS, to: Math.max(lastTo, now) };
+}
+
+/** Adds a window's lines to the failures of the reading before it. */
+export function tally(
+  window: Window,
+  { lines, cutShort }: { lines: LoggedLine[]; cutShort: boolean },
+  last: LogReading | undefined,
+): LogReading {
+  const nextFrom = window.to - OVERLAP_MS;
+  const earlier = new Map(last?.failures.map((failure) => [keyOf(failure), failure]));
+  const failures = new Map<string, LoggedFailure>();
+  for (const [key, failure] of earlier)
+    failures.set(key, Date.parse(failure.lastSeen) < nextFrom ? { ...failure, inOverlap: 0 } : failure);
+
+  const newestFirst = lines.toSorted((a, b) => b.at - a.at);
+  for (const same of groupBy(newestFirst, ({ call }) => keyOf(call))) {
+    const key = keyOf(same[0].call);
+    failures.set(key, withLines(earlier.get(key), same, nextFrom));
+  }
+
+  const kept = [...failures.values()]
+    .filter(({ lastSeen }) => Date.parse(lastSeen) >= window.to - KEPT_MS - OVERLAP_MS)
+    .sort((a, b) => b.lastSeen.localeCompare(a.lastSeen));
+  return {
+    from: iso(window.from),
+    to: iso(window.to),
+    cutShort: cutShort || kept.length > MOST_FAILURES,
+    failures: kept.slice(0, MOST_FAILURES),
+  };
+}
+
+function withLines(
+  earlier: LoggedFailure | undefined,
+  newestFirst: NonEmpty<LoggedLine>,
+  nextFrom: number,
+): LoggedFailure {
+  const [newest] = newestFirst;
+  const oldest = newestFirst.at(-1) ?? newest;
+  const countedUntil = earlier ? Date.parse(earlier.lastSeen) : -Infinity;
+  const counted = earlier?.inOverlap ?? 0;
+  // Old lines beyond the number that was counted have been delivered late, and are new to us.
+  const seenAgain = Math.min(counted, newestFirst.filter(({ at }) => at <= countedUntil).length);
+  // Counted lines that this reading did not get to may still turn up in the next.
+  const passedOver = countedUntil >= nextFrom ? counted - seenAgain : 0;
+  return {
+    ...(earlier && countedUntil > newest.at ? earlier : newest.call),
+    crd: newestFirst.find(({ call }) => call.crd !== undefined)?.call.crd ?? earlier?.crd,
+    count: (earlier?.count ?? 0) + newestFirst.length - seenAgain,
+    inOverlap: newestFirst.filter(({ at }) => at >= nextFrom).length + passedOver,
+    firstSeen: iso(Math.min(oldest.at, earlier ? Date.parse(earlier.firstSeen) : Infinity)),
+    lastSeen: iso(Math.max(newest.at, countedUntil)),
+  };
+}
+
+function keyOf({ type, name, failedOpen }: FailedCall): string {
+  return JSON.stringify([type, name, failedOpen]);
+}
+
+function iso(time: number): string {
+  return new Date(time).toISOString();
+}
