@@ -156,8 +156,8 @@ test.each<[RegExp, (stack: Stack) => unknown]>([
 
 test('a collector with no name registers for its VPC', () => {
   const stack = newStack();
-  new Collector(stack, 'A', { vpc: { vpcId: 'vpc-0a1', subnetIds: ['subnet-1'] } });
+  new Collector(stack, 'A', { vpc: { vpcId: 'vpc-0a1b2c3d', subnetIds: ['subnet-0a1b2c3d'] } });
   expect(Object.values(Template.fromStack(stack).findResources('AWS::Lambda::Function'))).toMatchObject([
-    { Properties: { FunctionName: 'eks-webhook-auditor-collect-vpc-0a1' } },
+    { Properties: { FunctionName: 'eks-webhook-auditor-collect-vpc-0a1b2c3d' } },
   ]);
 });
