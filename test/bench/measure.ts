@@ -23,6 +23,7 @@ export async function timed(command: string, args: string[], { env = {}, exitCod
   return {
     seconds: (performance.now() - started) / 1000,
     megabytes: (Number(/peak (\d+)$/.exec(stderr)?.[1]) * 1024) / 1e6,
+    cpuSeconds: Number(/cpu (\d+) peak \d+$/.exec(stderr)?.[1]) / 1e6,
   };
 }
 
@@ -49,5 +50,5 @@ export function show(what: string, figure: string, target?: { text: string; isMe
   );
 }
 
-export const cost = ({ seconds, megabytes }: Awaited<ReturnType<typeof timed>>) =>
+export const cost = ({ seconds, megabytes }: { seconds: number; megabytes: number }) =>
   `${seconds.toFixed(2)} s, ${megabytes.toFixed(0)} MB`;

@@ -164,7 +164,7 @@ async function startApiServer(address: string, flags: string[], api: ReturnType<
 }
 
 /** What the API servers' endpoint reconciler would write. */
-const advertisement = (count: number) => ({
+export const advertisement = (count: number) => ({
   apiVersion: 'discovery.k8s.io/v1',
   kind: 'EndpointSlice',
   metadata: { name: 'kubernetes', labels: { 'kubernetes.io/service-name': 'kubernetes' } },
