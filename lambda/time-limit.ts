@@ -1,6 +1,6 @@
 import { setMaxListeners } from 'node:events';
 
-const MAX_TIMER_MS = 2 ** 31 - 1;
+export const MAX_TIMER_MS = 2 ** 31 - 1;
 
 export interface TimeLimit {
   signal: AbortSignal;

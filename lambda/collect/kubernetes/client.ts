@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { codeOf, messageOf } from '../../errors.ts';
-import { within } from '../../time-limit.ts';
+import { MAX_TIMER_MS } from '../../time-limit.ts';
 import { ApiError, CredentialsError, Timeout } from './api-error.ts';
 import { exchange, textOf, type Connection, type Headers } from './transport.ts';
 import { requestTurns } from './turns.ts';
@@ -57,7 +57,7 @@ export function createClient(connection: Connection, limits: ClientLimits): Clie
             deadline,
           );
           const allowedMs = Math.min(request.timeoutMs ?? requestTimeoutMs, deadline - Date.now());
-          return inTime(allowedMs, (signal) => send(connection, request, credentials, signal).then(consume));
+          return inTime(allowedMs, (expiry) => send(connection, request, credentials, expiry).then(consume));
         });
       } catch (error) {
         // A token can expire during a wait, so the first 401 is retried whichever attempt meets it.
@@ -97,7 +97,7 @@ async function send(
   connection: Connection,
   { path, query, accept = 'application/json', closesConnection, dryRun }: ApiRequest,
   credentials: Headers,
-  signal: AbortSignal,
+  expiry: Promise<never>,
 ): Promise<AsyncIterable<Buffer>> {
   const content = dryRun?.method === 'DELETE' ? undefined : dryRun;
   const answer = await exchange(connection, {
@@ -110,16 +110,33 @@ async function send(
       ...(content && { 'content-type': content.contentType }),
     },
     body: content?.body,
-    signal,
+    expiry,
   });
   if (answer.status >= 200 && answer.status < 300) return answer.chunks;
   throw new ApiError(answer.status, await textOf(answer.chunks), answer.retryAfterSeconds);
 }
 
-/** Does not rely on the signal alone: a request that waits for a proxy's tunnel has no socket to destroy. */
-async function inTime<Result>(ms: number, work: (signal: AbortSignal) => Promise<Result>): Promise<Result> {
+/**
+ * Does not rely on the work to give up: a request that waits for a proxy's tunnel has no socket to destroy.
+ * This runs twice for each request, which is too often to make an AbortSignal and an error in advance.
+ */
+async function inTime<Result>(
+  ms: number,
+  work: (expiry: Promise<never>) => Promise<Result>,
+): Promise<Result> {
   if (ms <= 0) throw new Timeout(OUT_OF_TIME);
-  return within(ms, new Timeout(`no complete answer in ${Math.ceil(ms / 1000)} s`), work);
+  let timer: NodeJS.Timeout | undefined;
+  const expiry = new Promise<never>((_, reject) => {
+    const expire = (): void => {
+      reject(new Timeout(`no complete answer in ${Math.ceil(ms / 1000)} s`));
+    };
+    timer = setTimeout(expire, Math.min(ms, MAX_TIMER_MS));
+  });
+  try {
+    return await Promise.race([expiry, work(expiry)]);
+  } finally {
+    clearTimeout(timer);
+  }
 }
 
 function retryWaitMs(error: unknown, attempt: number): number | undefined {

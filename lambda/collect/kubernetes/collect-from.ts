@@ -23,10 +23,14 @@ export async function withEksClient<Result>(
   const cluster = { name: 'eks', server: url, caData, skipTLSVerify: false };
   const kubeConfig = new KubeConfig();
   kubeConfig.loadFromClusterAndUser(cluster, { name: 'auditor' });
+  let latest: SignInOptions | undefined;
   const signIn = async (rejected: boolean): Promise<SignInOptions> => {
-    kubeConfig.users = [{ name: 'auditor', token: await token(rejected) }];
+    const user = { name: 'auditor', token: await token(rejected) };
+    if (latest && kubeConfig.users[0]?.token === user.token) return latest;
+    kubeConfig.users = [user];
     // Left to itself, the library obeys NODE_TLS_REJECT_UNAUTHORIZED, and trusts public CAs when caData is empty.
-    return { rejectUnauthorized: true, ca: [] };
+    latest = { rejectUnauthorized: true, ca: [] };
+    return latest;
   };
   return withClient(kubeConfig, { signIn, deadline }, work);
 }

@@ -9,7 +9,10 @@ const TUNNEL_TIMEOUT_MS = 10_000;
 
 export type SignInOptions = Omit<RequestOptions, 'headers'> & { headers?: Headers };
 
-/** Asked before each request for what the KubeConfig lacks. `rejected` says that the last one got a 401. */
+/**
+ * Asked before each request for what the KubeConfig lacks. `rejected` says that the last one got a 401.
+ * The KubeConfig is applied again only when the answer is another object.
+ */
 type SignIn = (rejected: boolean) => Promise<SignInOptions>;
 
 /** Connects with the TLS settings, credentials and proxy of a KubeConfig, and closes the connections afterwards. */

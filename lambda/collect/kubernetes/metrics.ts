@@ -16,8 +16,7 @@ const NAMES = {
   decodeErrors: 'apiserver_storage_decode_errors_total',
 };
 
-// /metrics is megabytes of text, so the few wanted lines are picked out without splitting the rest.
-const WANTED_LINE = new RegExp(`^(${Object.values(NAMES).join('|')})(?:\\{([^\\n]*)\\})? (\\S+)`, 'gm');
+const WANTED_LINE = new RegExp(`^(${Object.values(NAMES).join('|')})(?:\\{([^\\n]*)\\})? (\\S+)`);
 const LABEL = /(\w+)="((?:[^"\\]|\\.)*)"/g;
 
 interface Sample {
@@ -39,27 +38,27 @@ export async function readCounters(
 
 export async function parseSamples(chunks: AsyncIterable<Buffer>): Promise<Sample[]> {
   const decoder = new StringDecoder();
-  const samples: Sample[] = [];
+  const wanted: string[] = [];
   let unfinished = '';
   for await (const chunk of chunks) {
-    const text = decoder.write(chunk);
-    const end = text.lastIndexOf('\n') + 1;
-    if (end > 0) samples.push(...samplesIn(unfinished + text.slice(0, end)));
-    unfinished = end > 0 ? text.slice(end) : unfinished + text;
+    // On megabytes of text, testing the start of each line is much quicker than one search of the whole.
+    const [first = '', ...others] = decoder.write(chunk).split('\n');
+    const lines = [unfinished + first, ...others];
+    unfinished = lines.pop() ?? '';
+    wanted.push(...lines.filter((line) => WANTED_LINE.test(line)));
   }
-  return [...samples, ...samplesIn(unfinished)];
+  // Copied, since a part of a string keeps the whole chunk in memory for as long as the snapshot lives.
+  return structuredClone([...wanted, unfinished]).flatMap(sampleIn);
 }
 
-function samplesIn(text: string): Sample[] {
-  return [...text.matchAll(WANTED_LINE)]
-    .map(([, name = '', labels = '', value]) => ({
-      name,
-      labels: Object.fromEntries(
-        [...labels.matchAll(LABEL)].map(([, key = '', quoted = '']) => [key, unescape(quoted)]),
-      ),
-      value: Number(value),
-    }))
-    .filter(({ value }) => Number.isFinite(value));
+function sampleIn(line: string): Sample | [] {
+  const [, name = '', labels = '', value] = WANTED_LINE.exec(line) ?? [];
+  if (!Number.isFinite(Number(value))) return [];
+  const pairs = [...labels.matchAll(LABEL)].map(([, key = '', quoted = '']): [string, string] => [
+    key,
+    unescape(quoted),
+  ]);
+  return { name, labels: Object.fromEntries(pairs), value: Number(value) };
 }
 
 function unescape(quoted: string): string {

@@ -7,6 +7,9 @@ import { TOOL_NAME, TOOL_VERSION } from '../../version.ts';
 /** Counted after decompression. A page of the largest CRDs that etcd accepts is under 80 MiB. */
 export const MAX_ANSWER_BYTES = 128 * 1024 * 1024;
 
+/** Each chunk is a trip to the thread pool. From 128 KiB, allocating one costs more than the trips that it saves. */
+const GUNZIP_CHUNK_BYTES = 120 * 1024;
+
 export type Headers = Record<string, string | string[]>;
 
 export interface Connection {
@@ -22,8 +25,8 @@ interface Exchange {
   path: string;
   headers: Headers;
   body?: string;
-  /** Covers the body too, so a server that drips bytes cannot hold the audit. */
-  signal: AbortSignal;
+  /** Rejects when time is up. It covers the body too, so a server that drips bytes cannot hold the audit. */
+  expiry: Promise<never>;
 }
 
 interface Answer {
@@ -40,9 +43,9 @@ export async function exchange(connection: Connection, sent: Exchange): Promise<
   const request = (url.protocol === 'http:' ? http : https).request(url, {
     method: sent.method,
     agent: connection.agent,
-    signal: sent.signal,
     headers: { 'accept-encoding': 'gzip', 'user-agent': `${TOOL_NAME}/${TOOL_VERSION}`, ...sent.headers },
   });
+  sent.expiry.catch(() => request.destroy());
   const response = await new Promise<http.IncomingMessage>((resolve, reject) => {
     request.on('response', resolve).on('error', reject).end(sent.body);
   });
@@ -57,7 +60,7 @@ export async function exchange(connection: Connection, sent: Exchange): Promise<
 function decompressed(response: http.IncomingMessage): Readable {
   if (response.headers['content-encoding'] !== 'gzip') return response;
   // A failure destroys the last stream, so whoever reads it gets the error.
-  return pipeline(response, createGunzip({ chunkSize: 64 * 1024 }), () => undefined);
+  return pipeline(response, createGunzip({ chunkSize: GUNZIP_CHUNK_BYTES }), () => undefined);
 }
 
 async function* limited(body: AsyncIterable<Buffer>): AsyncIterable<Buffer> {
