@@ -1,90 +1,72 @@
 import assert from 'node:assert/strict';
-import { mkdtempSync, readFileSync, writeFileSync } from 'node:fs';
+import { mkdtempSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { installOperator, startAwsAndCluster, validatingConfiguration, type Aws } from '../lab/index.ts';
-import { installKarpenter } from '../lab/stage/karpenter.ts';
-import { onboard } from '../scenarios/harness/auditor.ts';
+import { gunzipSync } from 'node:zlib';
 import { cost, dist, show, timedNode } from './measure.ts';
-import { startReplay } from './replay.ts';
-import { addWebhooks } from './stage-large.ts';
+import { CLUSTERS_IN_AN_ACCOUNT, startFleet } from './stage-fleet.ts';
 
-const CLUSTERS_IN_AN_ACCOUNT = 20;
+type Fleet = Awaited<ReturnType<typeof startFleet>>;
+type Run = Awaited<ReturnType<Awaited<ReturnType<typeof runner>>>>;
 
-export async function fleet() {
-  const [aws, cluster] = await startAwsAndCluster();
-  const replay = await startReplay(cluster);
+export async function fleet(size: number) {
+  const staged = await startFleet(size);
   try {
-    await Promise.all([
-      onboard(cluster),
-      addWebhooks(cluster, 6),
-      installKarpenter(cluster, { version: '1.0.6' }),
-    ]);
-    // One fault in every cluster, so that a first run has to read each of them twice.
-    const { name, group, clientConfig } = await installOperator(cluster, {
-      name: 'down',
-      pods: ['crash-loop'],
-    });
-    await cluster.apply(validatingConfiguration(name, { group, clientConfig: clientConfig() }));
+    // The replay records its answers here, so that no measured run waits for the real API server.
+    const warmUp = await runner(staged, CLUSTERS_IN_AN_ACCOUNT);
+    await warmUp();
 
-    const accounts = Array.from({ length: 1_000 / CLUSTERS_IN_AN_ACCOUNT }, (_, index) =>
-      String(1e11 + index),
-    );
-    for (const account of accounts) {
-      aws.addRole(account, 'EksWebhookAuditor');
-      for (let index = 0; index < CLUSTERS_IN_AN_ACCOUNT; index++) {
-        aws.addCluster({
-          account,
-          name: `cluster-${index}`,
-          endpoint: replay.endpoint,
-          describe: { certificateAuthority: { data: replay.caData } },
-        });
-      }
+    const run = await runner(staged, size);
+    for (const which of ['first', 'second']) {
+      const measured = await run();
+      const target = {
+        text: '120 s and 512 MB',
+        isMet: measured.seconds <= 120 && measured.megabytes <= 512,
+      };
+      const what = `run: ${size.toLocaleString('en')} clusters, ${which} run`;
+      show(what, cost(measured), size === 1_000 ? target : undefined);
+      show('  CPU for each cluster', cpuForEach(measured, size));
     }
-
-    await (
-      await runner(aws, accounts.slice(0, 1))
-    )();
-    const hundred = await (await runner(aws, accounts.slice(0, 100 / CLUSTERS_IN_AN_ACCOUNT)))();
-    const runThousand = await runner(aws, accounts);
-    const [first, second] = [await runThousand(), await runThousand()];
-    const target = ({ seconds, megabytes }) => ({
-      text: '120 s and 512 MB',
-      isMet: seconds <= 120 && megabytes <= 512,
-    });
-    show('run: 100 clusters, first run', cost(hundred));
-    show('run: 1,000 clusters, first run', cost(first), target(first));
-    show(
-      '  for each cluster',
-      `${first.seconds.toFixed(0)} ms against ${(hundred.seconds * 10).toFixed(0)} ms`,
-      {
-        text: 'no worse than at 100',
-        isMet: first.seconds <= hundred.seconds * 10,
-      },
-    );
-    show('run: 1,000 clusters, second run', cost(second), target(second));
   } finally {
-    await Promise.all([replay.close(), aws.stop(), cluster.stop()]);
+    await staged.stop();
   }
 }
 
-async function runner(aws: Aws, accounts: string[]) {
+function cpuForEach({ cpuSeconds, standInSeconds }: Run, size: number) {
+  const each = (seconds: number) => `${((seconds * 1000) / size).toFixed(0)} ms`;
+  return `${each(cpuSeconds)}, and ${each(standInSeconds)} in the stand-ins`;
+}
+
+async function runner({ aws, accounts, webhook }: Fleet, size: number) {
   const folder = mkdtempSync(join(process.env.LAB_SCRATCH!, 'fleet-'));
-  const topic = await aws.createTopic(`alerts-${accounts.length}`);
-  writeFileSync(
-    join(folder, 'config.json'),
-    JSON.stringify({ accounts, regions: ['us-east-1'], store: folder, topicArn: topic.arn }),
-  );
+  const config = {
+    accounts: accounts.slice(0, size / CLUSTERS_IN_AN_ACCOUNT),
+    regions: ['us-east-1'],
+    controlPlaneLogs: true,
+    store: folder,
+    topicArn: (await aws.createTopic(`alerts-${size}`)).arn,
+  };
+  writeFileSync(join(folder, 'config.json'), JSON.stringify(config));
+  let runs = 0;
   return async () => {
+    const before = process.cpuUsage();
     const measured = await timedNode([dist('cli/main.js'), 'run', '--config', join(folder, 'config.json')], {
       env: aws.env,
     });
-    // A run that could not reach its clusters would be quick too.
+    const { user, system } = process.cpuUsage(before);
+
+    // A run that could not reach its clusters, or their logs, would be quick too.
     const { ledger } = JSON.parse(readFileSync(join(folder, 'state/state.json'), 'utf8'));
     const withRule = (pattern: RegExp) => ledger.open.filter(({ rule }) => pattern.test(rule)).length;
-    assert.deepEqual(
-      [withRule(/no-endpoints/), withRule(/^cluster-/)],
-      [accounts.length * CLUSTERS_IN_AN_ACCOUNT, 0],
-    );
-    return measured;
+    assert.deepEqual([withRule(/no-endpoints/), withRule(/^cluster-/)], [size, 0]);
+    assert.deepEqual(loggedFailures(folder), Array(size * ++runs).fill([webhook]));
+    return { ...measured, standInSeconds: (user + system) / 1e6 };
   };
+}
+
+/** For each stored snapshot, the webhooks that its log names. */
+function loggedFailures(folder: string) {
+  return readdirSync(folder, { recursive: true, encoding: 'utf8' })
+    .filter((file) => file.includes('snapshots/') && file.endsWith('.json.gz'))
+    .map((file) => JSON.parse(gunzipSync(readFileSync(join(folder, file))).toString()).controlPlaneLog)
+    .map((log) => log?.value?.failures.map(({ name }) => name) ?? log);
 }

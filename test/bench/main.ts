@@ -5,7 +5,7 @@ import { largeInputs } from './large-inputs.ts';
 import { reportStep } from './report-step.ts';
 import { startUp } from './start-up.ts';
 
-const PARTS = ['start-up', 'report', 'inputs', 'fleet', 'cluster', 'pods', 'crds', 'compacted'];
+const PARTS = ['start-up', 'report', 'inputs', 'fleet-100', 'fleet', 'cluster', 'pods', 'crds', 'compacted'];
 
 const asked = process.argv.slice(2);
 if (asked.some((part) => !PARTS.includes(part))) {
@@ -18,6 +18,7 @@ console.log(`Node ${process.version}, ${availableParallelism()} cores of ${cpus(
 if (wanted('start-up')) await startUp();
 if (wanted('report')) await reportStep();
 if (wanted('inputs')) await largeInputs();
-if (wanted('fleet')) await fleet();
+if (wanted('fleet-100')) await fleet(100);
+if (wanted('fleet')) await fleet(1_000);
 if (['cluster', 'pods', 'crds'].some(wanted)) await largeCluster(wanted);
 if (wanted('compacted')) await compactedCluster();

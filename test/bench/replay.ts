@@ -40,7 +40,8 @@ function replayingProcess(cluster: Cluster, leaf: object, olderBySeconds: number
   }
 
   return createServer({ ...leaf, keepAliveTimeout: 0 }, async (request, response) => {
-    if (!request.headers.authorization?.startsWith('Bearer k8s-aws-v1.')) return response.writeHead(401).end();
+    if (!request.headers.authorization?.startsWith('Bearer k8s-aws-v1.'))
+      return response.writeHead(401).end();
     const key = `${request.url} ${request.headers.accept}`;
     if (!recorded.has(key)) recorded.set(key, record(request));
     const [{ status, headers, body }] = await Promise.all([recorded.get(key)!, sleep(LATENCY_MS)]);

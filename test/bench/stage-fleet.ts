@@ -2,6 +2,7 @@ import { installOperator, startAwsAndCluster, validatingConfiguration } from '..
 import { withTeardown } from '../lab/host/teardown.ts';
 import { installKarpenter } from '../lab/stage/karpenter.ts';
 import { onboard } from '../scenarios/harness/auditor.ts';
+import { answerLogs } from './logs.ts';
 import { startReplay } from './replay.ts';
 import { addWebhooks } from './stage-large.ts';
 
@@ -24,9 +25,14 @@ export const startFleet = (size: number) =>
       name: 'down',
       pods: ['crash-loop'],
     });
-    await cluster.apply(validatingConfiguration(name, { group, clientConfig: clientConfig() }));
+    const broken = validatingConfiguration(name, { group, clientConfig: clientConfig() });
+    await cluster.apply(broken);
+    const webhook: string = broken.webhooks[0].name;
+    answerLogs(aws, webhook, clientConfig().service);
 
-    const accounts = Array.from({ length: size / CLUSTERS_IN_AN_ACCOUNT }, (_, index) => String(1e11 + index));
+    const accounts = Array.from({ length: size / CLUSTERS_IN_AN_ACCOUNT }, (_, index) =>
+      String(1e11 + index),
+    );
     for (const account of accounts) {
       aws.addRole(account, 'EksWebhookAuditor');
       for (let index = 0; index < CLUSTERS_IN_AN_ACCOUNT; index++) {
@@ -34,9 +40,12 @@ export const startFleet = (size: number) =>
           account,
           name: `cluster-${index}`,
           endpoint: replay.endpoint,
-          describe: { certificateAuthority: { data: replay.caData } },
+          describe: {
+            certificateAuthority: { data: replay.caData },
+            logging: { clusterLogging: [{ types: ['api'], enabled: true }] },
+          },
         });
       }
     }
-    return { aws, cluster, accounts };
+    return { aws, cluster, accounts, webhook };
   });
