@@ -73,6 +73,7 @@ test('nothing is written through a link', async () => {
 test.each([
   [FORMAT, 'needs --output'],
   [[...FORMAT, '--output', path, '--cluster', 'prod'], 'drop --cluster'],
+  [[...FORMAT, '--output', path, '--stack', 'Hub'], 'drop --stack'],
   [[...FORMAT, '--output', path, '--aws-auth'], 'create_access_entry'],
   [[...FORMAT, '--output', write('file', '')], 'not a folder'],
   [['onboard', '--output', path], '--output is for --format terraform-module'],

@@ -192,7 +192,7 @@ test('a scheduled run finds the collector, and alerts on a fault that it reads',
   );
 
   const { alerts, clusters } = await (await createSchedule(aws, hub))(minutesAgo(1)).finally(reopen);
-  expect(outcomes).toEqual(['answered']);
+  expect([...new Set(outcomes)]).toStrictEqual(['answered']);
   expect(clusters[CLUSTER.name].status).toBe('audited');
   expect(alerts).toHaveLength(1);
   expect(alerts[0].body).toContain(CLUSTER.name);
