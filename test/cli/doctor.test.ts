@@ -1,3 +1,4 @@
+import { renderExamination } from '../../cli/render/examination.ts';
 import { showProgress } from '../../cli/doctor/progress.ts';
 
 function drawn(isTTY: boolean) {
@@ -15,4 +16,15 @@ test('a terminal sees progress, which is then erased', () => {
 
 test('a pipe sees none', () => {
   expect(drawn(false)).toEqual([]);
+});
+
+test('a cluster that is watched by its log alone is shown as neither passed nor failed', () => {
+  const failure = { step: 'connect' as const, cause: 'It is private.', errors: [], commands: [] };
+  const checkups = [
+    { kind: 'cluster' as const, id: 'logged', failure, logOnly: true },
+    { kind: 'cluster' as const, id: 'silent', failure, hints: ['The log is off.'] },
+  ];
+  const text = renderExamination({ checkups, unchecked: [], excluded: 0 });
+  expect(text).toMatch(/^LOG .*\n +Where +logged\n\nFAIL .*\n +Where +silent\n +Hint +The log is off/);
+  expect(text).toMatch(/0 of 2 clusters passed. 1 cluster is watched by log alone.$/);
 });

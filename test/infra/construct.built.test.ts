@@ -161,3 +161,19 @@ test('a collector with no name registers for its VPC', () => {
     { Properties: { FunctionName: 'eks-webhook-auditor-collect-vpc-0a1b2c3d' } },
   ]);
 });
+
+test.each([
+  ['Auditor', Auditor, {}],
+  ['MemberRole', MemberRole, { hubAccount: '111111111111' }],
+  ['MemberRoleStackSet', MemberRoleStackSet, { hubAccount: '111111111111', units: ['r-abcd'] }],
+])("%s grants the control plane's log only on request", (_, Construct, props) => {
+  const templateWith = (more: object) => {
+    const stack = newStack();
+    new Construct(stack, 'Subject', { ...props, ...more } as never);
+    return JSON.stringify(App.of(stack)!.synth().getStackArtifact(stack.artifactId).template);
+  };
+  expect(templateWith({})).not.toContain('logs:FilterLogEvents');
+  expect(templateWith({ controlPlaneLogs: true })).toMatch(
+    /logs:FilterLogEvents.*:log-group:\/aws\/eks\/\*\/cluster:\*/,
+  );
+});

@@ -1,0 +1,83 @@
+import { SLOT_MS, slotBook, withLogSlots } from '../../../lambda/collect/logs/pace.ts';
+import { LINE_FORMATS } from '../../../lambda/collect/logs/parse-line.ts';
+import { tally, windowAfter } from '../../../lambda/collect/logs/tally.ts';
+import { chunk } from '../../../lambda/lists.ts';
+
+const MINUTE = 60_000;
+const logged = (text: string) => `W0101 00:00:00.000000      11 dispatcher.go:1] ${text}`;
+const FAILED = 'Failed calling webhook, failing open a.example: failed calling webhook "a.example": EOF';
+const CONVERSION = 'conversion webhook for a.example/v1, Kind=Widget failed: EOF';
+const parse = (line: string) => LINE_FORMATS.flatMap((format) => format.parse(line) ?? []);
+
+describe('a line', () => {
+  test.each([
+    `rejected by webhook "b.example": ${FAILED}`,
+    `rejected by webhook "b.example": ${CONVERSION}`,
+    '"Unhandled Error" err="failed calling webhook \\"a.example\\": EOF"',
+    'Context canceled when calling webhook a.example',
+  ])('is no failure: %s', (text) => {
+    expect(parse(logged(text))).toEqual([]);
+  });
+
+  test('gives a bounded error, without the object that comes before it', () => {
+    const [{ call }] = parse(
+      logged(`key /registry/a.example/widgets/payroll: ${CONVERSION} ${'x'.repeat(1e6)}`),
+    );
+    expect(call.error).toHaveLength(600);
+    expect(JSON.stringify(call)).not.toContain('payroll');
+  });
+});
+
+describe('overlapping readings', () => {
+  /** Each is the minute of a reading, and the minutes of the lines that it can see. */
+  function after(...readings: [number, number[]][]) {
+    let last;
+    for (const [now, minutes] of readings) {
+      const window = windowAfter(last, now * MINUTE);
+      const lines = minutes
+        .map((minute) => ({ ...parse(logged(FAILED))[0], at: minute * MINUTE }))
+        .filter(({ at }) => at >= window.from && at <= window.to);
+      last = tally(window, { lines, cutShort: false }, last);
+    }
+    return last.failures.map(({ count }) => count);
+  }
+
+  test('count a line once, though three windows hold it', () => {
+    expect(after([60, [20, 59]], [65, [20, 59, 62]], [68, [20, 59, 62]], [90, [20, 59, 62]])).toEqual([3]);
+  });
+
+  test('count a line that is delivered after a newer one', () => {
+    expect(after([60, [59]], [75, [55, 59]])).toEqual([2]);
+  });
+
+  test('do not count again what one reading did not get to', () => {
+    expect(after([60, [58, 59]], [62, [61]], [63, []], [64, [58, 59, 61]])).toEqual([3]);
+  });
+
+  test('keep a failure for a day', () => {
+    expect(after([60, [59]], [1400, []])).toEqual([1]);
+    expect(after([60, [59]], [1400, []], [1600, []])).toEqual([]);
+  });
+});
+
+test('batches that know nothing of one another make at most 5 calls a second in an account and region', () => {
+  const members = Array.from({ length: 90 }, (_, index) => ({
+    cluster: { id: `${index}`, name: `${index}`, account: index < 7 ? 'small' : 'large', region: 'r' },
+  }));
+  const calls = withLogSlots(chunk(members, 20)).flatMap((batch, index) => {
+    const bookSlot = slotBook();
+    return [...batch, ...batch, ...batch].map((member) => ({
+      ...member.cluster,
+      at: bookSlot(member, index * 37),
+    }));
+  });
+  for (const [account, clusters] of [
+    ['small', 7],
+    ['large', 83],
+  ] as const) {
+    const times = calls.flatMap((call) => (call.account === account ? call.at : [])).sort((a, b) => a - b);
+    expect(Math.min(...times.slice(5).map((at, index) => at - times[index]))).toBeGreaterThan(1000);
+    // Nor is the quota left unused.
+    expect(times.at(-1)).toBeLessThanOrEqual((3 * clusters + 1) * SLOT_MS);
+  }
+});
