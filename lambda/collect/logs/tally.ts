@@ -1,6 +1,8 @@
 import { groupBy, type NonEmpty } from '../../lists.ts';
 import {
+  BURST_MINUTES,
   FAILURE_KEPT_HOURS,
+  STREAK_PAUSE_MINUTES,
   type LoggedFailure,
   type LogReading,
 } from '../../model/snapshot/control-plane-log.ts';
@@ -72,9 +74,23 @@ function withLines(
     crd: newestFirst.find(({ call }) => call.crd !== undefined)?.call.crd ?? earlier?.crd,
     count: (earlier?.count ?? 0) + newestFirst.length - seenAgain,
     inOverlap: newestFirst.filter(({ at }) => at >= nextFrom).length + passedOver,
+    streak: streakAfter(earlier, newestFirst),
     firstSeen: iso(Math.min(oldest.at, earlier ? Date.parse(earlier.firstSeen) : Infinity)),
     lastSeen: iso(Math.max(newest.at, countedUntil)),
   };
+}
+
+/** A line that is read a second time falls in a burst that is counted already. */
+function streakAfter(earlier: LoggedFailure | undefined, newestFirst: LoggedLine[]): LoggedFailure['streak'] {
+  let bursts = earlier?.streak.bursts ?? 0;
+  let lastBurst = earlier ? Date.parse(earlier.streak.lastBurst) : -Infinity;
+  for (const { at } of newestFirst.toReversed()) {
+    const minutes = (at - lastBurst) / 60_000;
+    if (minutes < BURST_MINUTES) continue;
+    bursts = minutes > STREAK_PAUSE_MINUTES ? 1 : bursts + 1;
+    lastBurst = at;
+  }
+  return { bursts, lastBurst: iso(lastBurst) };
 }
 
 function keyOf({ type, name, failedOpen }: FailedCall): string {

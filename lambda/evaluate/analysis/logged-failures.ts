@@ -1,16 +1,10 @@
 import { lookupBy } from '../../memoize.ts';
 import type { Evidence } from '../../model/finding.ts';
-import type { LoggedFailure } from '../../model/snapshot/control-plane-log.ts';
+import { STREAK_PAUSE_MINUTES, type LoggedFailure } from '../../model/snapshot/control-plane-log.ts';
 import { SEVERAL } from '../../model/snapshot/counters.ts';
 import type { Snapshot } from '../../model/snapshot/snapshot.ts';
 import { ifRead } from '../../model/snapshot/source.ts';
 import type { Target } from './target.ts';
-
-/** A rollout that leaves a webhook without pods is over sooner. */
-export const OUTAGE_MINUTES = 5;
-
-/** A ReplicaSet that is refused waits up to 1,000 s between tries. */
-const LONGEST_PAUSE_MS = 20 * 60_000;
 
 /** Whether the cluster has never been reached, and its log is all that is known of it. */
 export function isWatchedByLog({ unreachable, controlPlaneLog }: Snapshot): boolean {
@@ -21,7 +15,7 @@ export function isWatchedByLog({ unreachable, controlPlaneLog }: Snapshot): bool
 export function recentFailures({ controlPlaneLog }: Snapshot): LoggedFailure[] {
   const log = ifRead(controlPlaneLog);
   if (!log) return [];
-  const since = Math.min(Date.parse(log.from), Date.parse(log.to) - LONGEST_PAUSE_MS);
+  const since = Math.min(Date.parse(log.from), Date.parse(log.to) - STREAK_PAUSE_MINUTES * 60_000);
   return log.failures.filter(({ lastSeen }) => Date.parse(lastSeen) >= since);
 }
 
@@ -38,8 +32,8 @@ export function failuresNaming(target: Target, { controlPlaneLog }: Snapshot): r
   return log ? failuresByName(log.failures, nameInLog(target)) : [];
 }
 
-export function isOutage({ count, firstSeen, lastSeen }: LoggedFailure): boolean {
-  return count >= SEVERAL && Date.parse(lastSeen) - Date.parse(firstSeen) >= OUTAGE_MINUTES * 60_000;
+export function isOutage({ streak }: LoggedFailure): boolean {
+  return streak.bursts >= SEVERAL;
 }
 
 export function logEvidence({ count, firstSeen, lastSeen, error }: LoggedFailure): Evidence {

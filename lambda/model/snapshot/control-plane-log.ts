@@ -3,6 +3,12 @@ import * as z from 'zod';
 /** A failure is carried from one snapshot to the next until it has not been logged for this long. */
 export const FAILURE_KEPT_HOURS = 24;
 
+/** Failures this soon after the first of a burst belong to it. A rollout leaves one burst. */
+export const BURST_MINUTES = 3;
+
+/** A streak ends after this long with no failure. A ReplicaSet that is refused waits up to 1,000 s between tries. */
+export const STREAK_PAUSE_MINUTES = 30;
+
 /** The failed calls to one webhook, or the failed conversions of one kind of object. */
 const loggedFailureSchema = z.object({
   type: z.enum(['admission', 'conversion']),
@@ -22,6 +28,8 @@ const loggedFailureSchema = z.object({
   count: z.number(),
   /** How many of them the next reading, whose window overlaps this one, will see again. */
   inOverlap: z.number(),
+  /** The latest streak: how many bursts it has, and when the last of them began. */
+  streak: z.object({ bursts: z.number(), lastBurst: z.iso.datetime() }),
   firstSeen: z.iso.datetime(),
   lastSeen: z.iso.datetime(),
 });

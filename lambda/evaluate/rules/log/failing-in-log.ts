@@ -2,10 +2,10 @@ import { classify } from '../../../classify/classify.ts';
 import { groupBy, type NonEmpty } from '../../../lists.ts';
 import type { Resource } from '../../../model/finding.ts';
 import { QUIET_HOURS } from '../../../model/ledger.ts';
-import type { LoggedFailure } from '../../../model/snapshot/control-plane-log.ts';
+import { BURST_MINUTES, type LoggedFailure } from '../../../model/snapshot/control-plane-log.ts';
 import { SEVERAL } from '../../../model/snapshot/counters.ts';
 import type { Snapshot } from '../../../model/snapshot/snapshot.ts';
-import { isOutage, logEvidence, OUTAGE_MINUTES, recentFailures } from '../../analysis/logged-failures.ts';
+import { isOutage, logEvidence, recentFailures } from '../../analysis/logged-failures.ts';
 import type { Problem, Rule } from '../../analysis/rule.ts';
 import { isControlPlaneLocal } from '../../analysis/target.ts';
 
@@ -16,7 +16,7 @@ interface LogSubject {
 }
 
 const HOW_IT_IS_WEIGHED =
-  `An outage is ${SEVERAL} or more failures over at least ${OUTAGE_MINUTES} minutes. After ${QUIET_HOURS} hours with none, ` +
+  `An outage is ${SEVERAL} failures in a streak, each at least ${BURST_MINUTES} minutes after the one before. After ${QUIET_HOURS} hours with none, ` +
   'the finding closes as no longer seen. See [the log as a witness](logs.md).';
 
 /** In a cluster that was reached, the log is testimony for the other rules instead. */

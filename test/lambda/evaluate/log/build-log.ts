@@ -16,6 +16,7 @@ export function loggedFailure(changes: Partial<LoggedFailure> = {}, now = NOW): 
     error: `failed calling webhook "${name}": failed to call webhook: x509: certificate has expired or is not yet valid`,
     count: 20,
     inOverlap: 0,
+    streak: { bursts: 4, lastBurst: minutesBefore(2, now) },
     firstSeen: minutesBefore(11, now),
     lastSeen: minutesBefore(1, now),
     ...changes,

@@ -2,6 +2,7 @@ import { ruleTable } from '../rule-table.ts';
 import { loggedFailure, logWith, minutesBefore, outOfReach, UNREAD_LOG } from './build-log.ts';
 
 const logged = (changes) => ({ snapshot: outOfReach(logWith([loggedFailure(changes)])) });
+const bursts = (count: number) => ({ streak: { bursts: count, lastBurst: minutesBefore(2) } });
 const conversion = {
   type: 'conversion',
   name: 'Widget.example.com',
@@ -21,11 +22,11 @@ export default [
       },
       {
         name: 'a burst during a rollout',
-        given: logged({ count: 500, firstSeen: minutesBefore(3) }),
+        given: logged({ count: 500, ...bursts(1) }),
         severity: 'low',
         cause: 'has expired',
       },
-      { name: 'two stray failures', given: logged({ count: 2 }), severity: 'low', cause: 'has expired' },
+      { name: 'two rollouts', given: logged(bursts(2)), severity: 'low', cause: 'has expired' },
       {
         name: 'an unknown error',
         given: logged({ error: 'failed calling webhook "a": odd' }),
@@ -90,7 +91,7 @@ export default [
       },
       {
         name: 'a logged blip',
-        given: { snapshot: logWith([loggedFailure({ firstSeen: minutesBefore(2) })]) },
+        given: { snapshot: logWith([loggedFailure(bursts(1))]) },
       },
     ],
   }),
