@@ -162,7 +162,7 @@ test('faults that only the log shows alert once, through onboarding and the loss
     open: ['critical webhook-failing-in-log', 'low cluster-log-only'],
     sent: [],
   });
-  const quiet = await runAt(100);
+  const quiet = await runAt(55);
   expect(quiet.events).toMatchObject([
     { key: outage.events[0].key, action: 'resolve', change: 'retired', noLongerSeen: true },
   ]);
