@@ -99,8 +99,7 @@ function withPastReach(snapshot: Snapshot, { lastRead }: Assignment): Snapshot {
 /** Whether a fault is new or worse, or a protection has gone, as when a release deletes a configuration to create it again. */
 function couldBeRollout({ result, weakened }: Observation, last: Observation | undefined): boolean {
   const known = new Map(last?.result.findings.map(({ id, severity }) => [id, severity]));
-  const isFresh = ({ id, audit, severity, logOnly }: Finding): boolean =>
-    !logOnly &&
+  const isFresh = ({ id, audit, severity }: Finding): boolean =>
     DISTURBED_BY_ROLLOUTS.includes(audit) &&
     isAtLeast(severity, 'medium') &&
     !isAtLeast(known.get(id) ?? 'info', severity);

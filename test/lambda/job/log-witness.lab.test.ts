@@ -3,9 +3,10 @@ import { renderHtml } from '../../../lambda/evidence/report/html/page.ts';
 import { AUDITOR_GROUP } from '../../../lambda/products/rbac.ts';
 import { folderStore } from '../../../lambda/store/folder-store.ts';
 import { scratchFolder } from '../../cli/scratch-folder.ts';
-import { API_LOGGING_ON, createLogGroup } from '../../lab/aws/logs.ts';
 import {
+  API_LOGGING_ON,
   createCa,
+  createLogGroup,
   createLeaf,
   crd,
   customResource,
