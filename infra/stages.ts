@@ -1,7 +1,8 @@
 import { Duration, Stack } from 'aws-cdk-lib';
 import { Construct } from 'constructs';
 import type { Config } from '../lambda/config/config.ts';
-import { RUNS_FOLDER, STATE_KEY } from '../lambda/evidence/layout.ts';
+import { DEPLOYED } from '../lambda/config/deployed.ts';
+import { RUNS_FOLDER, SILENCES_KEY, STATE_KEY } from '../lambda/evidence/layout.ts';
 import { WORK_FOLDER } from '../lambda/job/records.ts';
 import { unique } from '../lambda/lists.ts';
 import { allow } from './grants.ts';
@@ -67,8 +68,9 @@ export class Stages extends Construct {
       ...limitsOf('report'),
       logRetentionDays,
     });
+    this.report.function.addEnvironment(DEPLOYED.stack, Stack.of(this).stackName);
     storage.grant(this.report.role, {
-      evidence: { [ALL_RUNS]: ['GetObject', 'PutObject'] },
+      evidence: { [ALL_RUNS]: ['GetObject', 'PutObject'], [SILENCES_KEY]: ['GetObject'] },
       state: { 'state/*': ['GetObject', 'PutObject'], [WORK_FILES]: ['GetObject'] },
     });
     allow(this.report.role, ['kms:Sign'], [storage.signingKey.keyArn]);

@@ -4,18 +4,20 @@ import type { Digest, Raised } from '../model/digest.ts';
 import { isAtLeast, type Finding } from '../model/finding.ts';
 import type { Closed, KnownCluster, LastRead, Ledger, Tracked } from '../model/ledger.ts';
 import type { Route } from '../model/route.ts';
+import { silenceBriefSchema, type Silence } from '../model/silence.ts';
 import type { SuppressionUse } from '../model/suppression-use.ts';
 import { compare, currentIn, isHidden, isUnlisted, seenIn, type RunView } from './compare.ts';
 import { isReminderDue, keysOf, knowsAs, newsFor, wasNotified } from './notify.ts';
 import type { Timing } from './overlap.ts';
 import { coversPlace, coversCluster } from './routes.ts';
-import { suppressor } from './suppressions.ts';
+import { covers, inForce, suppressor } from './suppressions.ts';
 
 export interface RunFacts extends RunView, Timing {
   /** By cluster id: what this run's snapshot of it could read. */
   lastRead: ReadonlyMap<string, LastRead>;
   /** Sent once and not tracked. */
   weakened: { cluster: string; finding: Finding }[];
+  silences?: Silence[];
 }
 
 interface Advance {
@@ -31,9 +33,13 @@ export function advance(earlier: Ledger, run: RunFacts, config: Config): Advance
   const clusters = knownClusters(earlier, run);
   const clusterOf = ({ place }: Pick<Tracked, 'place'>): KnownCluster | undefined =>
     clusters.get(place.cluster ?? '');
-  const { reasonFor, uses } = suppressor(config.suppressions, new Date(run.startedAt));
+  const { silences = [] } = run;
+  const now = new Date(run.startedAt);
+  const { reasonFor, uses } = suppressor([...config.suppressions, ...silences], now);
   const compared = compare(earlier.open, run);
   const tracked = compared.open.map((each) => ({ ...each, suppressed: reasonFor(each, clusterOf(each)) }));
+  const active = inForce(silences, now);
+  const silenceOf = tracked.map((each) => active.find((silence) => covers(silence, each, clusterOf(each))));
   const weakened = run.weakened.filter(
     ({ cluster, finding }) => reasonFor(finding, clusters.get(cluster)) === undefined,
   );
@@ -47,10 +53,17 @@ export function advance(earlier: Ledger, run: RunFacts, config: Config): Advance
   const digests = routesOf(config).map((route): Digest => {
     const raised: Raised[] = [];
     const stillOpen: Digest['stillOpen'] = [];
+    const silenced: Digest['silenced'] = [];
     tracked.forEach((each, index) => {
       const isInScope = coversPlace(route, each.place, clusters);
       const isOldNews = knowsAs(route, unverified.get(each.standsInFor ?? ''), each.severity);
-      const { news, memory } = newsFor(route, each, isInScope && !isOldNews);
+      const silence = silenceOf[index];
+      const { news, closesPage, memory } = newsFor(
+        route,
+        each,
+        isInScope && !isOldNews,
+        silence !== undefined,
+      );
       const next = open[index];
       const finding = findings.get(each.id);
       const keys = keysOf(route, each);
@@ -64,6 +77,8 @@ export function advance(earlier: Ledger, run: RunFacts, config: Config): Advance
           firstSeen: each.firstSeen,
           key: keys?.[0],
         });
+      else if (closesPage && silence)
+        silenced.push({ ...each, cluster: clusterOf(each), silence: silenceBriefSchema.parse(silence) });
       else if (isInScope && memory?.told && !memory.muted)
         stillOpen.push({ ...each, cluster: clusterOf(each) });
     });
@@ -73,18 +88,19 @@ export function advance(earlier: Ledger, run: RunFacts, config: Config): Advance
     if (stillOpen.length + raised.length > 0)
       remindedAt[route.name] =
         isReminder || stillOpen.length === 0 ? run.startedAt : (since ?? run.startedAt);
-    const keysInUse = new Set(open.flatMap((each) => keysOf(route, each) ?? []));
+    const keysInUse = new Set(
+      open.flatMap((each, index) => (silenceOf[index] ? [] : (keysOf(route, each) ?? []))),
+    );
+    const keysToClose = (each: Pick<Tracked, 'routes'>): string[] | undefined =>
+      keysOf(route, each)?.filter((key) => !keysInUse.has(key));
     return {
       route,
       clusters: run.clusters.filter((cluster) => coversCluster(route, clusters.get(cluster.id) ?? cluster)),
       raised: [...raised, ...weakenedFor(route, weakened, clusters, run.startedAt)],
       closed: compared.closed
         .filter((each) => wasNotified(route, each))
-        .map((each) => ({
-          ...each,
-          cluster: clusterOf(each),
-          keys: keysOf(route, each)?.filter((key) => !keysInUse.has(key)),
-        })),
+        .map((each) => ({ ...each, cluster: clusterOf(each), keys: keysToClose(each) })),
+      silenced: silenced.map((each) => ({ ...each, keys: keysToClose(each) })),
       stillOpen,
       isReminder,
     };

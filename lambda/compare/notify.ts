@@ -7,14 +7,17 @@ export function newsFor(
   route: Route,
   tracked: Tracked,
   concernsIt: boolean,
-): { news?: News; memory?: RouteMemory } {
+  isSilenced: boolean,
+): { news?: News; closesPage?: boolean; memory?: RouteMemory } {
   const memory = memoryOf(route, tracked);
-  const { runs = 0, told, muted, inDoubt } = memory ?? {};
-  if (tracked.suppressed !== undefined) return { memory: { told, muted: true } };
+  const { runs = 0, told, muted, silenced, inDoubt } = memory ?? {};
+  if (isSilenced && told !== undefined)
+    return { closesPage: !silenced || inDoubt, memory: { told, muted: true, silenced: true } };
+  if (tracked.suppressed !== undefined) return { memory: { told, muted: true, silenced } };
   if (tracked.change === 'unverified') return { memory };
   // The severity is kept, so that the route is still notified of the end.
   if (!concernsIt || !isAtLeast(tracked.severity, route.alertAt))
-    return { memory: told && { told, muted, inDoubt } };
+    return { memory: told && { told, muted, silenced, inDoubt } };
 
   const isKnown = told !== undefined && isAtLeast(told, tracked.severity);
   if (isKnown && !muted && !inDoubt) return { memory: { told } };
@@ -29,7 +32,9 @@ export function wasNotified(route: Route, finding: Pick<Tracked, 'routes'>): boo
 
 /** Whether the route surely knows of an open finding as being at least this severe. */
 export function knowsAs(route: Route, tracked: Tracked | undefined, severity: Severity): boolean {
-  const { told, inDoubt } = (tracked && memoryOf(route, tracked)) ?? {};
+  const { told, silenced, inDoubt } = (tracked && memoryOf(route, tracked)) ?? {};
+  // Its page was closed by a silence that has ended.
+  if (silenced && tracked?.suppressed === undefined) return false;
   return told !== undefined && !inDoubt && isAtLeast(told, severity);
 }
 

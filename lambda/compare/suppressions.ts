@@ -1,6 +1,7 @@
 import type { Suppression } from '../config/alerting.ts';
-import { matchesGlob } from '../glob.ts';
+import { matchesGlob, matchesTags } from '../glob.ts';
 import type { Brief, KnownCluster } from '../model/ledger.ts';
+import type { Selector, Silence } from '../model/silence.ts';
 import type { SuppressionUse } from '../model/suppression-use.ts';
 
 interface Suppressor {
@@ -10,10 +11,10 @@ interface Suppressor {
   uses: () => SuppressionUse[];
 }
 
-export function suppressor(suppressions: readonly Suppression[], now: Date): Suppressor {
+export function suppressor(suppressions: readonly (Suppression | Silence)[], now: Date): Suppressor {
   const tallies = suppressions.map((suppression) => ({
     suppression,
-    isExpired: endOf(suppression) <= now.getTime(),
+    isExpired: hasEnded(suppression, now),
     matches: 0,
   }));
   return {
@@ -31,21 +32,39 @@ export function suppressor(suppressions: readonly Suppression[], now: Date): Sup
   };
 }
 
-/** A date holds through the end of that day, in UTC. */
-function endOf({ expires }: Suppression): number {
-  return Date.parse(expires) + (expires.includes('T') ? 0 : 24 * 60 * 60 * 1000);
+/** The silences that have not ended, the one that lasts longest first. */
+export function inForce(silences: readonly Silence[], now: Date): Silence[] {
+  return silences
+    .filter((silence) => !hasEnded(silence, now))
+    .sort((a, b) => Date.parse(b.expires) - Date.parse(a.expires));
 }
 
-function covers(
-  suppression: Suppression,
-  { rule, resource }: Brief,
+/** A date holds through the end of that day, in UTC. A lifted silence has ended whatever the clocks say. */
+function hasEnded({ expires, liftedBy }: Pick<Silence, 'expires' | 'liftedBy'>, now: Date): boolean {
+  const end = Date.parse(expires) + (expires.includes('T') ? 0 : 24 * 60 * 60 * 1000);
+  return liftedBy !== undefined || end <= now.getTime();
+}
+
+export function covers(
+  selector: Selector,
+  { id, rule, resource }: Brief,
   cluster: KnownCluster | undefined,
 ): boolean {
-  const matches = (pattern: string | undefined, names: string[]): boolean =>
-    pattern === undefined || names.some((name) => matchesGlob(pattern, name));
   return (
-    matches(suppression.rule, [rule]) &&
-    matches(suppression.cluster, cluster ? [cluster.name, cluster.id] : []) &&
-    matches(suppression.resource, [resource.name, `${resource.kind}/${resource.name}`])
+    (selector.findings?.includes(id) ?? true) &&
+    matchesAny(selector.rule, [rule]) &&
+    selectsCluster(selector, cluster) &&
+    matchesAny(selector.resource, [resource.name, `${resource.kind}/${resource.name}`])
   );
+}
+
+export function selectsCluster(selector: Selector, cluster: KnownCluster | undefined): boolean {
+  return (
+    matchesAny(selector.cluster, cluster ? [cluster.name, cluster.id] : []) &&
+    matchesTags(selector.tags ?? {}, cluster?.tags)
+  );
+}
+
+function matchesAny(pattern: string | undefined, names: string[]): boolean {
+  return pattern === undefined || names.some((name) => matchesGlob(pattern, name));
 }

@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import * as z from 'zod';
 import { validate } from '../input/validate.ts';
+import type { Hub } from '../model/silence.ts';
 import { configSchema, type Config } from './config.ts';
 
 /** How the stack hands its functions the configuration. */
@@ -13,6 +14,8 @@ export const DEPLOYED = {
   productsFile: 'AUDITOR_PRODUCTS_FILE',
   /** With a route's name added, the ARN of the topic that the stack made for its `emails`. */
   routeTopicPrefix: 'AUDITOR_ROUTE_TOPIC_PREFIX',
+  /** The name of the hub's stack. */
+  stack: 'AUDITOR_STACK',
 } as const;
 
 export const HUB_STACK = 'EksWebhookAuditor';
@@ -27,6 +30,11 @@ export type StackOutputs = Record<
   /** A stack of the first release does not have it. */
   RetentionDays?: string;
 };
+
+export function deployedHub(): Hub | undefined {
+  const { [DEPLOYED.stack]: stack, AWS_REGION: region } = process.env;
+  return stack && region ? { stack, region } : undefined;
+}
 
 export function deployedConfig(env: NodeJS.ProcessEnv = process.env): Config {
   const file = env[DEPLOYED.configFile];

@@ -36,4 +36,7 @@ export function signatureKey(manifestKey: string): string {
   return manifestKey.replace(/\.json$/, '.sig.json');
 }
 
+/** In the evidence's store, so that silences outlive the state and `--store` finds them. */
+export const SILENCES_KEY = 'silences/silences.json';
+
 export const STATE_KEY = 'state/state.json';

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { DEPLOYED, deployedConfig } from '../config/deployed.ts';
+import { DEPLOYED, deployedConfig, deployedHub } from '../config/deployed.ts';
 import { allowDistantEndpoints } from '../connections.ts';
 import { awsReportJob } from '../job/aws-report-job.ts';
 import { awsStage } from '../job/aws-stage.ts';
@@ -17,5 +17,7 @@ export async function handler(event: unknown): Promise<{ reportKey: string | und
   // Straight to standard output: console.log adds a prefix, and CloudWatch would not see the metrics.
   const job = awsReportJob(stage, DEPLOYED.config, (line) => process.stdout.write(`${line}\n`));
   if (testAlertTaskSchema.safeParse(event).success) return tryRoutes(job.config, job.publish);
-  return { reportKey: (await report(job, eventSchema.parse(event).runId))?.reportKey };
+  return {
+    reportKey: (await report({ ...job, hub: deployedHub() }, eventSchema.parse(event).runId))?.reportKey,
+  };
 }

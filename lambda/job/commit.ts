@@ -12,6 +12,7 @@ import { TOOL_VERSION } from '../version.ts';
 import type { ReportJob } from './job.ts';
 import { rebaseAudits } from './rebase.ts';
 import type { ClusterAudit, Plan } from './records.ts';
+import { silencesForRun } from './silences.ts';
 import { saveState, type LoadedState } from './state.ts';
 
 export interface Committed extends LoadedState {
@@ -41,6 +42,8 @@ export async function commit(
   const unlisted = unlistedIn(scope);
   const { waiting, warnings } = trimEvents(loaded.state.outbox);
   if (loaded.trouble) warnings.push(loaded.trouble.warning);
+  const { silences, warnings: silenceWarnings } = await silencesForRun(store, loaded.state.head?.startedAt);
+  warnings.push(...silenceWarnings);
   const { ledger, closed, suppressions, digests } = advance(
     loaded.state.ledger,
     {
@@ -50,6 +53,7 @@ export async function commit(
       clusters,
       ...timing,
       superseded,
+      silences,
       lastRead: new Map(audits.map(({ result, lastRead }) => [result.id, lastRead])),
       weakened: audits.flatMap(({ result, weakened }) =>
         weakened.map((finding) => ({ cluster: result.id, finding })),
@@ -89,6 +93,7 @@ export async function commit(
     runId,
     startedAt,
     reportLocation: store.locate(reportKey),
+    hub: job.hub ?? { store: store.locate('') },
     warnings,
     footnotes: suppressionNotes(report),
   };
@@ -105,9 +110,10 @@ function timingOf({ listing }: Plan, audits: ClusterAudit[]): Timing {
   return { listing, readings: new Map(readings) };
 }
 
+/** About the configuration only: a silence is meant to run out, and leaves nothing to tidy. */
 export function suppressionNotes({ suppressions }: RunReport): string[] {
   return suppressions
-    .filter(({ status }) => status !== 'in-force')
+    .filter(({ id, status }) => id === undefined && status !== 'in-force')
     .map(
       (use) =>
         `The suppression for ${describeSuppression(use)} ${use.status === 'expired' ? `expired on ${use.expires}` : 'matches nothing'}.`,

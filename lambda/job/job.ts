@@ -3,6 +3,7 @@ import type { Logger } from '../log.ts';
 import type { Fleet } from '../model/fleet.ts';
 import type { Signer } from '../model/manifest.ts';
 import type { Publish, WhyUnreceived } from '../model/message.ts';
+import type { Hub } from '../model/silence.ts';
 import type { Catalogue } from '../products/schema.ts';
 import type { Stores } from '../store/store.ts';
 
@@ -24,6 +25,8 @@ export interface ReportJob extends Stage {
   publish: Publish;
   whyUnreceived?: WhyUnreceived;
   signer?: Signer;
+  /** How the commands in an alert name this auditor. The default is by its store. */
+  hub?: Hub;
   /** Takes one line of CloudWatch's embedded metric format. */
   emitMetrics: (line: string) => void;
 }

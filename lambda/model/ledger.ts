@@ -20,6 +20,8 @@ const routeMemorySchema = z.object({
   told: severitySchema.optional(),
   /** It was suppressed, so the route is notified again when the suppression ends. */
   muted: z.boolean().optional(),
+  /** A silence has closed its page on this route. */
+  silenced: z.boolean().optional(),
   /** The state was rebuilt, so the message may never have been sent. */
   inDoubt: z.boolean().optional(),
   /** The ids under which the route was notified, if the finding took over from log-only ones. */

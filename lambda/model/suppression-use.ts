@@ -1,10 +1,8 @@
 import * as z from 'zod';
+import { silenceSchema } from './silence.ts';
 
-/** A suppression as the evidence records it. */
-export const suppressionUseSchema = z.object({
-  rule: z.string().optional(),
-  cluster: z.string().optional(),
-  resource: z.string().optional(),
+/** A suppression as the evidence records it. Only a silence has an `id` and an author. */
+export const suppressionUseSchema = silenceSchema.partial().extend({
   reason: z.string(),
   expires: z.string(),
   /** `unused`: in force, but it matches nothing. */

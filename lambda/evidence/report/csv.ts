@@ -1,7 +1,7 @@
 import { stringify } from 'csv-stringify/sync';
 import type { Fix, Resource } from '../../model/finding.ts';
 import type { Place } from '../../model/ledger.ts';
-import { describeSuppression } from '../../render/suppression.ts';
+import { describeWithAuthor } from '../../render/suppression.ts';
 import { oneLine, printable } from '../../text.ts';
 import type { Report, ReportedCluster, ReportedFinding, Span } from './model.ts';
 import { checksInWords, findingState, noEvidenceInWords, runsInWords, shownFix } from './words.ts';
@@ -83,7 +83,7 @@ function rowsOf(report: Report): Row[] {
     ...rows('suppression', report.suppressions, (each) => ({
       ...spanOf(each),
       status: each.status,
-      summary: describeSuppression(each),
+      summary: describeWithAuthor(each),
       detail: `expires ${each.expires}; matches ${each.matches}`,
       suppressed: each.reason,
     })),

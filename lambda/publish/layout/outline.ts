@@ -6,6 +6,7 @@ import { clusterLabel, contextNoteFor, groupByCause, type Sighting } from '../..
 import { durationInWords } from '../../render/duration.ts';
 import { few } from '../../render/layout.ts';
 import { endingOf, fleetSummary, type Ending } from '../../render/summary.ts';
+import { silenceCommand } from '../../render/suppression.ts';
 import { counted, oneLine, truncate } from '../../text.ts';
 import type { Section } from './fit.ts';
 import { changeCounts } from './headline.ts';
@@ -35,7 +36,8 @@ export interface Form<Part> {
   maxTextLength: number;
   /** Of warnings, and of footnotes. */
   mostNotes: number;
-  cause: (group: NonEmpty<Sighting>, omitted: number) => Part;
+  /** `silence` is the command that silences the whole cause, if there is one. */
+  cause: (group: NonEmpty<Sighting>, omitted: number, silence: string[]) => Part;
   list: (heading: string, entries: ListEntry[], omitted: number) => Part;
 }
 
@@ -64,7 +66,7 @@ export function outlineOf<Part>(digest: Digest, run: RunInfo, form: Form<Part>):
   return {
     summary: `${changeCounts(digest)}. ${fleetSummary(digest.clusters)}${unlisted}`,
     warnings: someOf(run.warnings, 'warning'),
-    sections: [...causeSections(digest, form), ...listSections(digest, form)],
+    sections: [...causeSections(digest, run, form), ...listSections(digest, form)],
     notes: (leftOut) => [
       ...(leftOut > 0 ? [`${counted(leftOut, 'more finding')} did not fit in this message.`] : []),
       ...howToGetContext,
@@ -74,7 +76,7 @@ export function outlineOf<Part>(digest: Digest, run: RunInfo, form: Form<Part>):
   };
 }
 
-function causeSections<Part>({ raised }: Digest, form: Form<Part>): Section<Part>[] {
+function causeSections<Part>({ raised, route }: Digest, { hub }: RunInfo, form: Form<Part>): Section<Part>[] {
   return groupByCause(raised).map(([head, ...tail]) => {
     const sighting = ({ finding, cluster, news }: Digest['raised'][number]): Sighting => ({
       finding: shortened(finding, form),
@@ -82,9 +84,12 @@ function causeSections<Part>({ raised }: Digest, form: Form<Part>): Section<Part
       label: NEWS_LABELS[news],
     });
     const [first, rest] = [sighting(head), tail.map(sighting)];
+    // A weakened protection is sent once, so there is nothing to silence.
+    const ids = [head, ...tail].flatMap(({ news, finding }) => (news === 'weakened' ? [] : finding.id));
+    const silence = hub && ids.length > 0 ? [silenceCommand(hub, ids, route.name)] : [];
     return {
       size: rest.length + 1,
-      render: (shown) => form.cause([first, ...rest.slice(0, shown - 1)], rest.length + 1 - shown),
+      render: (shown) => form.cause([first, ...rest.slice(0, shown - 1)], rest.length + 1 - shown, silence),
     };
   });
 }

@@ -63,6 +63,7 @@ export const digest = (fields: Partial<Digest> = {}): Digest => ({
   clusters: [{ status: 'audited' }],
   raised: [],
   closed: [],
+  silenced: [],
   stillOpen: [],
   isReminder: false,
   ...fields,

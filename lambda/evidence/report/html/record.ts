@@ -1,4 +1,4 @@
-import { describeSuppression } from '../../../render/suppression.ts';
+import { describeWithAuthor } from '../../../render/suppression.ts';
 import { counted } from '../../../text.ts';
 import type { Report, Span } from '../model.ts';
 import { html, type Content, type Markup } from './markup.ts';
@@ -45,7 +45,7 @@ export function record(report: Report, clusters: Clusters): Markup {
         ['Status', 'Covers', 'Reason', 'Expires', 'Matches', 'When'],
         report.suppressions.map((each) => [
           SUPPRESSION_STATUS[each.status],
-          describeSuppression(each),
+          describeWithAuthor(each),
           each.reason,
           each.expires,
           each.matches,

@@ -1,5 +1,6 @@
 import type { Digest, RunInfo } from '../../../model/digest.ts';
 import { renderGroup } from '../../../render/cause-group.ts';
+import { labelled } from '../../../render/layout.ts';
 import { oneLine, truncate } from '../../../text.ts';
 import { fit } from '../../layout/fit.ts';
 import { headline } from '../../layout/headline.ts';
@@ -26,7 +27,8 @@ export const email: Channel = {
 const MAIL: Form<string> = {
   maxTextLength: 2_000,
   mostNotes: 10,
-  cause: (group, omitted) => [renderGroup(group), ...rest(omitted)].join('\n'),
+  cause: (group, omitted, silence) =>
+    [renderGroup(group), ...labelled('Silence', silence), ...rest(omitted)].join('\n'),
   list: (heading, entries, omitted) =>
     [
       heading,

@@ -5,6 +5,8 @@ import { findingSchema, type Finding } from '../../../model/finding.ts';
 import { briefOf, type Brief, type KnownCluster, type Place } from '../../../model/ledger.ts';
 import type { Message } from '../../../model/message.ts';
 import type { Route } from '../../../model/route.ts';
+import { silenceBriefSchema } from '../../../model/silence.ts';
+import { silenceCommand } from '../../../render/suppression.ts';
 import { truncate } from '../../../text.ts';
 import { sendableJson } from '../../layout/sendable.ts';
 import type { Channel, TestRun } from '../channel.ts';
@@ -41,6 +43,10 @@ const eventSchema = z
       .literal(true)
       .optional()
       .describe('With `retired`: the log, its only witness, went quiet. Nothing shows that it was fixed.'),
+    silence: silenceBriefSchema
+      .optional()
+      .describe('With `retired`: it is still broken, and triggers again if this silence ends first.'),
+    silenceCommand: z.string().optional().describe('With a trigger: the command that silences it.'),
     fleet: z.string(),
     runId: z.string(),
     time: z.iso.datetime().describe('When the run started. Order the events of one key by this.'),
@@ -64,14 +70,19 @@ export function eventJsonSchema(): object {
 
 type FindingEvent = z.infer<typeof eventSchema>;
 
-interface Occurrence extends Pick<FindingEvent, 'action' | 'change' | 'noLongerSeen' | 'firstSeen'> {
+interface Occurrence extends Pick<
+  FindingEvent,
+  'action' | 'change' | 'noLongerSeen' | 'silence' | 'firstSeen'
+> {
   key?: string;
   finding: Finding | Brief;
   place: Place;
   cluster: KnownCluster | undefined;
 }
 
-function eventMessages({ route, raised, closed }: Digest, run: RunInfo): Message[] {
+function eventMessages({ route, raised, closed, silenced }: Digest, run: RunInfo): Message[] {
+  // Consumers check `change` against a fixed list, in which `retired` is an end that is no fix.
+  const ended = [...silenced.map((each) => ({ ...each, outcome: 'retired' as const })), ...closed];
   const occurrences = [
     ...raised.map(({ news, ...rest }): Occurrence => ({
       ...rest,
@@ -79,7 +90,7 @@ function eventMessages({ route, raised, closed }: Digest, run: RunInfo): Message
       change: news,
     })),
     ...unique(
-      closed.flatMap((each) => (each.keys ?? [each.id]).map((key) => ({ ...each, key }))),
+      ended.flatMap((each) => (each.keys ?? [each.id]).map((key) => ({ ...each, key }))),
       ({ key }) => key,
     ).map((each): Occurrence => ({
       ...each,
@@ -88,12 +99,13 @@ function eventMessages({ route, raised, closed }: Digest, run: RunInfo): Message
       change: each.outcome,
     })),
   ];
-  return occurrences.map((occurrence) => eventMessage(route.name, eventOf(occurrence, run)));
+  return occurrences.map((occurrence) => eventMessage(route.name, eventOf(occurrence, run, route)));
 }
 
 function eventOf(
-  { action, change, noLongerSeen, finding, key = finding.id, place, cluster, firstSeen }: Occurrence,
+  { action, change, noLongerSeen, silence, finding, key = finding.id, place, cluster, firstSeen }: Occurrence,
   run: RunInfo,
+  route: Route,
 ): FindingEvent {
   return {
     schemaVersion: 1,
@@ -102,6 +114,9 @@ function eventOf(
     action,
     change,
     noLongerSeen,
+    silence,
+    silenceCommand:
+      action === 'trigger' ? run.hub && silenceCommand(run.hub, [finding.id], route.name) : undefined,
     fleet: run.fleet,
     runId: run.runId,
     time: run.startedAt,

@@ -5,7 +5,7 @@ import { fit } from '../../layout/fit.ts';
 import { changeCounts, worstOf } from '../../layout/headline.ts';
 import { outlineOf, type Form } from '../../layout/outline.ts';
 import { causeLines } from './cause.ts';
-import { escape, prose, sections } from './markup.ts';
+import { codeBlocks, escape, prose, sections } from './markup.ts';
 
 const SLACK_MAX_BLOCKS = 50;
 /** Far under the 40,000 that Slack documents: users of its API report msg_blocks_too_long from about 13,000. */
@@ -18,7 +18,7 @@ const DIVIDER: Block = { type: 'divider' };
 const BLOCK_KIT: Form<Block[]> = {
   maxTextLength: 600,
   mostNotes: 2,
-  cause: (group, omitted) => part(causeLines(group), omitted),
+  cause: (group, omitted, silence) => part([...causeLines(group), ...silenceLines(silence)], omitted),
   list: (heading, entries, omitted) =>
     part(
       [
@@ -57,6 +57,11 @@ export function renderSlack(digest: Digest, run: RunInfo): SlackPayload {
     costOf([...head, ...foot(Number.MAX_SAFE_INTEGER)]);
   const { parts, leftOut } = fit(outline.sections, room, costOf);
   return { text, blocks: [...head, ...parts.flat(), ...foot(leftOut)] };
+}
+
+function silenceLines(commands: string[]): string[] {
+  const code = codeBlocks(commands) ?? [];
+  return code.length > 0 ? ['*Silence*', ...code] : [];
 }
 
 function part(lines: string[], omitted: number): Block[] {
