@@ -22,7 +22,7 @@ export type Reason = Pick<Fault, 'cause' | 'evidence' | 'fix' | 'followsFrom'> &
 const IMAGE_FAILURES = /ImagePull|ErrImage|InvalidImageName/;
 
 export function whyNotReady(callPath: CallPath, context: Context): Reason {
-  const reason = removedRevision(callPath, context) ?? ownReason(callPath);
+  const reason: Reason = removedRevision(callPath, context) ?? ownReason(callPath);
   return { ...reason, followsFrom: upstreamOf(callPath, reason.needsNode === true, context) };
 }
 
