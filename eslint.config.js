@@ -7,6 +7,7 @@ export default defineConfig(
   globalIgnores(['dist', 'cdk.out', 'coverage']),
   js.configs.recommended,
   { languageOptions: { globals: globals.node } },
+  { files: ['lambda/evidence/report/html/assets/*.js'], languageOptions: { globals: globals.browser } },
   {
     files: ['{lambda,cli,infra}/**/*.ts'],
     extends: [tseslint.configs.strictTypeChecked],

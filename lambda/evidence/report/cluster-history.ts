@@ -1,4 +1,5 @@
 import { groupBy } from '../../lists.ts';
+import { SEVERITIES } from '../../model/finding.ts';
 import type { RunReport } from '../../model/run-report.ts';
 import { CONDITIONS, type Condition, type ReportedCluster, type ReportedFinding } from './model.ts';
 
@@ -35,7 +36,7 @@ export class ClusterHistory {
     }
   }
 
-  /** Those that need attention come first. */
+  /** The worst first: by condition, then by how many faults of each severity they have. */
   all(findings: readonly ReportedFinding[]): ReportedCluster[] {
     const open = openByCluster(findings);
     return [...this.#clusters.values()]
@@ -43,9 +44,19 @@ export class ClusterHistory {
       .sort(
         (a, b) =>
           CONDITIONS.indexOf(a.condition) - CONDITIONS.indexOf(b.condition) ||
+          mostFaultsFirst(open.get(a.id), open.get(b.id)) ||
           a.name.localeCompare(b.name, 'en', { numeric: true }),
       );
   }
+}
+
+function mostFaultsFirst(a: ReportedFinding[] = [], b: ReportedFinding[] = []): number {
+  const count = (open: ReportedFinding[], wanted: string): number =>
+    open.filter(
+      ({ audit, severity, suppressed }) =>
+        audit !== 'reach' && severity === wanted && suppressed === undefined,
+    ).length;
+  return SEVERITIES.map((severity) => count(b, severity) - count(a, severity)).find(Boolean) ?? 0;
 }
 
 export function openByCluster(findings: readonly ReportedFinding[]): Map<string, ReportedFinding[]> {

@@ -8,6 +8,10 @@ export function shownFix({ detail, place: { cluster } }: ReportedFinding): Fix |
   return detail && fixInContext(detail.fix, cluster === undefined ? undefined : { context: cluster });
 }
 
+export function causeOf({ detail, summary }: ReportedFinding): string {
+  return detail?.cause ?? summary;
+}
+
 export function noEvidenceInWords({ from, to }: Stretch): string {
   return `There is no evidence from ${minuteOf(from)} to ${minuteOf(to)} UTC.`;
 }

@@ -5,7 +5,14 @@ import { inWords } from '../../../text.ts';
 import type { ReportedFinding } from '../model.ts';
 import { shownFix } from '../words.ts';
 import { html, type Markup } from './markup.ts';
-import { placeOf, type Clusters } from './parts.ts';
+import { placeInWords, placeOf, type Clusters } from './parts.ts';
+import { copyButton, prose } from './prose.ts';
+
+const STEPS = [
+  ['Advice', 'advice'],
+  ['Verify', 'verify'],
+  ['Keep it fixed', 'lasting'],
+] as const;
 
 type Fixable = ReportedFinding & { fix: Fix };
 
@@ -30,10 +37,7 @@ export function fixes(group: ReportedFinding[], clusters: Clusters): Markup[] {
 }
 
 function block(findings: Fixable[], clusters: Clusters, isSuppressed: boolean): Markup {
-  // Names repeat across accounts.
-  const names = unique(
-    findings.map(({ place }) => `${clusters.get(place.cluster ?? '')?.name ?? ''} (${placeOf(place)})`),
-  );
+  const names = unique(findings.map(({ place }) => placeInWords(place, clusters)));
   const commands = linesOf(findings, 'commands');
   const script = commands.map(({ text, ids }, index) => {
     const line = index < commands.length - 1 ? `${text}\n` : text;
@@ -42,13 +46,10 @@ function block(findings: Fixable[], clusters: Clusters, isSuppressed: boolean): 
   return html`<div class="fix" data-for="${findings.map(({ id }) => id).join(' ')}">
     <div class="fix-head">
       <h4>${isSuppressed ? 'Fix for what is suppressed' : 'Fix'} <small>in ${inWords(names, 3)}</small></h4>
-      ${commands.length > 0 && !isSuppressed && html`<button class="copy" type="button" aria-live="polite" data-for="${idsOf(commands)}" hidden>Copy</button>`}
+      ${commands.length > 0 && !isSuppressed && html`<span data-for="${idsOf(commands)}">${copyButton()}</span>`}
     </div>
     ${commands.length > 0 && html`<pre data-for="${idsOf(commands)}">${script}</pre>`}
-    <dl>
-      ${step('Advice', linesOf(findings, 'advice'))}${step('Verify', linesOf(findings, 'verify'))}
-      ${step('Keep it fixed', linesOf(findings, 'lasting'))}
-    </dl>
+    <dl>${STEPS.map(([label, part]) => step(label, linesOf(findings, part), !isSuppressed))}</dl>
   </div>`;
 }
 
@@ -64,10 +65,10 @@ function idsOf(lines: Line[]): string {
   return unique(lines.flatMap(({ ids }) => ids)).join(' ');
 }
 
-function step(label: string, lines: Line[]): Markup | false {
+function step(label: string, lines: Line[], canCopy: boolean): Markup | false {
   return (
     lines.length > 0 &&
     html`<dt data-for="${idsOf(lines)}">${label}</dt>
-      ${lines.map(({ text, ids }) => html`<dd data-for="${ids.join(' ')}">${text}</dd>`)}`
+      ${lines.map(({ text, ids }) => html`<dd data-for="${ids.join(' ')}">${prose(text, canCopy)}</dd>`)}`
   );
 }

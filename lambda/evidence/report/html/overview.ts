@@ -9,8 +9,10 @@ import {
   type ReportedCluster,
   type ReportedFinding,
 } from '../model.ts';
+import { causeOf } from '../words.ts';
 import { html, type Markup } from './markup.ts';
-import { badge, figure, LOOKS, placeOf, sign, type Clusters } from './parts.ts';
+import { badge, figure, linkTo, LOOKS, placeOf, sign, type Clusters } from './parts.ts';
+import { whyNotChecked } from './reach.ts';
 
 /** Beyond this many clusters, only the worst get a card and all get a square on the map. */
 const MOST_CARDS = 12;
@@ -38,6 +40,7 @@ export function headline({ asOf, clusters, unreached, problems, complete }: Repo
 export function overview(report: Report, keyed: Clusters): Markup {
   const clusters = [...keyed.values()];
   const open = openByCluster(report.findings);
+  const reasonFor = whyNotChecked(report);
   const isLarge = clusters.length > MOST_CARDS;
   const carded = isLarge
     ? clusters.filter(({ condition }) => NEED_ATTENTION.includes(condition)).slice(0, WORST_CARDS)
@@ -48,7 +51,9 @@ export function overview(report: Report, keyed: Clusters): Markup {
       ${CONDITIONS.map((condition) => tally(condition, clusters.filter((each) => each.condition === condition).length))}
     </ul>
     ${isLarge && carded.length > 0 && html`<h2 class="minor">The worst first</h2>`}
-    <div class="cards">${carded.map((cluster) => card(cluster, open.get(cluster.id) ?? []))}</div>
+    <div class="cards">
+      ${carded.map((cluster) => card(cluster, open.get(cluster.id) ?? [], reasonFor(cluster)))}
+    </div>
     ${isLarge && map(clusters)}
   </section>`;
 }
@@ -60,13 +65,10 @@ function tally(condition: Condition, count: number): Markup | false {
   );
 }
 
-function card(cluster: Keyed, open: ReportedFinding[]): Markup {
+function card(cluster: Keyed, open: ReportedFinding[], why: ReportedFinding | undefined): Markup {
   const active = open.filter(({ suppressed }) => suppressed === undefined);
   const faults = active.filter(({ audit }) => audit !== 'reach');
-  const worst =
-    cluster.condition === 'unchecked'
-      ? open.find(({ audit }) => audit === 'reach')
-      : (faults[0] ?? active[0]);
+  const worst = cluster.condition === 'unchecked' ? why : (faults[0] ?? active[0]);
   const notes = [
     severityCounts(faults),
     cluster.logOnly && LOG_ONLY,
@@ -76,11 +78,11 @@ function card(cluster: Keyed, open: ReportedFinding[]): Markup {
       cluster.coverage.gaps.length > 0 &&
       `${counted(cluster.coverage.gaps.length, 'check')} not tested`,
   ];
-  return html`<a class="card ${cluster.condition}" href="#findings" data-pick="${cluster.key}">
+  return html`<a class="card ${cluster.condition}" href="${linkTo({ cluster: cluster.id })}">
     ${badge(cluster.condition)}
     <strong>${cluster.name}</strong>
     <small>${placeOf(cluster)}</small>
-    <span class="why">${worst ? (worst.detail?.cause ?? worst.summary) : quietReason(cluster, open)}</span>
+    <span class="why">${worst ? causeOf(worst) : quietReason(cluster, open)}</span>
     ${notes.filter(Boolean).map((note) => html`<small>${note}</small>`)}
   </a>`;
 }
@@ -110,9 +112,9 @@ function map(clusters: Keyed[]): Markup {
     </div>`;
 }
 
-function square({ key, name, account, region, condition, logOnly }: Keyed): Markup {
+function square({ id, name, account, region, condition, logOnly }: Keyed): Markup {
   const label = `${name} (${placeOf({ account, region })}): ${LOOKS[condition].label}${logOnly ? `, ${LOG_ONLY}` : ''}`;
-  return html`<a href="#findings" data-pick="${key}" title="${label}" aria-label="${label}"
+  return html`<a href="${linkTo({ cluster: id })}" title="${label}" aria-label="${label}"
     >${sign(condition)}</a
   >`;
 }

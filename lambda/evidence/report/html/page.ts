@@ -13,11 +13,15 @@ import { headline, overview } from './overview.ts';
 import { figure, keyClusters, time } from './parts.ts';
 import { record } from './record.ts';
 
+const STYLES = ['page.css', 'overview.css', 'findings.css', 'phone.css', 'print.css'];
+/** They share no names. findings.js listens for the view that address.js announces, so it comes first. */
+const SCRIPTS = ['findings.js', 'address.js', 'copy.js', 'map.js', 'print.js'];
+
 export function renderHtml(report: Report): string {
   const { asOf, period, runs } = report;
-  const style = inline('style', 'page.css');
-  const script = inline('script', 'page.js');
-  const policy = `default-src 'none'; style-src ${style.source}; script-src ${script.source}; base-uri 'none'; form-action 'none'`;
+  const style = inline('style', STYLES);
+  const script = inline('script', SCRIPTS);
+  const policy = `default-src 'none'; style-src ${style.sources}; script-src ${script.sources}; base-uri 'none'; form-action 'none'`;
   const clusters = keyClusters(report);
   const limits = notices(report);
   const when =
@@ -31,7 +35,7 @@ export function renderHtml(report: Report): string {
         <meta http-equiv="Content-Security-Policy" content="${policy}" />
         <meta name="viewport" content="width=device-width, initial-scale=1" />
         <title>${asOf?.fleet ?? TOOL_NAME}: ${when}</title>
-        ${style.element}
+        ${style.elements}
       </head>
       <body>
         <header>
@@ -49,7 +53,7 @@ export function renderHtml(report: Report): string {
           }
         </header>
         <main>
-          ${asOf !== null && [overview(report, clusters), findings(report, clusters), coverage(clusters), record(report, clusters)]}
+          ${asOf !== null && [overview(report, clusters), findings(report, clusters), coverage(report, clusters), record(report, clusters)]}
         </main>
         <footer>
           Made ${time(report.generatedAt)}. All times are UTC.
@@ -57,7 +61,7 @@ export function renderHtml(report: Report): string {
           Each run shown matches the hash in its manifest. Signatures and snapshots are checked by
           <code>${TOOL_NAME} verify</code>.
         </footer>
-        ${script.element}
+        ${asOf !== null && script.elements}
       </body>
     </html>`.text;
 }
@@ -76,12 +80,15 @@ function lede({ findings: all }: Report): string {
   return `${counted(open.length, 'open finding')}${kinds.length > 0 ? ` (${kinds.join(', ')})` : ''}. ${seconds.length > 0 ? resolved : ''}`;
 }
 
-/** The policy allows this exact text, and no other style or script. */
-function inline(tag: 'style' | 'script', file: string): { element: Markup; source: string } {
+/** The policy allows these exact texts, and no other style or script. */
+function inline(tag: 'style' | 'script', files: string[]): { elements: Markup[]; sources: string } {
   // Browsers hash the text with its line ends normalised.
-  const text = readFileSync(new URL(`assets/${file}`, import.meta.url), 'utf8').replaceAll('\r\n', '\n');
+  const texts = files.map((file) =>
+    readFileSync(new URL(`assets/${file}`, import.meta.url), 'utf8').replaceAll('\r\n', '\n'),
+  );
+  const start = tag === 'script' ? '<script type="module">' : '<style>';
   return {
-    element: new Markup(`<${tag}>${text}</${tag}>`),
-    source: `'sha256-${createHash('sha256').update(text).digest('base64')}'`,
+    elements: texts.map((text) => new Markup(`${start}${text}</${tag}>`)),
+    sources: texts.map((text) => `'sha256-${createHash('sha256').update(text).digest('base64')}'`).join(' '),
   };
 }

@@ -1,4 +1,6 @@
 import type { Severity } from '../../../model/finding.ts';
+import type { Place } from '../../../model/ledger.ts';
+import { ORGANIZATION } from '../../../model/scope.ts';
 import type { Condition, Report, ReportedCluster } from '../model.ts';
 import { minuteOf } from '../words.ts';
 import { html, type Content, type Markup } from './markup.ts';
@@ -42,6 +44,23 @@ export type Clusters = ReadonlyMap<string, ReportedCluster & { key: number }>;
 
 export function keyClusters({ clusters }: Report): Clusters {
   return new Map(clusters.map((cluster, key) => [cluster.id, { ...cluster, key }]));
+}
+
+/** With its account, since names repeat across accounts. */
+export function placeInWords(place: Place, clusters: Clusters): string {
+  if (place.cluster === undefined)
+    return place.account === ORGANIZATION ? 'the Organization' : `account ${placeOf(place)}`;
+  const name = clusters.get(place.cluster)?.name ?? place.cluster;
+  return place.account === undefined ? name : `${name} (${placeOf(place)})`;
+}
+
+export function tagsOf({ tags = {} }: ReportedCluster): string[] {
+  return Object.entries(tags).map(([key, value]) => `${key}=${value}`);
+}
+
+/** The address of a view, by the names of the filters. */
+export function linkTo(view: Record<string, string>): string {
+  return `#${new URLSearchParams(view).toString()}`;
 }
 
 export function table(headings: string[], rows: Content): Markup {

@@ -1,49 +1,11 @@
-import { writeFileSync } from 'node:fs';
-import { join } from 'node:path';
-import { pathToFileURL } from 'node:url';
 import { jest } from '@jest/globals';
-import { chromium, type Browser, type Page } from 'playwright-core';
-import { buildReport } from '../../../../lambda/evidence/report/build.ts';
-import { renderHtml } from '../../../../lambda/evidence/report/html/page.ts';
-import { scratchFolder } from '../../../cli/scratch-folder.ts';
-import { findChromium } from './chromium.mjs';
-import { cluster, largeFleet, SCALE_UP, storedFleet, unreachable } from './stored-fleet.ts';
+import type { Page } from 'playwright-core';
+import { reportOpener, shownIn } from './browser.ts';
+import { cluster, largeFleet, SCALE_UP, unreachable } from './stored-fleet.ts';
 
 jest.setTimeout(120_000);
 
-const scratch = scratchFolder();
-let browser: Browser;
-let pages = 0;
-
-beforeAll(async () => {
-  browser = await chromium.launch({
-    executablePath: findChromium(),
-    args: ['--disable-background-networking', '--host-resolver-rules=MAP * ~NOTFOUND'],
-  });
-});
-afterAll(() => browser?.close());
-
-async function open(fill: (fleet: ReturnType<typeof storedFleet>) => Promise<unknown>) {
-  const fleet = storedFleet(join(scratch.path, String(pages++)));
-  await fill(fleet);
-  const file = join(fleet.folder, 'report.html');
-  writeFileSync(
-    file,
-    renderHtml(await buildReport(fleet, { kind: 'latest' }, new Date('2027-01-10T08:16Z'))),
-  );
-  const page = await browser.newPage({ permissions: ['clipboard-read', 'clipboard-write'] });
-  const requests: string[] = [];
-  const errors: string[] = [];
-  page.on('request', (request) => requests.push(request.url()));
-  page.on('console', (message) => errors.push(message.text()));
-  page.on('pageerror', (error) => errors.push(error.message));
-  const url = pathToFileURL(file).href;
-  await page.goto(url);
-  return { page, url, requests, errors };
-}
-
-const shownIn = async (page: Page) =>
-  (await page.locator('.cause tbody tr:not([hidden]) b').allTextContents()).sort();
+const open = reportOpener();
 
 describe('a small fleet', () => {
   let opened: Awaited<ReturnType<typeof open>>;
@@ -137,7 +99,7 @@ test('Copy takes the commands of one cluster, without those of suppressed or fil
   const block = page.locator('.fix', { hasText: kubectl }).first();
   const copied = async () => {
     await page.evaluate(`navigator.clipboard.writeText('')`);
-    await block.locator('.copy').click();
+    await block.locator('.fix-head .copy').click();
     return (await page.evaluate<string>('navigator.clipboard.readText()')).split('\n').sort();
   };
   expect(await copied()).toEqual([`${kubectl} delete first`, `${kubectl} delete second`]);
@@ -156,11 +118,17 @@ test('Copy takes the commands of one cluster, without those of suppressed or fil
 test('text from a cluster stays text, and the policy stops a script that got in anyway', async () => {
   const text = `"'></pre></script><img src=x onerror="window.ran=1"><script>window.ran=1</script>&amp;`;
   const resource = { kind: text, name: text };
-  const fix = { commands: [text], advice: text, verify: text, lasting: text };
+  const fix = {
+    commands: [text],
+    advice: `Run \`${text}\`: kubectl get ${text}`,
+    verify: text,
+    lasting: text,
+  };
   const fault = {
     resource,
     fix,
     summary: text,
+    product: { name: text },
     cause: text,
     impact: text,
     evidence: [{ field: text, value: text }],
@@ -169,7 +137,10 @@ test('text from a cluster stays text, and the policy stops a script that got in 
   const { page, url, requests, errors } = await open(({ run }) =>
     run(
       '2027-01-10T08:15Z',
-      [...largeFleet(13), cluster(text, [fault], { region: text, coverage: { checked: {}, gaps } })],
+      [
+        ...largeFleet(13),
+        cluster(text, [fault], { region: text, tags: { [text]: text }, coverage: { checked: {}, gaps } }),
+      ],
       {
         excluded: [{ id: text, reason: text }],
         warnings: [text],
@@ -178,7 +149,7 @@ test('text from a cluster stays text, and the policy stops a script that got in 
     ),
   );
   expect(await page.locator('img, [onerror]').count()).toBe(0);
-  expect(await page.locator('script').count()).toBe(1);
+  expect(await page.locator('script:not([type=module])').count()).toBe(0);
   expect(await page.locator('pre').allTextContents()).toContain(text);
   expect({ requests, errors }).toEqual({ requests: [url], errors: [] });
 
