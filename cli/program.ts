@@ -159,16 +159,22 @@ export function createProgram(): Command {
     .action(async (options: DoctorOptions) => (await import('./commands/doctor.ts')).doctor(options));
 
   withStoreOptions(program.command('report'))
-    .description('render a stored run, or a range of dates, as compliance evidence')
+    .description('render a stored run, or a range of dates, as evidence for an audit')
     .addOption(new Option('--run <id>', 'the run to render (default: the latest)').conflicts(['from', 'to']))
     .option('--from <date>', 'the first day of a range, in UTC')
     .option('--to <date>', 'the last day of a range, in UTC')
+    .option('--cluster <pattern...>', 'only the clusters with these names or ARNs')
+    .option('--account <id...>', 'only the clusters in these accounts')
+    .option('--tag <key=value...>', 'only the clusters with these tags')
+    .option('--public-key <file>', 'check signatures with this PEM key instead of asking KMS')
+    .option('--verify-snapshots', "also read every snapshot of the report's runs, and check its hash")
     .option('--output <file>', 'where to write it (default: standard output)')
     .addOption(formatOption('html', 'csv', 'json'))
     .addHelpText(
       'after',
       examples(
         '$0 report --stack EksWebhookAuditor --output fleet.html',
+        '$0 report --stack EksWebhookAuditor --account 111111111111 --tag env=prod --output prod.html',
         '$0 report --store s3://evidence --from 2027-01-01 --to 2027-03-31 --format csv',
       ),
     )

@@ -40,7 +40,7 @@ export async function demo(options: { store?: string }): Promise<void> {
   heading(`Run 2, ${MINUTES_APART} minutes later: only what changed is mailed`);
   await runJob({ ...job, fleet: second.fleet }, second.startedAt);
 
-  const report = await buildReport(job, { kind: 'latest' }, second.startedAt);
+  const report = await buildReport(job, { kind: 'latest' }, second.startedAt, { checks: {} });
   heading('Drift between the two runs');
   print(renderDrift(report));
   await writeFile(store.locate('report.html'), renderHtml(report));

@@ -1,23 +1,37 @@
 import { InputError } from '../../errors.ts';
 import type { Link } from '../../model/manifest.ts';
 import type { Store, Stores } from '../../store/store.ts';
+import { RUNS_FOLDER, STATE_KEY } from '../layout.ts';
 import { readAnchor } from '../verify/anchor.ts';
 import { noObservations } from '../verify/result.ts';
+import type { Checks } from '../verify/verify-store.ts';
 import { committedRuns, withReports, type Step } from './committed-runs.ts';
+import { controlsOf } from './controls.ts';
 import type { FindingHistory } from './finding-history.ts';
 import { Fold } from './fold.ts';
+import { checkIntegrity, NOT_VERIFIED } from './integrity.ts';
 import { missedRuns, type Tick } from './missed-runs.ts';
-import type { Problem, Report, Stretch } from './model.ts';
+import type { Problem, Report, ReportScope, Stretch } from './model.ts';
+import { Narrowing } from './scope.ts';
 import type { Selection } from './selection.ts';
 
 /** How many runs before the period are searched for a finding's full text: a week at the default schedule. */
 const MOST_RUNS_BACK = 672;
 
+export interface ReportSettings {
+  scope?: ReportScope | null;
+  /** Without these, the report says that nothing was verified. */
+  checks?: Pick<Checks, 'trustedKey' | 'retentionDays' | 'skipSnapshots'>;
+}
+
 export async function buildReport(
-  { store, stateStore }: Stores,
+  stores: Stores,
   selection: Selection,
   now: Date,
+  { scope = null, checks }: ReportSettings = {},
 ): Promise<Report> {
+  const { store, stateStore } = pinned(stores);
+  const narrowing = scope && new Narrowing(scope);
   const anchor = await readAnchor(stateStore, noObservations());
   let latest: string | undefined;
   const range = selection.kind === 'range' ? selection : undefined;
@@ -48,6 +62,7 @@ export async function buildReport(
     if (step.report) {
       runs.read++;
       fold.add(step.report);
+      narrowing?.add(step.report);
     }
   }
   if (!latest) throw new InputError(`${store.locate('')} holds no committed run`);
@@ -69,10 +84,17 @@ export async function buildReport(
   // Within one interval of the start, no earlier run was due.
   const startsLate = !edges.before && oldest - from > (ticks.at(-1)?.scheduleMinutes ?? 0) * 60_000;
   const noEvidence = startsLate ? stretch(from, Math.min(oldest, to)) : null;
-  return {
+  const period = { from: range?.from ?? from, to };
+  const integrity = checks
+    ? await checkIntegrity({ store, stateStore }, { ...checks, now, period })
+    : NOT_VERIFIED;
+  const report: Report = {
     schemaVersion: 1,
     generatedAt: now.toISOString(),
     period: { kind: range ? 'range' : 'run', ...stretch(from, to) },
+    scope,
+    integrity,
+    controls: controlsOf(integrity),
     headFrom: anchor.at === 'no-state' ? 'newest-manifest' : 'state',
     runs: { ...runs, missed: missed.reduce((sum, { count }) => sum + count, 0) },
     complete: problems.length === 0 && !noEvidence && !(range && missed.length > 0),
@@ -80,6 +102,23 @@ export async function buildReport(
     problems,
     missedRuns: missed,
     ...fold.result(),
+  };
+  return narrowing?.apply(report) ?? report;
+}
+
+/** Reads the state and the list of runs once, so that the report and its verdict are of the same chain. */
+function pinned({ store, stateStore }: Stores): Stores {
+  let state: ReturnType<Store['get']> | undefined;
+  let runs: ReturnType<Store['list']> | undefined;
+  return {
+    store: {
+      ...store,
+      list: (folder) => (folder === RUNS_FOLDER ? (runs ??= store.list(folder)) : store.list(folder)),
+    },
+    stateStore: {
+      ...stateStore,
+      get: (key) => (key === STATE_KEY ? (state ??= stateStore.get(key)) : stateStore.get(key)),
+    },
   };
 }
 

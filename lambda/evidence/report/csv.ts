@@ -3,7 +3,10 @@ import type { Fix, Resource } from '../../model/finding.ts';
 import type { Place } from '../../model/ledger.ts';
 import { describeWithAuthor } from '../../render/suppression.ts';
 import { oneLine, printable } from '../../text.ts';
+import { CONTROLS_CAVEAT } from './controls.ts';
+import { integrityInWords } from './integrity.ts';
 import type { Report, ReportedCluster, ReportedFinding, Span } from './model.ts';
+import { scopeInWords } from './scope.ts';
 import { checksInWords, findingState, noEvidenceInWords, runsInWords, shownFix } from './words.ts';
 
 const COLUMNS = [
@@ -94,6 +97,32 @@ function rowsOf(report: Report): Row[] {
       summary: each.detail,
       detail: each.webhook,
       first_seen: each.seenAt,
+    })),
+    ...assuranceRows(report),
+  ];
+}
+
+function assuranceRows({ scope, integrity, controls }: Report): Row[] {
+  return [
+    { record: 'scope', status: scope ? 'narrowed' : 'whole-fleet', summary: scopeInWords(scope) },
+    {
+      record: 'integrity',
+      status: integrity.verdict,
+      summary: integrityInWords(integrity),
+      count: integrity.runs,
+    },
+    ...integrity.problems.map(({ kind, key, detail }) => ({
+      record: 'integrity-problem',
+      status: kind,
+      summary: detail,
+      id: key,
+    })),
+    ...controls.map(({ framework, id, evidence }) => ({
+      record: 'control',
+      resource: framework,
+      summary: evidence,
+      detail: CONTROLS_CAVEAT,
+      id,
     })),
   ];
 }

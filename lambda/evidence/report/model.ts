@@ -4,6 +4,7 @@ import type { Brief, Closed, Place, Tracked } from '../../model/ledger.ts';
 import type { ClusterResult } from '../../model/result.ts';
 import type { Scope } from '../../model/scope.ts';
 import type { SuppressionUse } from '../../model/suppression-use.ts';
+import type { Verification } from '../verify/result.ts';
 
 /** In the order in which clusters deserve a look. */
 export const CONDITIONS = [
@@ -25,6 +26,11 @@ export interface Report {
   schemaVersion: 1;
   generatedAt: string;
   period: { kind: 'run' | 'range'; from: string; to: string };
+  /** Null for the whole fleet. */
+  scope: ReportScope | null;
+  integrity: Integrity;
+  /** What the report is evidence for. It does not say that any is met. */
+  controls: Control[];
   /** Without a state, nothing shows that the newest manifest was committed. */
   headFrom: 'state' | 'newest-manifest';
   /** The newest run whose evidence is sound. What is open, and each status, is as of this run. */
@@ -50,6 +56,31 @@ export interface Report {
   suppressions: (SuppressionUse & Span)[];
   configurationChanges: (ConfigurationChange & { seenAt: string })[];
   warnings: ({ warning: string } & Span)[];
+}
+
+/** Values of one kind, or of one tag key, are alternatives. A cluster must match each kind and key given. */
+export interface ReportScope {
+  clusters: string[];
+  accounts: string[];
+  tags: { key: string; value: string }[];
+}
+
+/** What `verify` says of the period's runs, and of the chain from the latest run back to them. */
+export interface Integrity {
+  verdict: Verification['verdict'] | 'not-checked';
+  signatures: 'valid' | 'not-all-valid' | 'none' | 'not-checked';
+  /** Their contents. Unless they were checked, the verdict says only that none is missing. */
+  snapshots: 'checked' | 'not-checked';
+  trustedKey: string | null;
+  runs: number;
+  problems: Verification['problems'];
+}
+
+export interface Control {
+  framework: string;
+  id: string;
+  /** The part of the report that bears on it. */
+  evidence: string;
 }
 
 /** Evidence that could not be used. Nothing in the report comes from it. */

@@ -20,7 +20,12 @@ const outlineSchema = z.object({
 type ReportOutline = z.infer<typeof outlineSchema>;
 
 /** Compares a run's folder with its manifest, in both directions. */
-export async function checkFiles(store: Store, run: PlacedRun, seen: Observations): Promise<void> {
+export async function checkFiles(
+  store: Store,
+  run: PlacedRun,
+  seen: Observations,
+  skipSnapshots = false,
+): Promise<void> {
   const { runId, manifest } = run;
 
   async function readIntact(entry: FileEntry): Promise<Buffer | undefined> {
@@ -33,7 +38,8 @@ export async function checkFiles(store: Store, run: PlacedRun, seen: Observation
   }
 
   const outline = manifest && outlineOf(await readIntact(manifest.report));
-  await pMap(manifest?.snapshots ?? [], async (entry) => (await readIntact(entry)) !== undefined, {
+  const snapshots = (manifest?.snapshots ?? []).filter(({ key }) => !(skipSnapshots && run.keys.has(key)));
+  await pMap(snapshots, async (entry) => (await readIntact(entry)) !== undefined, {
     concurrency: SNAPSHOTS_IN_FLIGHT,
   });
   // A rebuilt state takes the evidence as it finds it, so a removal just before leaves only this trace.

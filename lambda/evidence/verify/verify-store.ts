@@ -1,13 +1,14 @@
 import pLimit from 'p-limit';
 import pMap from 'p-map';
 import { InputError } from '../../errors.ts';
+import type { Link } from '../../model/manifest.ts';
 import type { Store, Stores } from '../../store/store.ts';
-import { runFolder, RUNS_FOLDER } from '../layout.ts';
+import { runFolder, runIdAt, RUNS_FOLDER } from '../layout.ts';
 import { readAnchor } from './anchor.ts';
-import { walkChain, type PlacedRun } from './chain.ts';
+import { walkChain, type PlacedRun, type Position } from './chain.ts';
 import { judgeLosses, type Retention } from './expiry.ts';
 import { checkFiles } from './files.ts';
-import { isRunId } from './keys.ts';
+import { isRunId, startOf } from './keys.ts';
 import { noObservations, type Observations, type Verification } from './result.ts';
 import { keysUnder, readRunFolder } from './run-folder.ts';
 import { checkSignature } from './signature.ts';
@@ -23,27 +24,33 @@ export interface Checks {
   from?: string;
   /** From the configuration, if there is one. */
   retentionDays?: number;
+  /** In place of `from`, in milliseconds since the epoch. Of later runs, only the links are checked. */
+  period?: { from: number; to: number };
+  /** Only sees that the snapshots are there. They are nearly all of a store's files. */
+  skipSnapshots?: boolean;
+  /** In place of the state's. */
+  head?: Link;
 }
 
 /** Only reads. Runs stream through, so a year of manifests is never in memory at once. */
 export async function verifyStore(stores: Stores, checks: Checks): Promise<Verification> {
-  const { now, trustedKey, from = '' } = checks;
+  const { now, trustedKey, period, head } = checks;
+  const from = checks.from ?? justBefore(period?.from ?? -Infinity);
   const store = withBoundedReads(stores.store);
   const seen = noObservations();
   // The state first: a run that commits meanwhile is then merely newer than the head.
-  const anchor = await readAnchor(stores.stateStore, seen);
+  const anchor: Position = head ? { at: 'link', link: head } : await readAnchor(stores.stateStore, seen);
   const runIds = await listRuns(store, seen);
   const recorded: Retention['recorded'] = [];
   const checked: string[] = [];
   const signatures = { trustedKey: trustedKey?.source ?? null, signedRuns: 0, validRuns: 0 };
 
   async function check(run: PlacedRun): Promise<void> {
-    if (run.isCommitted && run.manifest) {
-      checked.push(run.runId);
-      if (!run.manifest.isChanged)
-        recorded.push({ runId: run.runId, retentionDays: run.manifest.retentionDays });
-    }
-    await checkFiles(store, run, seen);
+    if (run.isCommitted && run.manifest && !run.manifest.isChanged)
+      recorded.push({ runId: run.runId, retentionDays: run.manifest.retentionDays });
+    if (period && startOf(run.runId) > period.to) return;
+    if (run.isCommitted && run.manifest) checked.push(run.runId);
+    await checkFiles(store, run, seen, checks.skipSnapshots);
     if (!run.isCommitted) return;
     const status = await checkSignature(store, run, trustedKey, seen);
     if (status !== 'unsigned') signatures.signedRuns++;
@@ -70,6 +77,11 @@ export async function verifyStore(stores: Stores, checks: Checks): Promise<Verif
     problems,
     notes: [...seen.notes, ...lost.notes].sort((a, b) => a.detail.localeCompare(b.detail, 'en')),
   };
+}
+
+/** Sorts before the id of a run that started at this time, and after every earlier one. */
+function justBefore(time: number): string {
+  return Number.isFinite(time) ? runIdAt(new Date(time)).slice(0, -1) : '';
 }
 
 function withBoundedReads(store: Store): Store {

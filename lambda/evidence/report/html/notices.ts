@@ -1,26 +1,20 @@
 import { counted } from '../../../text.ts';
 import type { Report } from '../model.ts';
 import { minuteOf, noEvidenceInWords } from '../words.ts';
+import { assuranceNotices } from './assurance.ts';
 import { html, type Markup } from './markup.ts';
 
 const MOST_PROBLEMS = 3;
 
 /** What limits the report as a whole, which a reader must see before any cluster. */
-export function notices({
-  noEvidence,
-  problems,
-  runs,
-  missedRuns,
-  unreached,
-  warnings,
-  asOf,
-  headFrom,
-}: Report): Markup[] {
+export function notices(report: Report): Markup[] {
+  const { noEvidence, problems, runs, missedRuns, unreached, warnings, asOf, headFrom } = report;
   const startedAt = asOf?.startedAt ?? '';
   const isOverdue = missedRuns.some(({ lastDue }) => lastDue > startedAt);
   const isBehind = problems.some(({ runId }) => asOf !== null && runId > asOf.runId);
   const unlisted = unreached.filter(({ lastSeen }) => lastSeen === startedAt).length;
   const texts = [
+    ...assuranceNotices(report),
     noEvidence !== null && noEvidenceInWords(noEvidence),
     ...problems.slice(0, MOST_PROBLEMS).map(({ message }) => message),
     problems.length > MOST_PROBLEMS && `${counted(problems.length, 'file')} in all could not be used.`,

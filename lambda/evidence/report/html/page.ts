@@ -5,6 +5,7 @@ import { counted } from '../../../text.ts';
 import { TOOL_NAME } from '../../../version.ts';
 import type { Report } from '../model.ts';
 import { minuteOf } from '../words.ts';
+import { assurance } from './assurance.ts';
 import { coverage } from './coverage.ts';
 import { findings } from './findings.ts';
 import { html, Markup } from './markup.ts';
@@ -54,12 +55,12 @@ export function renderHtml(report: Report): string {
         </header>
         <main>
           ${asOf !== null && [overview(report, clusters), findings(report, clusters), coverage(report, clusters), record(report, clusters)]}
+          ${assurance(report)}
         </main>
         <footer>
           Made ${time(report.generatedAt)}. All times are UTC.
           ${asOf !== null && `As of run ${asOf.runId}, by ${TOOL_NAME} ${asOf.toolVersion}, due every ${asOf.scheduleMinutes} minutes.`}
-          Each run shown matches the hash in its manifest. Signatures and snapshots are checked by
-          <code>${TOOL_NAME} verify</code>.
+          Each run shown matches the hash in its manifest.
         </footer>
         ${asOf !== null && script.elements}
       </body>

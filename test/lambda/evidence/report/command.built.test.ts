@@ -104,6 +104,9 @@ test('CSV has a row for each record, and no cell is a formula', async () => {
     'cluster',
     'not-checked',
     ...Array(8).fill('finding'),
+    'scope',
+    'integrity',
+    ...Array(9).fill('control'),
   ]);
   expect(rows.slice(6, 12).map(({ summary }) => summary)).toEqual(FORMULAS.map((text) => `'${text.trim()}`));
   expect(stdout).not.toMatch(/[^\n -~]/);
