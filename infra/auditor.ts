@@ -8,6 +8,7 @@ import { Construct } from 'constructs';
 import { InputError } from '../lambda/errors.ts';
 import { unique } from '../lambda/lists.ts';
 import { configOfProps } from './auditor-config.ts';
+import { grantPagerDuty, grantSecurityHub } from './channel-grants.ts';
 import { configure } from './configure.ts';
 import { allow } from './grants.ts';
 import { MemberRole } from './member-role.ts';
@@ -51,6 +52,8 @@ export class Auditor extends Construct {
     const topics = new Topics(this, 'Topics', config);
     const { discover, audit, report } = new Stages(this, 'Stages', config, storage);
     topics.grantPublish(report.role);
+    grantPagerDuty(report.role, config);
+    grantSecurityHub(report.role, config);
 
     const secrets = unique([config, ...config.routes].flatMap(({ slackSecret }) => slackSecret ?? []));
     const slack =

@@ -50,7 +50,7 @@ export interface AlertingProps {
   readonly remindEveryHours?: number;
 }
 
-/** Sends the findings of some clusters to exactly one of `topicArn`, `emails` and `slackSecret`. */
+/** Sends the findings of some clusters to exactly one of `topicArn`, `emails`, `slackSecret` and `pagerDutySecret`. */
 export interface RouteProps extends AlertingProps {
   readonly name: string;
   readonly accounts?: string[];
@@ -61,6 +61,10 @@ export interface RouteProps extends AlertingProps {
   readonly emails?: string[];
   /** The name or full ARN of the secret that holds a Slack incoming webhook's URL. */
   readonly slackSecret?: string;
+  /** The name or full ARN of the secret that holds a PagerDuty Events v2 routing key. */
+  readonly pagerDutySecret?: string;
+  /** @default 'https://events.pagerduty.com/v2/enqueue' */
+  readonly pagerDutyUrl?: string;
 }
 
 /** Silences the findings that match all of `rule`, `cluster` and `resource` that are given. */
@@ -124,6 +128,10 @@ export interface AuditorProps extends FleetIdentityProps, AlertingProps {
   readonly events?: boolean;
   /** A topic of your own for JSON events. */
   readonly eventsTopicArn?: string;
+  /** Whether to import findings into Security Hub, in this account and region. @default false */
+  readonly securityHub?: boolean;
+  /** Secrets that no route names any more. They stay readable, to resolve the incidents that they opened. */
+  readonly formerPagerDutySecrets?: string[];
   readonly routes?: RouteProps[];
   readonly suppressions?: SuppressionProps[];
 

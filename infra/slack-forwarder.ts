@@ -1,11 +1,11 @@
-import { ArnFormat, Duration, Stack } from 'aws-cdk-lib';
+import { Duration } from 'aws-cdk-lib';
 import * as cloudwatch from 'aws-cdk-lib/aws-cloudwatch';
 import { SnsAction } from 'aws-cdk-lib/aws-cloudwatch-actions';
 import { SqsEventSource } from 'aws-cdk-lib/aws-lambda-event-sources';
 import type * as sns from 'aws-cdk-lib/aws-sns';
 import * as sqs from 'aws-cdk-lib/aws-sqs';
 import { Construct } from 'constructs';
-import { allow, allowKeysThrough } from './grants.ts';
+import { allowSecrets } from './grants.ts';
 import { Handler } from './handler.ts';
 
 const TIMEOUT_SECONDS = 90;
@@ -42,12 +42,7 @@ export class SlackForwarder extends Construct {
       timeout: Duration.seconds(TIMEOUT_SECONDS),
     });
     this.handler.function.addEventSource(new SqsEventSource(this.queue, { batchSize: 1 }));
-    allow(
-      this.handler.role,
-      ['secretsmanager:GetSecretValue'],
-      secrets.flatMap((secret) => secretArns(Stack.of(this), secret)),
-    );
-    allowKeysThrough(this.handler.role, 'secretsmanager', ['kms:Decrypt']);
+    allowSecrets(this.handler.role, secrets);
 
     deadLetters
       .metricApproximateNumberOfMessagesVisible()
@@ -60,19 +55,4 @@ export class SlackForwarder extends Construct {
       })
       .addAlarmAction(new SnsAction(alarmTopic));
   }
-}
-
-/** Secrets Manager ends an ARN with six characters of its own, which a name or a partial ARN lacks. */
-function secretArns(stack: Stack, secret: string): string[] {
-  const suffixed = `${secret}-??????`;
-  // A value that begins with a token is taken for `secret.secretArn`.
-  if (secret.startsWith('arn:') || secret.startsWith('${Token[')) return [secret, suffixed];
-  return [
-    stack.formatArn({
-      service: 'secretsmanager',
-      resource: 'secret',
-      resourceName: suffixed,
-      arnFormat: ArnFormat.COLON_RESOURCE_NAME,
-    }),
-  ];
 }

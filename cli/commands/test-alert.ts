@@ -14,9 +14,12 @@ export type TestAlertOptions = HubOptions;
 export async function testAlert(options: TestAlertOptions): Promise<void> {
   const results = await configOrStack(options, sendFromHere, sendFromStack);
   const width = Math.max(...results.map(({ route }) => route.length));
+  const channelWidth = Math.max(6, ...results.map(({ channel }) => channel.length));
   for (const { route, channel, destination, outcome, error } of results) {
     const detail = [destination, error].filter(Boolean).join(': ');
-    print(`${outcome.padEnd(8)}  ${route.padEnd(width)}  ${channel.padEnd(6)}  ${oneLine(detail)}`);
+    print(
+      `${outcome.padEnd(8)}  ${route.padEnd(width)}  ${channel.padEnd(channelWidth)}  ${oneLine(detail)}`,
+    );
   }
   for (const [name, { caveat }] of Object.entries(CHANNELS))
     if (caveat && results.some(({ channel, outcome }) => channel === name && outcome === caveat.outcome))

@@ -14,6 +14,7 @@ const DESTINATIONS = [
   { key: 'topicArn', channel: 'email' },
   { key: 'emails', channel: 'email' },
   { key: 'slackSecret', channel: 'slack' },
+  { key: 'pagerDutySecret', channel: 'pagerduty' },
 ] as const;
 
 export const afterRunsSchema = z.int().min(1).max(1000);
@@ -35,13 +36,20 @@ export const routeSchema = strictObject({
   topicArn: values.topicArn.optional(),
   emails: z.array(values.email).min(1).optional(),
   slackSecret: values.secretId.optional(),
-}).refine(
-  (route) => DESTINATIONS.filter(({ key }) => route[key]).length === 1,
-  `expected exactly one of ${inWords(
-    DESTINATIONS.map(({ key }) => key),
-    Infinity,
-  )}`,
-);
+  pagerDutySecret: values.routingKeySecretId.optional(),
+  pagerDutyUrl: values.privateUrl.optional(),
+})
+  .refine(
+    ({ pagerDutyUrl, pagerDutySecret }) => !pagerDutyUrl || pagerDutySecret,
+    'expected pagerDutySecret beside pagerDutyUrl',
+  )
+  .refine(
+    (route) => DESTINATIONS.filter(({ key }) => route[key]).length === 1,
+    `expected exactly one of ${inWords(
+      DESTINATIONS.map(({ key }) => key),
+      Infinity,
+    )}`,
+  );
 
 /** The default route comes first. */
 export function routesOf(config: Config): Route[] {
@@ -51,6 +59,14 @@ export function routesOf(config: Config): Route[] {
   const optional: Route[] = [
     { ...digests, name: 'slack', channel: 'slack', destination: config.slackSecret },
     { ...events, name: 'events', channel: 'events', destination: config.eventsTopicArn },
+    {
+      ...events,
+      // No route of the user's can have this name.
+      name: 'security_hub',
+      channel: 'security-hub',
+      destination: config.securityHub ? 'default product' : undefined,
+      remindEveryHours: 24,
+    },
   ];
   return [
     { ...digests, name: 'default', channel: 'email', destination: config.topicArn },
@@ -62,6 +78,7 @@ export function routesOf(config: Config): Route[] {
         channel,
         // Addresses are no destination until the stack has made a topic for them.
         destination: key === 'emails' ? undefined : route[key],
+        url: route.pagerDutyUrl,
         accounts: route.accounts,
         tags: route.tags,
         alertAt: route.alertAt ?? alertAt,

@@ -43,6 +43,8 @@ export const configSchema = strictObject({
   slackQueueUrl: z.url().optional(),
   events: z.boolean().default(false),
   eventsTopicArn: values.topicArn.optional(),
+  securityHub: z.boolean().default(false),
+  formerPagerDutySecrets: z.array(values.routingKeySecretId).optional(),
   afterRuns: afterRunsSchema.default(1),
   remindEveryHours: reminderHoursSchema.optional(),
   routes: listOfNamed(routeSchema),

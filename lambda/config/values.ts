@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { isPrivateUrl } from '../private-url.ts';
 
 /** How the CDK writes a value that is known only at deployment. The functions check it then. */
 const CDK_TOKEN = /[$#]\{Token\[/;
@@ -28,15 +29,25 @@ export const storeLocation = matching(
   /^(s3:\/\/[a-z0-9][a-z0-9.-]{1,61}[a-z0-9](\/.*)?|(?!\w+:\/\/|[sS]3:|arn:).+)$/,
   's3://bucket, s3://bucket/prefix or a folder',
 );
-// A refinement, whose error does not quote the value: a webhook's URL is a credential.
+const secretName = matching(/^(arn:[a-z-]+:secretsmanager:[a-z0-9-]+:\d{12}:secret:)?[\w/+=.@-]{1,512}$/, '');
+// Refinements, whose errors do not quote the value: it may be the credential itself.
 export const secretId = z
   .string()
   .refine(
-    (text) =>
-      matching(/^(arn:[a-z-]+:secretsmanager:[a-z0-9-]+:\d{12}:secret:)?[\w/+=.@-]{1,512}$/, '').safeParse(
-        text,
-      ).success,
+    (text) => secretName.safeParse(text).success,
     "expected the name or ARN of the Secrets Manager secret that holds the webhook's URL, never the URL itself",
+  );
+export const routingKeySecretId = z
+  .string()
+  .refine(
+    (text) => secretName.safeParse(text).success && !/^([0-9a-fA-F]{32}|R[0-9A-Z]{31})$/.test(text),
+    'expected the name or ARN of the Secrets Manager secret that holds the routing key, never the key itself',
+  );
+export const privateUrl = z
+  .string()
+  .refine(
+    (text) => CDK_TOKEN.test(text) || (URL.canParse(text) && isPrivateUrl(new URL(text))),
+    'expected an https URL with no user name, or an http one on loopback',
   );
 export const keyArn = matching(/^arn:[a-z-]+:kms:[a-z0-9-]+:\d{12}:key\/[\w-]+$/, 'the ARN of a KMS key');
 export const tags = z.record(z.string(), z.union([z.string(), z.number(), z.boolean()]).transform(String));

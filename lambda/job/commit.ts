@@ -6,6 +6,7 @@ import { writeRun } from '../evidence/write-run.ts';
 import type { RunInfo } from '../model/digest.ts';
 import { findingsOf, type RunReport } from '../model/run-report.ts';
 import type { State } from '../model/state.ts';
+import { nextIncidents } from '../publish/incidents.ts';
 import { nextOutbox, trimEvents } from '../publish/outbox.ts';
 import { describeSuppression } from '../render/suppression.ts';
 import { TOOL_VERSION } from '../version.ts';
@@ -41,6 +42,7 @@ export async function commit(
   );
   const unlisted = unlistedIn(scope);
   const { waiting, warnings } = trimEvents(loaded.state.outbox);
+  warnings.push(...(loaded.state.refusals ?? []));
   if (loaded.trouble) warnings.push(loaded.trouble.warning);
   const { silences, warnings: silenceWarnings } = await silencesForRun(store, loaded.state.head?.startedAt);
   warnings.push(...silenceWarnings);
@@ -97,8 +99,10 @@ export async function commit(
     warnings,
     footnotes: suppressionNotes(report),
   };
-  const outbox = nextOutbox(waiting, digests, run, findingsOf(report));
-  const state: State = { schemaVersion: 1, head, ledger, outbox };
+  const findings = findingsOf(report);
+  const { incidents, messages } = nextIncidents(loaded.state, digests, run, findings);
+  const outbox = nextOutbox([...waiting, ...messages], digests, run, findings);
+  const state: State = { schemaVersion: 1, head, ledger, outbox, incidents };
   const version = await saveState(job.stateStore, state, loaded);
   return version === undefined ? undefined : { state, version, report, reportKey };
 }

@@ -1,5 +1,6 @@
 import { routesOf } from '../config/alerting.ts';
 import { kindOf } from '../evaluate/registry.ts';
+import { unique } from '../lists.ts';
 import { manifestSchema } from '../model/manifest.ts';
 import { runReportSchema, type RunReport } from '../model/run-report.ts';
 import { deliver } from '../publish/deliver.ts';
@@ -39,14 +40,14 @@ export async function report(job: ReportJob, runId: string): Promise<Reported | 
   for (const warning of [...runReport.warnings, ...suppressionNotes(runReport)]) log.warn(warning);
   const perCluster = job.config.perClusterMetrics ? clusterMetrics(runReport, job.config.alertAt) : [];
   for (const line of [...runMetrics(runReport, kindOf), ...perCluster]) job.emitMetrics(line);
-  const { done, held, failures } = await deliver(
+  const { done, held, failures, refusals } = await deliver(
     state.outbox,
     routesOf(job.config),
     job.publish,
     job.whyUnreceived,
   );
-  for (const notice of held) log.warn(notice);
-  if (done.size > 0) await clear(job, runId, committed, done);
+  for (const notice of [...held, ...refusals]) log.warn(notice);
+  if (done.size > 0) await clear(job, runId, committed, done, refusals);
   if (failures.length > 0)
     throw new Error(
       `the run is stored, but some alerts were not sent; the next run sends them. ${failures.join('; ')}`,
@@ -91,11 +92,14 @@ async function clear(
   runId: string,
   committed: LoadedState,
   done: Set<string>,
+  refused: string[],
 ): Promise<void> {
   let loaded = committed;
   for (let attempt = 1; attempt <= MAX_WRITE_ATTEMPTS && !loaded.trouble; attempt++) {
     const outbox = loaded.state.outbox.filter(({ id }) => !done.has(id));
-    if ((await saveState(job.stateStore, { ...loaded.state, outbox }, loaded)) !== undefined) return;
+    const refusals = unique([...(loaded.state.refusals ?? []), ...refused]);
+    if ((await saveState(job.stateStore, { ...loaded.state, outbox, refusals }, loaded)) !== undefined)
+      return;
     loaded = await loadState(job, runId);
   }
   throw new Error(

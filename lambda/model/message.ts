@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { backlogSchema } from './backlog.ts';
+import { trailSchema } from './incident.ts';
 import type { Route } from './route.ts';
 import { slackPayloadSchema } from './slack-payload.ts';
 
@@ -9,14 +10,18 @@ export const messageSchema = z.object({
   id: z.string(),
   route: z.string(),
   kind: z.enum(['digest', 'event']),
+  /** The channel whose form it has, if no other could send it. */
+  channel: z.string().optional(),
   subject: z.string().optional(),
-  /** The mail's text, or the event's JSON. */
+  /** The mail's text, the event's JSON, or the key of the incident to resolve. */
   body: z.string(),
   slack: slackPayloadSchema.optional(),
   /** An event's `change` also decides which earlier event it replaces in the outbox. */
   attributes: z.record(z.string(), z.string()).optional(),
   /** A digest without one is sent as it is. */
   backlog: backlogSchema.optional(),
+  /** Only the resolve of an incident has one. */
+  trail: trailSchema.optional(),
 });
 
 export type Message = z.infer<typeof messageSchema>;

@@ -7,6 +7,10 @@ export interface Route {
   channel: string;
   /** What the channel sends to, such as a topic's ARN or the secret that holds a webhook's URL. */
   destination: string | undefined;
+  /** The service's endpoint, if it is not the usual one. */
+  url?: string;
+  /** It has left the configuration, and is used only to resolve its incidents. */
+  isRemoved?: boolean;
   accounts?: string[];
   tags?: Record<string, string>;
   alertAt: Severity;

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { incidentSchema } from './incident.ts';
 import { ledgerSchema } from './ledger.ts';
 import { linkSchema } from './manifest.ts';
 import { messageSchema } from './message.ts';
@@ -11,6 +12,10 @@ export const stateSchema = z.object({
   ledger: ledgerSchema,
   /** Committed but not yet known to be delivered, oldest first. */
   outbox: z.array(messageSchema),
+  /** What is open on the routes that page, once the outbox is delivered. */
+  incidents: z.array(incidentSchema).optional(),
+  /** Sentences on what services have refused for good. They are the next run's warnings. */
+  refusals: z.array(z.string()).optional(),
 });
 
 export type State = z.infer<typeof stateSchema>;

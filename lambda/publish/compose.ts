@@ -15,6 +15,8 @@ export function compose(
 ): Message[] {
   const { route } = digest;
   const channel = channelOf(route);
+  // Pages depend on what is open already, so `nextIncidents` makes them.
+  if ('page' in channel) return [];
   if ('events' in channel) return channel.events(digest, run, findings);
   // Trouble with the auditor, and its suppressions, are for those who run it.
   const coversAll = route.accounts === undefined && route.tags === undefined;

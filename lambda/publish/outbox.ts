@@ -36,16 +36,17 @@ export function trimEvents(outbox: readonly Message[]): { waiting: Message[]; wa
   const newestFirst = outbox.filter(({ kind }) => kind === 'event').reverse();
   const ended = groupBy(newestFirst, keyOf).filter(([last]) => actionOf(last) !== 'trigger');
   const dropped = new Set(ended.slice(MOST_ENDED_KEYS).flat());
-  const warning =
-    `The events topic has fallen too far behind, so it will not get ${counted(dropped.size, 'event')} about the oldest findings ` +
-    "that have ended. Close any incident whose key is not open in this run's report.";
   return {
     waiting: outbox.filter((message) => !dropped.has(message)),
-    warnings: dropped.size > 0 ? [warning] : [],
+    warnings: groupBy(dropped, ({ route }) => route).map(
+      (lost) =>
+        `Route ${lost[0].route} has fallen too far behind, so it will not get ${counted(lost.length, 'event')} about the oldest findings ` +
+        "that have ended. Close any incident whose key is not open in this run's report.",
+    ),
   };
 }
 
-function keyOf({ id }: Message): string {
+export function keyOf({ id }: Message): string {
   return id.slice(id.indexOf('/') + 1);
 }
 

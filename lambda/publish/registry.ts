@@ -3,9 +3,17 @@ import type { Route } from '../model/route.ts';
 import type { Channel, SendOptions } from './channels/channel.ts';
 import { email } from './channels/email/email.ts';
 import { events } from './channels/events/events.ts';
+import { pagerDuty } from './channels/pagerduty/pagerduty.ts';
+import { securityHub } from './channels/security-hub/security-hub.ts';
 import { slack } from './channels/slack/slack.ts';
 
-export const CHANNELS: Record<string, Channel> = { email, slack, events };
+export const CHANNELS: Record<string, Channel> = {
+  email,
+  slack,
+  events,
+  pagerduty: pagerDuty,
+  'security-hub': securityHub,
+};
 
 export function channelOf({ name, channel }: Route): Channel {
   const found = CHANNELS[channel];

@@ -16,10 +16,13 @@ export const CONFIGURATIONS = {
     emails: ['oncall@example.com'],
     slackSecret: 'slack/fleet',
     events: true,
+    securityHub: true,
+    formerPagerDutySecrets: ['pagerduty/old'],
     store: 's3://only-for-run',
     routes: [
       { name: 'mail', tags: { team: 'a' }, emails: ['a@example.com'] },
       { name: 'own', tags: { team: 'b' }, topicArn: 'arn:aws:sns:eu-west-1:111111111111:own' },
+      { name: 'pager', alertAt: 'critical', pagerDutySecret: 'pagerduty/fleet' },
     ],
   },
   vpc: {

@@ -89,7 +89,7 @@ test.each([
   ['suppressions: [{rule: a, reason: b}]', 'suppressions[0].expires'],
   ['suppressions: [{rule: a, reason: b, expires: 2027-02-30}]', 'suppressions[0].expires: expected a date'],
   ['suppressions: [{reason: b, expires: 2027-01-01}]', 'at least one of rule, cluster and resource'],
-  ['routes: [{name: team}]', 'exactly one of topicArn, emails and slackSecret'],
+  ['routes: [{name: team}]', 'exactly one of topicArn, emails, slackSecret and pagerDutySecret'],
   [`routes: [{name: team, slackSecret: hook, ${TOPIC}}]`, 'exactly one of'],
   [`routes: [{name: default, ${TOPIC}}]`, 'routes[0].name: expected a name other than'],
   [`routes: [{name: a, ${TOPIC}}, {name: a, ${TOPIC}}]`, 'a name of its own'],

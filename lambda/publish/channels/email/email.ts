@@ -1,10 +1,9 @@
 import type { Digest, RunInfo } from '../../../model/digest.ts';
-import { renderGroup } from '../../../render/cause-group.ts';
-import { labelled } from '../../../render/layout.ts';
 import { oneLine, truncate } from '../../../text.ts';
 import { fit } from '../../layout/fit.ts';
 import { headline } from '../../layout/headline.ts';
-import { outlineOf, type Form } from '../../layout/outline.ts';
+import { outlineOf } from '../../layout/outline.ts';
+import { PLAIN_TEXT } from '../../layout/plain-text.ts';
 import { sendable } from '../../layout/sendable.ts';
 import type { Channel } from '../channel.ts';
 import { SNS_TOPIC } from '../sns.ts';
@@ -24,21 +23,8 @@ export const email: Channel = {
   },
 };
 
-const MAIL: Form<string> = {
-  maxTextLength: 2_000,
-  mostNotes: 10,
-  cause: (group, omitted, silence) =>
-    [renderGroup(group), ...labelled('Silence', silence), ...rest(omitted)].join('\n'),
-  list: (heading, entries, omitted) =>
-    [
-      heading,
-      ...entries.flatMap(({ title, places }) => [`  ${title}`, ...places.map((place) => `    ${place}`)]),
-      ...rest(omitted),
-    ].join('\n'),
-};
-
 export function renderEmail(digest: Digest, run: RunInfo): { subject: string; body: string } {
-  const { summary, warnings, sections, notes, signature } = outlineOf(digest, run, MAIL);
+  const { summary, warnings, sections, notes, signature } = outlineOf(digest, run, PLAIN_TEXT);
   const bodyOf = (parts: string[], leftOut: number): string =>
     sendable(
       [
@@ -51,10 +37,6 @@ export function renderEmail(digest: Digest, run: RunInfo): { subject: string; bo
   const room = SNS_MAX_MESSAGE_BYTES - Buffer.byteLength(bodyOf([], Number.MAX_SAFE_INTEGER));
   const { parts, leftOut } = fit(sections, room, (part) => Buffer.byteLength(part + SEPARATOR));
   return { subject: subjectLine(`[${run.fleet}] ${headline(digest)}`), body: bodyOf(parts, leftOut) };
-}
-
-function rest(omitted: number): string[] {
-  return omitted > 0 ? [`  (and ${omitted} more in the full report)`] : [];
 }
 
 /** ASCII, so that its length in characters is its length in bytes. */

@@ -2,10 +2,10 @@ import { GetSecretValueCommand, SecretsManagerClient } from '@aws-sdk/client-sec
 import * as z from 'zod';
 import { AWS_CLIENT_OPTIONS, regionOfArn } from '../../../aws.ts';
 import { messageOf } from '../../../errors.ts';
+import { isPrivateUrl } from '../../../private-url.ts';
 
 /** With the time allowed for the post, this stays within the forwarder's 90 s. */
 const SECRET_TIMEOUT_MS = 15_000;
-const LOOPBACK_HOST = /^(localhost|127(\.\d+){3}|\[::1\])$/;
 
 const jsonSecretSchema = z.object({ url: z.string() });
 
@@ -31,9 +31,7 @@ export function webhookUrlIn(secretValue: string): URL | undefined {
   try {
     const text = secretValue.trim();
     const url = new URL(text.startsWith('{') ? jsonSecretSchema.parse(JSON.parse(text)).url : text);
-    const isPrivate =
-      url.protocol === 'https:' || (url.protocol === 'http:' && LOOPBACK_HOST.test(url.hostname));
-    return isPrivate && url.username === '' && url.password === '' ? url : undefined;
+    return isPrivateUrl(url) ? url : undefined;
   } catch {
     // The parsers' errors quote their input.
     return undefined;
