@@ -48,7 +48,7 @@ function cause(group: Group, clusters: Clusters): Markup {
       <small class="where">${where(group, clusters)}</small>
     </summary>
     <div class="body">
-      ${addOns.map((line) => html`<p class="add-ons">Add-on: <span>${line}</span></p>`)}
+      ${addOns.map((line) => html`<p class="add-ons">Add-on: ${line}</p>`)}
       ${isOpen && impacts(group)}
       ${table(
         HEADINGS,

@@ -8,12 +8,6 @@ import { html, type Markup } from './markup.ts';
 import { placeInWords, placeOf, type Clusters } from './parts.ts';
 import { copyButton, prose } from './prose.ts';
 
-const STEPS = [
-  ['Advice', 'advice'],
-  ['Verify', 'verify'],
-  ['Keep it fixed', 'lasting'],
-] as const;
-
 type Fixable = ReportedFinding & { fix: Fix };
 
 /** A text, with the findings that need it. The page hides it when its filters hide them all. */
@@ -49,7 +43,11 @@ function block(findings: Fixable[], clusters: Clusters, isSuppressed: boolean): 
       ${commands.length > 0 && !isSuppressed && html`<span data-for="${idsOf(commands)}">${copyButton()}</span>`}
     </div>
     ${commands.length > 0 && html`<pre data-for="${idsOf(commands)}">${script}</pre>`}
-    <dl>${STEPS.map(([label, part]) => step(label, linesOf(findings, part), !isSuppressed))}</dl>
+    <dl>
+      ${step('Advice', linesOf(findings, 'advice'), !isSuppressed)}
+      ${step('Verify', linesOf(findings, 'verify'), !isSuppressed)}
+      ${step('Keep it fixed', linesOf(findings, 'lasting'), false)}
+    </dl>
   </div>`;
 }
 

@@ -1,7 +1,7 @@
 import { TOOL_NAME } from '../../../version.ts';
 import { html, type Content, type Markup } from './markup.ts';
 
-const PROGRAM = new RegExp(`(?:kubectl|helm|aws|cmctl|${TOOL_NAME}) `);
+const PROGRAM = new RegExp(`(?:kubectl|helm|aws|${TOOL_NAME}) `);
 /** What is quoted is data, so nothing in it ends a command. */
 const ARGUMENTS = /(?:'[^']*'|\\.|[^'\\\n])+?/;
 const END_OF_SENTENCE = /\.?$|\. | [A-Z][a-z]* [a-z]/;
@@ -16,7 +16,7 @@ export function prose(text: string, canCopy: boolean): Content {
     const code = part.replace(/^`([^`]+)`$/, '$1');
     const isCommand = code.search(PROGRAM) === 0 && !code.endsWith('...');
     return isCommand && canCopy
-      ? html`<span class="command"><code>${code}</code> ${copyButton()}</span>`
+      ? html`<span class="command ${part === text && 'alone'}"><code>${code}</code> ${copyButton()}</span>`
       : html`<code>${code}</code>`;
   });
 }

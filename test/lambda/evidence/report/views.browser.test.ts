@@ -198,9 +198,9 @@ test('each command in advice and under Verify is copied whole, and backticks bec
   const patch = `patch crd/a -p '{"note":"Stop. It is \`x\`: helm y"}'`;
   const fix = {
     commands: [],
-    advice: `Its log says why: kubectl logs deploy/a.b. If it is stuck: kubectl ${patch} Then set \`replicas\`.`,
+    advice: `Its log says why: kubectl logs deploy/a.b. If it is stuck: kubectl ${patch} Then set \`replicas\` and run \`eks-webhook-auditor rbac\`.`,
     verify: 'kubectl get a && kubectl get b',
-    lasting: 'Apply the output of `eks-webhook-auditor rbac` everywhere.',
+    lasting: 'This names no cluster, so it has no button: kubectl delete a',
   };
   const { page } = await open(({ run }) => run('2027-01-10T08:15Z', [cluster('a', [{ fix }])]));
   const copied = [];
@@ -213,8 +213,8 @@ test('each command in advice and under Verify is copied whole, and backticks bec
   expect(copied).toEqual([
     `${kubectl} logs deploy/a.b`,
     `${kubectl} ${patch}`,
-    `${kubectl} get a && ${kubectl} get b`,
     'eks-webhook-auditor rbac',
+    `${kubectl} get a && ${kubectl} get b`,
   ]);
-  expect(await page.locator('.fix dl').innerText()).toContain('Then set replicas.');
+  expect(await page.locator('.fix dl').innerText()).toContain('Then set replicas and');
 });

@@ -95,7 +95,7 @@ function showBody({ element }, shown) {
   for (const line of all('.add-ons', element)) {
     const names = named(shown.map(({ release }) => release));
     line.hidden = !names;
-    line.querySelector('span').textContent = names;
+    line.textContent = `Add-on: ${names}`;
   }
   const fixes = all('.fix:not([hidden])', element);
   for (const fix of fixes)
