@@ -6,6 +6,7 @@ export const CONFIGURATIONS = {
   organization: {
     organization: true,
     regions: 'all',
+    controlPlaneLogs: true,
     externalId: 'fleet-7',
     roleName: 'audit/Reader',
     scheduleMinutes: 1440,

@@ -122,7 +122,7 @@ test('no silent cluster, collector or STS holds the audit function past its dead
   hub.functions.audit.timeoutSeconds = 6;
 
   const { audits, clusters } = await runAt(minutesAgo(15));
-  expect(audits.map(({ error }) => error)).toEqual([undefined]);
+  expect(audits.map(({ error }) => error)).toStrictEqual([undefined]);
   expect(clusters.silent.status).toBe('unreachable');
   expect(JSON.stringify(clusters.silent)).not.toContain('did not finish');
   for (const name of ['mute', 'stalled'])

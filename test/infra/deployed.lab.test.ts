@@ -133,13 +133,13 @@ describe('the state machine, as the stack deploys it', () => {
 
   test('writes its metrics, and nothing else, to standard output', () => {
     // Each Karpenter has an upgrade step ahead of it, and supports Kubernetes up to 1.30.
-    const lowFindings = broken.version.includes('1.30') ? 0 : 2;
+    const lowFindings = broken.version.includes('1.30') ? 2 : 4;
     expect(readMetrics(first.stdout)).toEqual({
       'Findings Severity=critical': 3,
       'Findings Severity=high': 1,
       'Findings Severity=medium': 0,
       'Findings Severity=low': lowFindings,
-      'Findings Severity=info': 2,
+      'Findings Severity=info': 0,
       'Findings Audit=webhook': 0,
       'Findings Audit=conversion': 3,
       'Findings Audit=stored-versions': 0,
@@ -150,6 +150,7 @@ describe('the state machine, as the stack deploys it', () => {
       SuppressedFindings: 0,
       ClustersAudited: 2,
       ClustersPartial: 0,
+      ClustersLogOnly: 0,
       ClustersUnreachable: 1,
       ScopesUnreachable: 0,
       NotAudited: 1,
