@@ -103,6 +103,9 @@ resource "aws_security_group" "collector" {
   description = "eks-webhook-auditor: HTTPS to the cluster only"
   vpc_id      = local.network.vpc_id
   tags        = var.tags
+
+  # On destroy, Lambda needs the role to delete its network interfaces, and this group goes only after they do.
+  depends_on = [aws_iam_role_policy.collector]
 }
 
 resource "aws_vpc_security_group_egress_rule" "to_cluster" {
