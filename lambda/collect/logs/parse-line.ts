@@ -15,7 +15,10 @@ const CACHE = /^cacher \(([\w.-]{1,253})\)/;
 const CALLED_URL = /Post "(https:\/\/[^\s"?]{1,500})/;
 const SERVICE_HOST = /^https:\/\/([\w-]+)\.([\w-]+)\.svc(?:[:/]|$)/;
 
-export type FailedCall = Omit<LoggedFailure, 'count' | 'inOverlap' | 'streak' | 'firstSeen' | 'lastSeen'>;
+export type FailedCall = Omit<
+  LoggedFailure,
+  'count' | 'inOverlap' | 'streak' | 'firstSeen' | 'lastSeen' | 'earlierTimes'
+>;
 
 export interface ParsedLine {
   call: FailedCall;

@@ -16,6 +16,8 @@ const API_STREAM = /^kube-apiserver-[0-9a-f]+$/;
 const MOST_STREAM_PAGES = 2;
 /** A stream's last event time is brought up to date only now and then. */
 const STREAM_LAG_MS = 2 * 60 * 60_000;
+/** An API server is never quiet for this long. If all its streams are, the log no longer arrives. */
+const DEAD_STREAM_MS = 24 * 60 * 60_000;
 
 export interface LogAccess extends Pick<CloudWatchLogsClientConfig, 'region' | 'credentials'> {
   logGroupName: string;
@@ -23,7 +25,7 @@ export interface LogAccess extends Pick<CloudWatchLogsClientConfig, 'region' | '
   pace: () => Promise<void>;
 }
 
-/** Undefined if the group has no `api` stream. */
+/** Undefined if the group has no live `api` stream. */
 export async function readLog(
   { logGroupName, pace, ...access }: LogAccess,
   last: LogReading | undefined,
@@ -43,7 +45,7 @@ export async function readLog(
   const scope = { logGroupName, logStreamNames: streams.names, startTime: window.from, endTime: window.to };
   const filterPage: FilterPage = (request) =>
     client.send(new FilterLogEventsCommand({ ...scope, ...request }), { abortSignal });
-  const found = await Promise.all(LINE_FORMATS.map((format) => search(filterPage, format)));
+  const found = await Promise.all(LINE_FORMATS.map((format) => search(filterPage, format, window.from)));
   const cutShort = [streams, ...found].some((part) => part.cutShort);
   return tally(window, { lines: found.flatMap(({ lines }) => lines), cutShort }, last);
 }
@@ -63,7 +65,10 @@ async function apiStreams(
     );
     const streams = page.logStreams ?? [];
     names.push(
-      ...streams.map(({ logStreamName = '' }) => logStreamName).filter((name) => API_STREAM.test(name)),
+      ...streams
+        .filter(({ lastEventTimestamp = Infinity }) => lastEventTimestamp >= Date.now() - DEAD_STREAM_MS)
+        .map(({ logStreamName = '' }) => logStreamName)
+        .filter((name) => API_STREAM.test(name)),
     );
     nextToken = page.nextToken;
     const oldest = streams.at(-1)?.lastEventTimestamp ?? Infinity;

@@ -1,4 +1,4 @@
-import { groupBy, type NonEmpty } from '../../lists.ts';
+import { groupBy, unique, type NonEmpty } from '../../lists.ts';
 import {
   BURST_MINUTES,
   FAILURE_KEPT_HOURS,
@@ -14,6 +14,7 @@ const OVERLAP_MS = 10 * 60_000;
 const FIRST_WINDOW_MS = 60 * 60_000;
 const KEPT_MS = FAILURE_KEPT_HOURS * 60 * 60_000;
 const MOST_FAILURES = 200;
+const MOST_TIMES = 5;
 
 /** In milliseconds since the epoch, with both ends included. */
 export interface Window {
@@ -69,6 +70,10 @@ function withLines(
   const seenAgain = Math.min(counted, newestFirst.filter(({ at }) => at <= countedUntil).length);
   // Counted lines that this reading did not get to may still turn up in the next.
   const passedOver = countedUntil >= nextFrom ? counted - seenAgain : 0;
+  const times = [
+    ...newestFirst.slice(0, MOST_TIMES).map(({ at }) => iso(at)),
+    ...(earlier ? [earlier.lastSeen, ...(earlier.earlierTimes ?? [])] : []),
+  ];
   return {
     ...(earlier && countedUntil > newest.at ? earlier : newest.call),
     crd: newestFirst.find(({ call }) => call.crd !== undefined)?.call.crd ?? earlier?.crd,
@@ -77,6 +82,7 @@ function withLines(
     streak: streakAfter(earlier, newestFirst),
     firstSeen: iso(Math.min(oldest.at, earlier ? Date.parse(earlier.firstSeen) : Infinity)),
     lastSeen: iso(Math.max(newest.at, countedUntil)),
+    earlierTimes: unique(times).sort().reverse().slice(1, MOST_TIMES),
   };
 }
 

@@ -29,7 +29,9 @@ export async function tryLog(
       };
       return readLog({ logGroupName, region, credentials, pace }, last, signal);
     });
-    return value ? { status: 'read', value } : unread('no-streams', `${logGroupName} has no api stream`);
+    return value
+      ? { status: 'read', value }
+      : unread('no-streams', `${logGroupName} has no api stream that was written in the last day`);
   } catch (error) {
     return unread(reasonFor(error), messageOf(error));
   }

@@ -36,6 +36,17 @@ export function isOutage({ streak }: LoggedFailure): boolean {
   return streak.bursts >= SEVERAL;
 }
 
-export function logEvidence({ count, firstSeen, lastSeen, error }: LoggedFailure): Evidence {
-  return { field: `API server log (${count}x, first at ${firstSeen}, last at ${lastSeen})`, value: error };
+export function logEvidence({
+  count,
+  firstSeen,
+  lastSeen,
+  earlierTimes = [],
+  error,
+}: LoggedFailure): Evidence {
+  const between = earlierTimes.filter((time) => time !== firstSeen);
+  const also = between.length > 0 ? `, and before that at ${between.join(', ')}` : '';
+  return {
+    field: `API server log (${count}x, first at ${firstSeen}, last at ${lastSeen}${also})`,
+    value: error,
+  };
 }

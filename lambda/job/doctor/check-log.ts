@@ -17,7 +17,7 @@ const HINTS: Record<Exclude<UnreadLog['reason'], 'error'>, string> = {
   'no-group':
     'The `api` log is on, but its group /aws/eks/<cluster>/cluster does not exist. If it was deleted, create it again.',
   'no-streams':
-    'The log group has no `api` stream. If the log was only just turned on, try again in a few minutes.',
+    'The log group has no `api` stream that was written in the last day. If the log was only just turned on, try again in a few minutes.',
   'no-grant':
     'The member role may not call logs:DescribeLogStreams and logs:FilterLogEvents. Deploy it again with `controlPlaneLogs: true`, which also lets it read the audit log.',
   'infrequent-access':

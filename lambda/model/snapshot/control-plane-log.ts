@@ -32,6 +32,8 @@ const loggedFailureSchema = z.object({
   streak: z.object({ bursts: z.number(), lastBurst: z.iso.datetime() }),
   firstSeen: z.iso.datetime(),
   lastSeen: z.iso.datetime(),
+  /** The times of the few failures before the last, latest first. */
+  earlierTimes: z.array(z.iso.datetime()).optional(),
 });
 
 const logReadingSchema = z.object({

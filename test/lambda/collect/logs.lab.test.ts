@@ -184,7 +184,15 @@ test('a noisy fault does not hide a quiet one that lies behind it', async () => 
       { name: 'quiet.lab.test', count: 1 },
     ],
   });
-  expect(aws.calls.filter(({ action }) => action === 'FilterLogEvents')).toHaveLength(3);
+  expect(aws.calls.filter(({ action }) => action === 'FilterLogEvents')).toHaveLength(5);
+});
+
+test('a log that has stopped arriving is not taken for a quiet one', async () => {
+  await addLoggedCluster('stopped');
+  const lastEventTimestamp = Date.now() - 2 * 24 * 3_600_000;
+  const logStreams = [{ logStreamName: 'kube-apiserver-0123abcd', lastEventTimestamp }];
+  aws.intercept(about('stopped'), () => lab.jsonReply({ logStreams }));
+  expect(await readLog('stopped')).toMatchObject({ reason: 'no-streams' });
 });
 
 test('pages that never end are cut short, and say so', async () => {

@@ -5,6 +5,7 @@ import { QUIET_HOURS } from '../../../model/ledger.ts';
 import { BURST_MINUTES, type LoggedFailure } from '../../../model/snapshot/control-plane-log.ts';
 import { SEVERAL } from '../../../model/snapshot/counters.ts';
 import type { Snapshot } from '../../../model/snapshot/snapshot.ts';
+import { ifRead } from '../../../model/snapshot/source.ts';
 import { isOutage, logEvidence, recentFailures } from '../../analysis/logged-failures.ts';
 import type { Problem, Rule } from '../../analysis/rule.ts';
 import { isControlPlaneLocal } from '../../analysis/target.ts';
@@ -13,6 +14,8 @@ interface LogSubject {
   resource: Resource;
   /** The latest first. */
   failures: NonEmpty<LoggedFailure>;
+  /** In milliseconds since the epoch. Older failures are read only after a long gap between readings. */
+  currentSince: number;
 }
 
 const HOW_IT_IS_WEIGHED =
@@ -21,7 +24,8 @@ const HOW_IT_IS_WEIGHED =
 
 /** In a cluster that was reached, the log is testimony for the other rules instead. */
 export function logSubjects(snapshot: Snapshot, type: LoggedFailure['type']): LogSubject[] {
-  if (!snapshot.unreachable) return [];
+  const log = ifRead(snapshot.controlPlaneLog);
+  if (!snapshot.unreachable || !log) return [];
   const failures = recentFailures(snapshot)
     .filter((failure) => failure.type === type)
     // EKS's own webhooks are EKS's to fix, unless one blocks requests.
@@ -30,6 +34,7 @@ export function logSubjects(snapshot: Snapshot, type: LoggedFailure['type']): Lo
   return groupBy(failures, ({ name }) => name).map((same) => ({
     resource: { kind: type === 'admission' ? 'Webhook' : 'CustomResource', name: same[0].name },
     failures: same,
+    currentSince: Date.parse(log.to) - QUIET_HOURS * 3_600_000,
   }));
 }
 
@@ -38,7 +43,8 @@ export const webhookFailingInLog: Rule<LogSubject> = {
   kind: 'outage',
   restsOnCalls: true,
   title: 'The log of an unreachable cluster shows failed calls',
-  severity: 'critical when it fails closed; high when it fails open; low when the failures were few or brief',
+  severity:
+    'critical when it fails closed; high when it fails open; medium when it stopped hours ago; low when the failures were few or brief',
   description: `The API server logs each failed call with the webhook's name and the cause, but not its configuration. ${HOW_IT_IS_WEIGHED}`,
 
   check: (subject) =>
@@ -56,7 +62,7 @@ export const conversionFailingInLog: Rule<LogSubject> = {
   kind: 'outage',
   restsOnCalls: true,
   title: 'The log of an unreachable cluster shows failed conversions',
-  severity: 'critical; low when the failures were few or brief',
+  severity: 'critical; medium when it stopped hours ago; low when the failures were few or brief',
   description: `The API server logs each failed conversion with the object's kind and the cause. ${HOW_IT_IS_WEIGHED}`,
 
   check: (subject) =>
@@ -70,13 +76,18 @@ export const conversionFailingInLog: Rule<LogSubject> = {
 
 type Consequence = Pick<Problem, 'severity' | 'summary' | 'impact'>;
 
-function problemOf({ failures }: LogSubject, ofOutage: (failure: LoggedFailure) => Consequence): Problem {
+function problemOf(
+  { failures, currentSince }: LogSubject,
+  ofOutage: (failure: LoggedFailure) => Consequence,
+): Problem {
   const outages = failures.filter(isOutage);
-  const outage = outages.find(({ failedOpen }) => !failedOpen) ?? outages[0];
-  const { name, error } = outage ?? failures[0];
+  const current = outages.filter(({ lastSeen }) => Date.parse(lastSeen) >= currentSince);
+  const outage = current.find(({ failedOpen }) => !failedOpen) ?? current[0];
+  const [past] = outages;
+  const { name, error } = outage ?? past ?? failures[0];
   const known = classify(error).find(({ verdict }) => verdict === 'fault');
   return {
-    ...(outage ? ofOutage(outage) : ofBlip(name)),
+    ...(outage ? ofOutage(outage) : past ? ofPastOutage(past) : ofBlip(name)),
     cause: known?.cause ?? "The API server's calls fail with an error that the auditor does not know.",
     evidence: failures.map(logEvidence),
     callees: [name],
@@ -86,6 +97,14 @@ function problemOf({ failures }: LogSubject, ofOutage: (failure: LoggedFailure) 
       verify: 'eks-webhook-auditor audit --probe-admission',
       lasting: 'Give the auditor access to the cluster, so that it can confirm a fix. A quiet log cannot.',
     },
+  };
+}
+
+function ofPastOutage({ name, lastSeen }: LoggedFailure): Consequence {
+  return {
+    severity: 'medium',
+    summary: `Calls for ${name} were failing until ${lastSeen}.`,
+    impact: 'Nothing is known to fail now. It may have been fixed, or its callers may only have stopped.',
   };
 }
 

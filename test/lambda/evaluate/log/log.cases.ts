@@ -3,6 +3,10 @@ import { loggedFailure, logWith, minutesBefore, outOfReach, UNREAD_LOG } from '.
 
 const logged = (changes) => ({ snapshot: outOfReach(logWith([loggedFailure(changes)])) });
 const bursts = (count: number) => ({ streak: { bursts: count, lastBurst: minutesBefore(2) } });
+const afterLongGap = logWith([
+  loggedFailure({ firstSeen: minutesBefore(600), lastSeen: minutesBefore(500) }),
+]);
+afterLongGap.controlPlaneLog.value.from = minutesBefore(700);
 const conversion = {
   type: 'conversion',
   name: 'Widget.example.com',
@@ -24,6 +28,12 @@ export default [
         name: 'a burst during a rollout',
         given: logged({ count: 500, ...bursts(1) }),
         severity: 'low',
+        cause: 'has expired',
+      },
+      {
+        name: 'an outage of hours ago, read after a long gap',
+        given: { snapshot: outOfReach(afterLongGap) },
+        severity: 'medium',
         cause: 'has expired',
       },
       { name: 'two rollouts', given: logged(bursts(2)), severity: 'low', cause: 'has expired' },
