@@ -11,6 +11,14 @@ import type { RunOptions } from './commands/run.ts';
 import type { TestAlertOptions } from './commands/test-alert.ts';
 import type { VerifyOptions } from './commands/verify.ts';
 import {
+  withSelectorOptions,
+  withSilenceOptions,
+  withStatusOptions,
+  type SilenceOptions,
+  type StatusOptions,
+  type UnsilenceOptions,
+} from './usage/on-call.ts';
+import {
   examples,
   failOnOption,
   formatOption,
@@ -65,6 +73,33 @@ export function createProgram(): Command {
     .addOption(formatOption('text', 'json'))
     .addHelpText('after', examples('$0 run --config auditor.yaml'))
     .action(async (options: RunOptions) => (await import('./commands/run.ts')).run(options));
+
+  withStatusOptions(program.command('status'))
+    .description('show what is open now, the silences, and whether a run is overdue')
+    .addHelpText('after', examples('$0 status --stack EksWebhookAuditor'))
+    .action(async (options: StatusOptions) => (await import('./commands/status.ts')).status(options));
+
+  withSilenceOptions(program.command('silence'))
+    .description('quiet findings from the next run on, with no deployment')
+    .argument('[id...]', 'the ids of open findings')
+    .addHelpText(
+      'after',
+      examples(
+        "$0 silence 3f9c1b7e5a2d4c6e8b01 --for 4h --reason 'Fix in review' --stack EksWebhookAuditor",
+        "$0 silence --cluster 'dev-*' --for 2h --reason Upgrade --config auditor.yaml",
+      ),
+    )
+    .action(async (ids: string[], options: SilenceOptions) =>
+      (await import('./commands/silence.ts')).silence(ids, options),
+    );
+
+  withSelectorOptions(program.command('unsilence'))
+    .description('end a silence early')
+    .argument('[id...]', 'the ids of silences, or of the findings that they name')
+    .addHelpText('after', examples('$0 unsilence 3f9c1b7e5a2d4c6e8b01 --stack EksWebhookAuditor'))
+    .action(async (ids: string[], options: UnsilenceOptions) =>
+      (await import('./commands/unsilence.ts')).unsilence(ids, options),
+    );
 
   withStoreOptions(withClusterOptions(program.command('preflight')))
     .description(

@@ -1,4 +1,5 @@
 import { Stack } from 'aws-cdk-lib';
+import type * as iam from 'aws-cdk-lib/aws-iam';
 import type * as kms from 'aws-cdk-lib/aws-kms';
 import type * as lambda from 'aws-cdk-lib/aws-lambda';
 import type * as s3 from 'aws-cdk-lib/aws-s3';
@@ -15,6 +16,7 @@ import { MemberRole } from './member-role.ts';
 import { Monitoring } from './monitoring.ts';
 import { acknowledgeNagFindings } from './nag.ts';
 import { placeInSubnets } from './network.ts';
+import { onCallPolicy } from './on-call-policy.ts';
 import { addOutputs } from './outputs.ts';
 import type { AuditorProps } from './props.ts';
 import { SlackForwarder } from './slack-forwarder.ts';
@@ -35,6 +37,8 @@ export class Auditor extends Construct {
   readonly signingKey: kms.IKey;
   readonly stateMachine: sfn.IStateMachine;
   readonly functions: Record<'discover' | 'audit' | 'report', lambda.IFunction>;
+  /** Attach it to the people who run `status`, `silence`, `unsilence` and `recheck`. */
+  readonly onCallPolicy: iam.IManagedPolicy;
   /** With `vpc` set: allow port 443 from these in each cluster's security group. */
   readonly securityGroupIds: string[];
 
@@ -105,6 +109,7 @@ export class Auditor extends Construct {
     this.signingKey = storage.signingKey;
     this.stateMachine = stateMachine;
     this.functions = functions;
+    this.onCallPolicy = onCallPolicy(this, storage, stateMachine);
     this.securityGroupIds = config.vpc ? placeInSubnets(audit, config.vpc) : [];
     addOutputs(this, config.retentionDays);
     acknowledgeNagFindings(this);

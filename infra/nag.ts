@@ -45,6 +45,11 @@ const WILDCARDS = [
     reason: "The key of a run's list of batches is made at run time, so the CDK grants the state bucket.",
   },
   {
+    action: /^s3:GetObject$/,
+    resource: /\/runs\/\*\.(json|html)$/,
+    reason: 'Runs are named at run time. People on call read reports and manifests, and no snapshot.',
+  },
+  {
     action: /^sts:AssumeRole$/,
     resource: /:iam::\*:role\/[^*]+$/,
     reason: "An Organization's accounts change, and a long list outgrows a policy. The role's name is fixed.",

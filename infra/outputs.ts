@@ -12,6 +12,7 @@ export function addOutputs(auditor: Auditor, retentionDays: number): void {
     AuditFunction: auditor.functions.audit.functionName,
     ReportFunction: auditor.functions.report.functionName,
     RetentionDays: Tokenization.stringifyNumber(retentionDays),
+    OnCallPolicyArn: auditor.onCallPolicy.managedPolicyArn,
     TopicArn: auditor.topic.topicArn,
     StateMachineArn: auditor.stateMachine.stateMachineArn,
     ...(auditor.eventsTopic && { EventsTopicArn: auditor.eventsTopic.topicArn }),

@@ -38,7 +38,14 @@ export async function deployInLab(aws: Aws, assembly: string, options: DeployOpt
   const read = (kind: string) => JSON.parse(readFileSync(join(assembly, `${stack}.${kind}.json`), 'utf8'));
   const template = read('template');
   const { values, buckets, topics, client } = await createResources(aws, template, account, region);
-  Object.assign(values, { 'AWS::StackName': stack }, parameters);
+  Object.assign(
+    values,
+    {
+      'AWS::StackName': stack,
+      'AWS::StackId': `arn:aws:cloudformation:${region}:${account}:stack/${stack}/id`,
+    },
+    parameters,
+  );
 
   /** The resolved properties of each resource of a type, with its `ref` and `arn`. */
   const resources = (type: string) =>

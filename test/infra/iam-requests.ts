@@ -43,6 +43,8 @@ function needsOf(call: AwsCall, hub: Deployment): Need[] {
       return [object];
     case 's3:ListObjectsV2':
       return [listBucket];
+    case 'cloudformation:DescribeStacks':
+      return [{ action, resource: arn(`stack/${params.StackName}/id`) }];
     case 'eks:DescribeCluster':
       return [{ action, resource: arn(`cluster/${path.split('/')[2]}`) }];
     case 'lambda:Invoke':
