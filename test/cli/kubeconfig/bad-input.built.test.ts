@@ -85,5 +85,5 @@ test('a server given as http:// is sent no credentials', async () => {
   await once(plain.listen(0, '127.0.0.1'), 'listening');
   const text = withServer({ server: `http://127.0.0.1:${(plain.address() as AddressInfo).port}` });
   await auditAsJson(['--kubeconfig', folder.write('config', text)]).finally(() => plain.close());
-  expect(seen).toEqual([undefined]);
+  expect(seen).toStrictEqual([undefined]);
 });

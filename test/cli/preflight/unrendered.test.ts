@@ -1,4 +1,5 @@
 import { renderedManifests } from '../../../cli/preflight/unrendered.ts';
+import { shippedProducts } from '../../../lambda/products/shipped.ts';
 import { release, toYaml } from './releases.ts';
 
 const CHART = toYaml(Object.values(release()));
@@ -7,6 +8,7 @@ const load = (files: Record<string, string>) =>
   renderedManifests(
     Object.entries(files).map(([name, text]) => ({ name, text })),
     'shop',
+    shippedProducts(),
   );
 
 test.each([
