@@ -6,6 +6,7 @@ import type { ExplainOptions } from './commands/explain.ts';
 import type { OnboardOptions } from './commands/onboard.ts';
 import type { PreflightOptions } from './commands/preflight.ts';
 import type { RbacOptions } from './commands/rbac.ts';
+import type { RecheckOptions } from './commands/recheck.ts';
 import type { ReportOptions } from './commands/report.ts';
 import type { RunOptions } from './commands/run.ts';
 import type { TestAlertOptions } from './commands/test-alert.ts';
@@ -100,6 +101,17 @@ export function createProgram(): Command {
     .action(async (ids: string[], options: UnsilenceOptions) =>
       (await import('./commands/unsilence.ts')).unsilence(ids, options),
     );
+
+  program
+    .command('recheck')
+    .description('audit some clusters of the fleet now, and publish what changed')
+    .requiredOption('--cluster <pattern...>', 'the clusters, by name or ARN; * stands for any text')
+    .option('--config <file>', 'audit from this machine')
+    .addOption(stackOption('audit through the deployed functions').conflicts('config'))
+    .addOption(productsOption().conflicts('stack'))
+    .addOption(formatOption('text', 'json'))
+    .addHelpText('after', examples('$0 recheck --cluster prod --stack EksWebhookAuditor'))
+    .action(async (options: RecheckOptions) => (await import('./commands/recheck.ts')).recheck(options));
 
   withStoreOptions(withClusterOptions(program.command('preflight')))
     .description(

@@ -1,7 +1,7 @@
 import pMap from 'p-map';
 import { InputError } from '../../lambda/errors.ts';
 import { STATE_KEY } from '../../lambda/evidence/layout.ts';
-import { matchesGlob } from '../../lambda/glob.ts';
+import { clustersMatching } from '../../lambda/job/recheck.ts';
 import type { KnownCluster } from '../../lambda/model/ledger.ts';
 import { snapshotSchema, unreachableSnapshot, type Snapshot } from '../../lambda/model/snapshot/snapshot.ts';
 import { stateSchema } from '../../lambda/model/state.ts';
@@ -25,13 +25,7 @@ export async function judgeStored<Result>(
 ): Promise<{ results: Result[]; notes: string[] }> {
   const state = await getJson(stateStore, STATE_KEY, stateSchema);
   if (!state?.head) throw new InputError(`${stateStore.locate(STATE_KEY)}: no run has been stored yet`);
-  const matches = (pattern: string, { id, name }: KnownCluster): boolean =>
-    matchesGlob(pattern, name) || matchesGlob(pattern, id);
-  const clusters = state.ledger.clusters.filter((known) =>
-    patterns.some((pattern) => matches(pattern, known)),
-  );
-  const unmatched = patterns.find((pattern) => !clusters.some((known) => matches(pattern, known)));
-  if (unmatched !== undefined) throw new InputError(`no stored cluster matches "${unmatched}"`);
+  const clusters = clustersMatching(patterns, state.ledger);
 
   const latest = async ({ lastRead, ...cluster }: KnownCluster): Promise<Snapshot> => {
     const snapshot =

@@ -43,6 +43,7 @@ export async function stackOutputs(name: string): Promise<StackOutputs> {
     DiscoverFunction: output('DiscoverFunction'),
     AuditFunction: output('AuditFunction'),
     ReportFunction: output('ReportFunction'),
+    StateMachineArn: optionalOutput('StateMachineArn'),
     RetentionDays: optionalOutput('RetentionDays'),
   };
 }

@@ -48,6 +48,10 @@ export function advance(earlier: Ledger, run: RunFacts, config: Config): Advance
     tracked.filter(({ change }) => change === 'unverified').map((each) => [each.id, each]),
   );
 
+  // What a recheck did not look at keeps its last `change`, but is no news and counts towards no `afterRuns`.
+  const asSeen = (each: Tracked): Tracked =>
+    findings.has(each.id) ? each : { ...each, change: 'unverified' };
+
   const open = tracked.map((each): Tracked => ({ ...each, routes: {} }));
   const remindedAt: Ledger['remindedAt'] = {};
   const digests = routesOf(config).map((route): Digest => {
@@ -60,7 +64,7 @@ export function advance(earlier: Ledger, run: RunFacts, config: Config): Advance
       const silence = silenceOf[index];
       const { news, closesPage, memory } = newsFor(
         route,
-        each,
+        asSeen(each),
         isInScope && !isOldNews,
         silence !== undefined,
       );
@@ -84,7 +88,7 @@ export function advance(earlier: Ledger, run: RunFacts, config: Config): Advance
     });
 
     const since = Object.hasOwn(earlier.remindedAt, route.name) ? earlier.remindedAt[route.name] : undefined;
-    const isReminder = stillOpen.length > 0 && isReminderDue(route, since, run.startedAt);
+    const isReminder = !run.recheck && stillOpen.length > 0 && isReminderDue(route, since, run.startedAt);
     if (stillOpen.length + raised.length > 0)
       remindedAt[route.name] =
         isReminder || stillOpen.length === 0 ? run.startedAt : (since ?? run.startedAt);
@@ -106,12 +110,12 @@ export function advance(earlier: Ledger, run: RunFacts, config: Config): Advance
     };
   });
 
-  const isListingOld = run.superseded?.listing ?? false;
-  const listedAt = isListingOld ? earlier.listedAt : run.listing?.to;
+  const keepsListing = run.recheck !== undefined || run.superseded?.listing === true;
+  const listedAt = keepsListing ? earlier.listedAt : run.listing?.to;
   const audited = new Set(run.clusters.map(({ id }) => id));
   const remaining = [...clusters.values()].filter(
     (cluster) =>
-      isListingOld ||
+      keepsListing ||
       audited.has(cluster.id) ||
       isUnlisted(cluster, run.scope) ||
       isHidden(cluster, run.scope),

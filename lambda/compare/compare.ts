@@ -1,5 +1,6 @@
 import { isAtLeast } from '../model/finding.ts';
 import { briefOf, type Closed, type Place, type Seen, type Tracked } from '../model/ledger.ts';
+import type { Recheck } from '../model/recheck.ts';
 import type { ClusterResult } from '../model/result.ts';
 import { ORGANIZATION, type Scope } from '../model/scope.ts';
 import type { Superseded } from '../model/superseded.ts';
@@ -13,6 +14,7 @@ export interface RunView {
   unlisted: Seen[];
   clusters: ClusterResult[];
   superseded?: Superseded;
+  recheck?: Recheck;
 }
 
 export function seenIn(view: RunView): Seen[] {
@@ -73,10 +75,15 @@ export function compare(wasOpen: readonly Tracked[], view: RunView): { open: Tra
   );
   const isCurrent = currentIn(view);
   const closed: Closed[] = [];
+  const elsewhere: Tracked[] = [];
   const lostSightOf = new Map<string, Tracked>();
   for (const earlier of before.values()) {
     const { change, ...absent } = earlier;
     const result = results.get(absent.place.cluster ?? '');
+    if (view.recheck && !result) {
+      elsewhere.push(earlier);
+      continue;
+    }
     if (absent.logOnly && result && isCurrent(absent.place)) {
       const quietSince = quietSinceOf(absent, result, now);
       if (isQuietForLong(quietSince, now))
@@ -106,7 +113,7 @@ export function compare(wasOpen: readonly Tracked[], view: RunView): { open: Tra
   // When the rule that names a cause cannot run, the rule for its symptom fires in its place.
   for (const tracked of open)
     if (tracked.change === 'new') tracked.standsInFor = lostSightOf.get(subjectOf(tracked))?.id;
-  return { open, closed };
+  return { open: [...open, ...elsewhere], closed };
 }
 
 /** Whether the clusters of a place are unknown this run, because listing them failed. */

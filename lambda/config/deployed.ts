@@ -27,6 +27,7 @@ export type StackOutputs = Record<
   'Store' | 'StateStore' | 'SigningKeyArn' | 'DiscoverFunction' | 'AuditFunction' | 'ReportFunction',
   string
 > & {
+  StateMachineArn?: string;
   /** A stack of the first release does not have it. */
   RetentionDays?: string;
 };

@@ -3,6 +3,7 @@ import pLimit, { type LimitFunction } from 'p-limit';
 import type { Config } from '../config/config.ts';
 import { unique } from '../lists.ts';
 import type { Discovery, Fleet } from '../model/fleet.ts';
+import type { Place } from '../model/ledger.ts';
 import { OTHER_PARTITION, OUT_OF_TIME, type ScopeFailure } from '../model/scope.ts';
 import type { FleetAccess } from './access.ts';
 import { accountsToAudit } from './accounts.ts';
@@ -23,11 +24,12 @@ interface Search {
   limit: TimeLimit;
   accountQueue: LimitFunction;
   regionQueues: Map<string, LimitFunction>;
+  only: Place[] | undefined;
   found: Discovery;
 }
 
 export function eksDiscovery(access: FleetAccess): Pick<Fleet, 'discover'> {
-  return { discover: (deadline) => discoverClusters(access, deadline) };
+  return { discover: (deadline, only) => discoverClusters(access, deadline, only) };
 }
 
 /**
@@ -37,6 +39,7 @@ export function eksDiscovery(access: FleetAccess): Pick<Fleet, 'discover'> {
 export async function discoverClusters(
   { config, sts, assumeRole }: FleetAccess,
   deadline = Infinity,
+  only?: Place[],
 ): Promise<Discovery> {
   const homeRegion = await sts.config.region();
   const late = new Error('The deadline came before the list was complete');
@@ -50,9 +53,11 @@ export async function discoverClusters(
       limit,
       accountQueue: pLimit(ACCOUNTS_IN_FLIGHT),
       regionQueues: new Map(),
+      only,
       found: { ...scope, members: [], listed: [] },
     };
-    await Promise.all(accounts.map((account) => searchAccount(search, account)));
+    const wanted = accounts.filter((account) => only?.some((place) => place.account === account) ?? true);
+    await Promise.all(wanted.map((account) => searchAccount(search, account)));
     const members = await withCollectors(search.found.members, assumeRole, deadline);
     return { ...search.found, members: members.sort((a, b) => a.cluster.id.localeCompare(b.cluster.id)) };
   } finally {
@@ -61,7 +66,7 @@ export async function discoverClusters(
 }
 
 async function searchAccount(search: Search, account: string): Promise<void> {
-  const { config, homeRegion, assumeRole, limit, accountQueue, found } = search;
+  const { config, homeRegion, assumeRole, limit, accountQueue, only, found } = search;
   const roleArn = memberRoleArn({ account, region: homeRegion }, config.roleName);
   const where: Omit<ScopeFailure, 'code' | 'error'> = { account, roleArn };
   const enter = async (): Promise<string[]> => {
@@ -80,7 +85,9 @@ async function searchAccount(search: Search, account: string): Promise<void> {
   }
 
   const outcomes = await Promise.all(
-    regions.map((region) => searchRegion(search, { account, region, roleArn })),
+    regions
+      .filter((region) => only?.some((place) => place.region === region) ?? true)
+      .map((region) => searchRegion(search, { account, region, roleArn })),
   );
   const failures = outcomes.filter((failure) => failure !== undefined);
   const denials = config.regions === 'all' ? failures.filter(isDeniedByPolicy) : [];

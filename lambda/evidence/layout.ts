@@ -9,6 +9,36 @@ export function runIdAt(startedAt: Date): string {
   return startedAt.toISOString().replace(/[:.]/g, '-');
 }
 
+const RECHECK = '_recheck_';
+
+/**
+ * Only a run that sorts after the head can commit. A recheck sorts straight after the last whole run, and so
+ * before any that is under way: of two that overlap, it is the recheck that has to start again.
+ */
+export function recheckIdAt(startedAt: Date, headRunId: string): string {
+  return `${wholeRunOf(headRunId)}${RECHECK}${runIdAt(startedAt)}`;
+}
+
+export function isRecheck(runId: string): boolean {
+  return runId.includes(RECHECK);
+}
+
+/** The run itself or, for a recheck, the run of the whole fleet that it follows. */
+export function wholeRunOf(runId: string): string {
+  return runId.split(RECHECK)[0] ?? runId;
+}
+
+export function startOf(runId: string): number {
+  return Date.parse((runId.split(RECHECK).at(-1) ?? '').replace(/T(\d\d)-(\d\d)-(\d\d)-/, 'T$1:$2:$3.'));
+}
+
+export function isRunId(name: string): boolean {
+  const parts = name.split(RECHECK);
+  const isTime = (part: string): boolean =>
+    !Number.isNaN(startOf(part)) && runIdAt(new Date(startOf(part))) === part;
+  return parts.length <= 2 && parts.every(isTime);
+}
+
 export function runFolder(runId: string): string {
   return `${RUNS_FOLDER}${runId}/`;
 }

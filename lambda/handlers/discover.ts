@@ -6,7 +6,7 @@ import { fleetAccess } from '../discover/access.ts';
 import { eksDiscovery } from '../discover/discover.ts';
 import { awsStage } from '../job/aws-stage.ts';
 import { deadlineOf } from '../job/deadline.ts';
-import { discover, writeBatchList } from '../job/discover.ts';
+import { discover, discoverAgain, writeBatchList } from '../job/discover.ts';
 import { planCheckups } from '../job/doctor/plan-checkups.ts';
 import { isTask, type PlanAnswer } from '../job/doctor/protocol.ts';
 import { deployedCatalogue } from '../products/deployed.ts';
@@ -16,7 +16,9 @@ allowDistantEndpoints();
 const time = z.iso.datetime({ offset: true });
 // A run is named by its scheduled time, so that one delivered twice is still one run.
 const eventSchema = z.object({
-  input: z.object({ scheduledTime: time.optional() }).catch({}),
+  input: z
+    .object({ scheduledTime: time.optional(), recheck: z.array(z.string()).min(1).optional() })
+    .catch({}),
   startTime: time,
 });
 
@@ -28,6 +30,8 @@ export async function handler(
   const job = { ...stage, fleet: eksDiscovery(fleetAccess(stage.config, stage.homeRegion)) };
   if (isTask(event)) return planCheckups(job, event);
   const { input, startTime } = eventSchema.parse(event);
-  const plan = await discover(job, new Date(input.scheduledTime ?? startTime), deadlineOf(context));
+  const plan = input.recheck
+    ? await discoverAgain(job, input.recheck, new Date(startTime), deadlineOf(context))
+    : await discover(job, new Date(input.scheduledTime ?? startTime), deadlineOf(context));
   return { runId: plan.runId, batchListKey: await writeBatchList(job.stateStore, plan) };
 }

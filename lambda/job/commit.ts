@@ -32,7 +32,7 @@ export async function commit(
   loaded: LoadedState,
 ): Promise<Committed | undefined> {
   const { config, store } = job;
-  const { runId, startedAt, scope } = plan;
+  const { runId, startedAt, scope, recheck } = plan;
   const timing = timingOf(plan, gathered);
   const superseded = supersededIn(timing, loaded.state.ledger);
   const audits = await rebaseAudits(store, gathered, loaded.state.ledger, superseded, job.catalogue);
@@ -51,6 +51,7 @@ export async function commit(
     {
       startedAt,
       scope,
+      recheck,
       unlisted,
       clusters,
       ...timing,
@@ -71,6 +72,7 @@ export async function commit(
     fleet: config.name,
     scheduleMinutes: config.scheduleMinutes,
     scope,
+    recheck,
     scopeFindings: unlisted.map(({ finding }) => finding),
     clusters,
     superseded: superseded.listing || superseded.clusters.length > 0 ? superseded : undefined,

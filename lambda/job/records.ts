@@ -5,6 +5,7 @@ import { findingSchema } from '../model/finding.ts';
 import { memberSchema } from '../model/fleet.ts';
 import { lastReadSchema } from '../model/ledger.ts';
 import { fileEntrySchema } from '../model/manifest.ts';
+import { recheckSchema } from '../model/recheck.ts';
 import { clusterResultSchema } from '../model/result.ts';
 import { scopeSchema } from '../model/scope.ts';
 
@@ -14,6 +15,7 @@ export const planSchema = z.object({
   schemaVersion: z.literal(1),
   runId: z.string(),
   startedAt: z.iso.datetime(),
+  recheck: recheckSchema.optional(),
   scope: scopeSchema,
   listing: spanSchema.optional(),
   batchKeys: z.array(z.string()),

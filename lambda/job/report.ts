@@ -1,10 +1,11 @@
 import { routesOf } from '../config/alerting.ts';
+import type { Config } from '../config/config.ts';
 import { kindOf } from '../evaluate/registry.ts';
 import { unique } from '../lists.ts';
 import { manifestSchema } from '../model/manifest.ts';
 import { runReportSchema, type RunReport } from '../model/run-report.ts';
 import { deliver } from '../publish/deliver.ts';
-import { clusterMetrics, completionMetric, runMetrics } from '../publish/metrics.ts';
+import { clusterMetrics, completionMetric, recheckMetrics, runMetrics } from '../publish/metrics.ts';
 import { requireJson } from '../store/store.ts';
 import { commit, suppressionNotes, type Committed } from './commit.ts';
 import { gatherAudits } from './gather.ts';
@@ -38,8 +39,7 @@ export async function report(job: ReportJob, runId: string): Promise<Reported | 
   }
 
   for (const warning of [...runReport.warnings, ...suppressionNotes(runReport)]) log.warn(warning);
-  const perCluster = job.config.perClusterMetrics ? clusterMetrics(runReport, job.config.alertAt) : [];
-  for (const line of [...runMetrics(runReport, kindOf), ...perCluster]) job.emitMetrics(line);
+  for (const line of metricsOf(runReport, job.config)) job.emitMetrics(line);
   const { done, held, failures, refusals } = await deliver(
     state.outbox,
     routesOf(job.config),
@@ -52,9 +52,15 @@ export async function report(job: ReportJob, runId: string): Promise<Reported | 
     throw new Error(
       `the run is stored, but some alerts were not sent; the next run sends them. ${failures.join('; ')}`,
     );
-  job.emitMetrics(completionMetric(runReport.fleet));
+  // The heartbeat is the schedule's: a recheck must not hide that it has stopped.
+  if (!runReport.recheck) job.emitMetrics(completionMetric(runReport.fleet));
   log.info('reported', { sent: done.size });
   return { report: runReport, reportKey };
+}
+
+function metricsOf(runReport: RunReport, { perClusterMetrics, alertAt }: Config): string[] {
+  if (runReport.recheck) return recheckMetrics(runReport);
+  return [...runMetrics(runReport, kindOf), ...(perClusterMetrics ? clusterMetrics(runReport, alertAt) : [])];
 }
 
 async function commitOnce(

@@ -2,9 +2,9 @@ import pLimit from 'p-limit';
 import pMap from 'p-map';
 import { messageOf } from '../errors.ts';
 import { auditBatch } from './audit-batch.ts';
-import { discover } from './discover.ts';
+import { discover, discoverAgain } from './discover.ts';
 import type { Job } from './job.ts';
-import { workKeys } from './records.ts';
+import { workKeys, type Plan } from './records.ts';
 import { report, type Reported } from './report.ts';
 
 const BATCHES_IN_FLIGHT = 8;
@@ -13,7 +13,22 @@ const CLUSTERS_IN_FLIGHT = 30;
 
 /** The three stages in one process. Undefined if a newer run has committed. */
 export async function runJob(job: Job, startedAt: Date): Promise<Reported | undefined> {
-  const { runId, batchKeys } = await discover(job, startedAt);
+  return runPlan(job, await discover(job, startedAt));
+}
+
+/** The same for the known clusters that match. Undefined if another run has committed meanwhile. */
+export async function runRecheck(
+  job: Job,
+  patterns: string[],
+  startedAt: Date,
+): Promise<Reported | undefined> {
+  return runPlan(job, await discoverAgain(job, patterns, startedAt));
+}
+
+async function runPlan(
+  job: Job,
+  { runId, batchKeys }: Pick<Plan, 'runId' | 'batchKeys'>,
+): Promise<Reported | undefined> {
   try {
     await auditBatches(job, runId, batchKeys);
     return await report(job, runId);

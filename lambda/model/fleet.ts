@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import type { Place } from './ledger.ts';
 import type { Scope } from './scope.ts';
 import { clusterSchema, unreachableSchema } from './snapshot/cluster.ts';
 import type { ControlPlaneLog, LogReading } from './snapshot/control-plane-log.ts';
@@ -40,8 +41,11 @@ export type ReadLog = (
 
 /** Where snapshots come from: EKS, or the recordings of the demo. */
 export interface Fleet {
-  /** What is not listed by `deadline`, in milliseconds since the epoch, is among the failures. */
-  discover: (deadline?: number) => Promise<Discovery>;
+  /**
+   * What is not listed by `deadline`, in milliseconds since the epoch, is among the failures. With `only`,
+   * other accounts and regions may be left out.
+   */
+  discover: (deadline?: number, only?: Place[]) => Promise<Discovery>;
   /** `deadline` is in milliseconds since the epoch. */
   collect: (member: Member, deadline: number, last: Snapshot | undefined) => Promise<Snapshot>;
   readLog?: ReadLog;

@@ -2,6 +2,7 @@ import * as z from 'zod';
 import { configurationChangeSchema } from './configuration-change.ts';
 import { findingSchema, type Finding } from './finding.ts';
 import { closedSchema, ledgerSchema } from './ledger.ts';
+import { recheckSchema } from './recheck.ts';
 import { clusterResultSchema } from './result.ts';
 import { scopeSchema } from './scope.ts';
 import { supersededSchema } from './superseded.ts';
@@ -15,6 +16,8 @@ export const runReportSchema = z.object({
   fleet: z.string(),
   /** How often runs are due, so that a missed one can be told. */
   scheduleMinutes: z.number(),
+  /** Present in a partial run, whose `clusters` are only those that were rechecked. */
+  recheck: recheckSchema.optional(),
   scope: scopeSchema,
   /** Accounts and regions that could not be reached. */
   scopeFindings: z.array(findingSchema),

@@ -1,6 +1,7 @@
 import { Metrics, MetricUnit } from '@aws-lambda-powertools/metrics';
 import { groupBy } from '../lists.ts';
 import { AUDITS, isAtLeast, SEVERITIES, type FaultKind, type Severity } from '../model/finding.ts';
+import type { Tracked } from '../model/ledger.ts';
 import { METRIC_NAMESPACE, type MetricName } from '../model/metric-names.ts';
 import type { RunReport } from '../model/run-report.ts';
 
@@ -15,7 +16,6 @@ export function runMetrics(
   const open = ledger.open.filter(({ suppressed }) => suppressed === undefined);
   const withStatus = (status: string): number =>
     clusters.filter((cluster) => cluster.status === status && !cluster.logOnly).length;
-  const isNews = (change: string): boolean => change === 'new' || change === 'worsened';
   return [
     ...SEVERITIES.map((Severity) =>
       metricLine(
@@ -28,8 +28,7 @@ export function runMetrics(
       metricLine(fleet, { Findings: open.filter(({ audit }) => audit === Audit).length }, { Audit }),
     ),
     metricLine(fleet, {
-      NewCriticalFindings: open.filter(({ severity, change }) => severity === 'critical' && isNews(change))
-        .length,
+      NewCriticalFindings: open.filter(isNewlyCritical).length,
       SuppressedFindings: ledger.open.length - open.length,
       ClustersAudited: withStatus('audited'),
       ClustersPartial: withStatus('partial'),
@@ -40,6 +39,19 @@ export function runMetrics(
       NotAudited: open.filter(({ rule }) => kindOf(rule) === 'not-audited').length,
     }),
   ];
+}
+
+/** No count of the fleet. Only what no later run would count, since to them it is not new. */
+export function recheckMetrics({ fleet, clusters, ledger }: RunReport): string[] {
+  const rechecked = new Set(clusters.map(({ id }) => id));
+  const found = ledger.open.filter(
+    (each) => rechecked.has(each.place.cluster ?? '') && isNewlyCritical(each),
+  );
+  return found.length > 0 ? [metricLine(fleet, { NewCriticalFindings: found.length })] : [];
+}
+
+function isNewlyCritical({ severity, change, suppressed }: Tracked): boolean {
+  return severity === 'critical' && suppressed === undefined && (change === 'new' || change === 'worsened');
 }
 
 /** Two for each cluster, and each is billed. Only findings that alert are counted. */

@@ -1,7 +1,7 @@
 import { InputError } from '../../errors.ts';
 import type { Link } from '../../model/manifest.ts';
 import type { Store, Stores } from '../../store/store.ts';
-import { RUNS_FOLDER, STATE_KEY } from '../layout.ts';
+import { isRecheck, RUNS_FOLDER, startOf, STATE_KEY, wholeRunOf } from '../layout.ts';
 import { readAnchor } from '../verify/anchor.ts';
 import { noObservations } from '../verify/result.ts';
 import type { Checks } from '../verify/verify-store.ts';
@@ -43,20 +43,23 @@ export async function buildReport(
   const edges: { after: number; before: Link | null } = { after: now.getTime(), before: null };
 
   async function* selected(): AsyncGenerator<Step> {
+    let needsWholeRun = false;
     for await (const step of committedRuns(store, anchor, now)) {
       latest ??= step.runId;
-      const place = placeOf(step, selection);
+      const place: ReturnType<typeof placeOf> = needsWholeRun ? 'within' : placeOf(step, selection);
       if (place === 'before') return;
       if (place === 'within') yield step;
       else if ('problem' in step) problems.push(step.problem);
-      else edges.after = Date.parse(step.startedAt);
-      if (place === 'within' && !range) return;
+      else if (!isRecheck(step.runId)) edges.after = Date.parse(step.startedAt);
+      needsWholeRun = place === 'within' && isRecheck(step.runId);
+      if (place === 'within' && !range && !needsWholeRun) return;
     }
   }
 
   for await (const step of withReports(store, selected(), now)) {
     runs.committed++;
-    ticks.push({ at: Date.parse(step.startedAt), scheduleMinutes: step.report?.scheduleMinutes });
+    if (!isRecheck(step.runId))
+      ticks.push({ at: Date.parse(step.startedAt), scheduleMinutes: step.report?.scheduleMinutes });
     edges.before = 'manifest' in step ? step.manifest.previous : null;
     if (step.problem) problems.push(step.problem);
     if (step.report) {
@@ -76,7 +79,7 @@ export async function buildReport(
     [
       ...(selection.kind === 'run' ? [] : [{ at: edges.after }]),
       ...ticks,
-      ...(edges.before ? [{ at: Date.parse(edges.before.startedAt) }] : []),
+      ...(edges.before ? [{ at: dueAt(edges.before) }] : []),
     ],
     range?.from ?? -Infinity,
     range?.to ?? Infinity,
@@ -126,10 +129,16 @@ function stretch(from: number, to: number): Stretch {
   return { from: new Date(from).toISOString(), to: new Date(to).toISOString() };
 }
 
-function placeOf({ runId, startedAt }: Step, selection: Selection): 'before' | 'within' | 'after' {
+/** A recheck is filed under the whole run that it follows. */
+function dueAt({ runId, startedAt }: Pick<Link, 'runId' | 'startedAt'>): number {
+  return isRecheck(runId) ? startOf(wholeRunOf(runId)) : Date.parse(startedAt);
+}
+
+function placeOf(step: Step, selection: Selection): 'before' | 'within' | 'after' {
+  const { runId } = step;
   if (selection.kind === 'latest') return 'within';
-  if (selection.kind === 'range' && Date.parse(startedAt) < selection.from) return 'before';
-  if (selection.kind === 'range') return Date.parse(startedAt) > selection.to ? 'after' : 'within';
+  if (selection.kind === 'range' && dueAt(step) < selection.from) return 'before';
+  if (selection.kind === 'range') return dueAt(step) > selection.to ? 'after' : 'within';
   if (runId === selection.runId) return 'within';
   return runId > selection.runId ? 'after' : 'before';
 }
@@ -152,7 +161,9 @@ async function describeFromEarlier(
   async function* needed(): AsyncGenerator<Step> {
     let walked = 0;
     for await (const step of committedRuns(store, { at: 'link', link }, now, link.runId)) {
-      if (Date.parse(step.startedAt) < since) return;
+      // A recheck can have started after the run that follows it in the chain.
+      const previous = 'manifest' in step ? step.manifest.previous : null;
+      if ([step, previous ?? step].every(({ startedAt }) => Date.parse(startedAt) < since)) return;
       if (wanted.has(step.startedAt)) yield step;
       if (++walked === MOST_RUNS_BACK) return;
     }

@@ -66,7 +66,8 @@ export function openByCluster(findings: readonly ReportedFinding[]): Map<string,
   );
 }
 
-function sightingsOf({ clusters, ledger }: RunReport): Sighting[] {
+function sightingsOf({ clusters, ledger, recheck }: RunReport): Sighting[] {
+  if (recheck) return clusters;
   const listed = new Set(clusters.map(({ id }) => id));
   const unlisted = ledger.clusters
     .filter(({ id }) => !listed.has(id))

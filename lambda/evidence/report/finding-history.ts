@@ -14,7 +14,8 @@ export class FindingHistory {
       for (const open of run.ledger.open) this.#keep(open, { status: 'open', change: open.change });
     for (const closed of run.closed) {
       const { outcome, noLongerSeen, closedAt, firstSeen } = closed;
-      const seconds = Math.round((Date.parse(closedAt) - Date.parse(firstSeen)) / 1000);
+      // A run can close what a recheck opened after that run had started.
+      const seconds = Math.max(0, Math.round((Date.parse(closedAt) - Date.parse(firstSeen)) / 1000));
       this.#keep(closed, {
         status: outcome,
         noLongerSeen,

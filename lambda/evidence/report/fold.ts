@@ -1,4 +1,5 @@
 import type { RunReport } from '../../model/run-report.ts';
+import { isRecheck } from '../layout.ts';
 import { ClusterHistory } from './cluster-history.ts';
 import { FindingHistory } from './finding-history.ts';
 import type { Report } from './model.ts';
@@ -31,14 +32,17 @@ export class Fold {
   readonly #suppressions = new Spans<RunReport['suppressions'][number]>(({ matches, ...rest }) => rest);
   readonly #warnings = new Spans<{ warning: string }>(({ warning }) => warning);
   readonly #changes: Report['configurationChanges'] = [];
+  readonly #rechecks: NonNullable<Report['rechecks']> = [];
   #asOf: Report['asOf'] = null;
 
   add(run: RunReport): void {
     const { runId, startedAt, fleet, toolVersion, scheduleMinutes, scope } = run;
-    const isNewest = this.#asOf === null;
-    this.#asOf ??= { runId, startedAt, fleet, toolVersion, scheduleMinutes };
-    this.findings.add(run, isNewest);
-    this.#clusters.add(run, isNewest);
+    this.findings.add(run, this.#asOf === null);
+    // The fleet is as the newest whole run saw it, but for the clusters that have been rechecked since.
+    const isCurrent = this.#asOf === null || isRecheck(this.#asOf.runId);
+    if (isCurrent) this.#asOf = { runId, startedAt, fleet, toolVersion, scheduleMinutes };
+    this.#clusters.add(run, isCurrent);
+    if (run.recheck) this.#rechecks.push({ runId, startedAt, clusters: run.clusters.map(({ id }) => id) });
     this.#listed.add(scope.listed, startedAt);
     this.#unreached.add(scope.failures, startedAt);
     this.#exclusions.add(scope.excluded, startedAt);
@@ -54,6 +58,7 @@ export class Fold {
     const findings = this.findings.all();
     return {
       asOf: this.#asOf,
+      ...(this.#rechecks.length > 0 && { rechecks: this.#rechecks }),
       clusters: this.#clusters.all(findings),
       findings,
       listed: this.#listed.all(),

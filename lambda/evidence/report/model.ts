@@ -41,6 +41,8 @@ export interface Report {
     toolVersion: string;
     scheduleMinutes: number;
   } | null;
+  /** Partial runs, newest first. Those after `asOf` bring their clusters up to date. Absent when there are none. */
+  rechecks?: { runId: string; startedAt: string; clusters: string[] }[];
   runs: { committed: number; read: number; missed: number };
   /** False if evidence could not be used, or if part of a range has none. */
   complete: boolean;

@@ -1,5 +1,5 @@
 import type { Link, Manifest } from '../../model/manifest.ts';
-import { runFolder, runIdAt } from '../layout.ts';
+import { isRunId, runFolder } from '../layout.ts';
 
 const NAMES = {
   manifest: /^manifest(\.\d+)?\.json$/,
@@ -9,14 +9,6 @@ const NAMES = {
   /** What a crash leaves in a folder store. */
   partial: /^(snapshots\/)?[\w.-]+\.[\da-f-]{36}\.tmp$/,
 };
-
-export function startOf(runId: string): number {
-  return Date.parse(runId.replace(/T(\d\d)-(\d\d)-(\d\d)-/, 'T$1:$2:$3.'));
-}
-
-export function isRunId(name: string): boolean {
-  return !Number.isNaN(startOf(name)) && runIdAt(new Date(startOf(name))) === name;
-}
 
 /** Whether the job could have written this key in this run, as one of these kinds of file. */
 export function isKeyOf(runId: string, key: string, ...kinds: (keyof typeof NAMES)[]): boolean {

@@ -8,11 +8,24 @@ const MOST_PROBLEMS = 3;
 
 /** What limits the report as a whole, which a reader must see before any cluster. */
 export function notices(report: Report): Markup[] {
-  const { noEvidence, problems, runs, missedRuns, unreached, warnings, asOf, headFrom } = report;
+  const {
+    noEvidence,
+    problems,
+    runs,
+    missedRuns,
+    unreached,
+    warnings,
+    asOf,
+    headFrom,
+    rechecks = [],
+  } = report;
   const startedAt = asOf?.startedAt ?? '';
   const isOverdue = missedRuns.some(({ lastDue }) => lastDue > startedAt);
   const isBehind = problems.some(({ runId }) => asOf !== null && runId > asOf.runId);
   const unlisted = unreached.filter(({ lastSeen }) => lastSeen === startedAt).length;
+  const rechecked = new Set(
+    rechecks.flatMap(({ runId, clusters }) => (runId >= (asOf?.runId ?? '') ? clusters : [])),
+  );
   const texts = [
     ...assuranceNotices(report),
     noEvidence !== null && noEvidenceInWords(noEvidence),
@@ -21,6 +34,8 @@ export function notices(report: Report): Markup[] {
     runs.missed > 0 && `${counted(runs.missed, 'scheduled run was', 'scheduled runs were')} missed.`,
     (isOverdue || isBehind) &&
       `The fleet is shown as it was at ${minuteOf(startedAt)} UTC, and may have changed since.`,
+    rechecked.size > 0 &&
+      `${counted(rechecked.size, 'cluster is', 'clusters are')} shown as rechecked since this run, last by a partial run at ${minuteOf(rechecks[0]?.startedAt ?? startedAt)} UTC.`,
     unlisted > 0 &&
       `${counted(unlisted, 'account or region', 'accounts or regions')} could not be listed, so there may be clusters that this report does not know of.`,
     warnings.length > 0 && `The auditor gave ${counted(warnings.length, 'warning')} about itself.`,
