@@ -1,6 +1,7 @@
 import { configSchema, type Config } from '../lambda/config/config.ts';
 import { InputError } from '../lambda/errors.ts';
 import { validate } from '../lambda/input/validate.ts';
+import { requireKnownRules } from '../lambda/job/severities.ts';
 import type { AuditorProps } from './props.ts';
 
 /** `run` reads these from the configuration file. The stack makes its own. */
@@ -18,6 +19,7 @@ export function configOfProps(props: AuditorProps, path: string): Config {
   const config = validate(configSchema, props, path);
   const given = FILLED_IN.find((key) => config[key] !== undefined);
   if (given) throw new InputError(`${path}: ${given}: not a prop, since the construct makes its own`);
+  requireKnownRules(config, path);
   return config;
 }
 

@@ -54,8 +54,14 @@ export interface AlertingProps {
 export interface RouteProps extends AlertingProps {
   readonly name: string;
   readonly accounts?: string[];
-  /** Cluster tags, all of which must match. */
-  readonly tags?: Record<string, string>;
+  /** Cluster tags, all of which must match. A list allows any of its values. */
+  readonly tags?: Record<string, string | string[]>;
+  /** Rule ids. Here and in the next two, `*` stands for any text. */
+  readonly rules?: string[];
+  /** Where the Service or workload behind the broken resource is. */
+  readonly namespaces?: string[];
+  /** Add-ons, by their names in the catalogue. */
+  readonly products?: string[];
   readonly topicArn?: string;
   /** The stack makes a topic for these. */
   readonly emails?: string[];
@@ -133,6 +139,8 @@ export interface AuditorProps extends FleetIdentityProps, AlertingProps {
   /** Secrets that no route names any more. They stay readable, to resolve the incidents that they opened. */
   readonly formerPagerDutySecrets?: string[];
   readonly routes?: RouteProps[];
+  /** By rule id: the severity of all its findings, in alerts, metrics and evidence. */
+  readonly severities?: Record<string, Severity>;
   readonly suppressions?: SuppressionProps[];
 
   /** How long evidence is kept. @default 400 */

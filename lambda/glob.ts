@@ -13,9 +13,13 @@ export function matchesGlob(pattern: string, text: string): boolean {
   return text.length - position >= last.length && text.endsWith(last);
 }
 
-/** Every wanted tag must be there, with a value that matches its pattern. */
-export function matchesTags(wanted: Record<string, string>, tags: Record<string, string> = {}): boolean {
+/** Every wanted tag must be there, with a value that matches its pattern, or one of its patterns. */
+export function matchesTags(
+  wanted: Record<string, string | string[]>,
+  tags: Record<string, string> = {},
+): boolean {
   return Object.entries(wanted).every(
-    ([key, pattern]) => Object.hasOwn(tags, key) && matchesGlob(pattern, tags[key] ?? ''),
+    ([key, patterns]) =>
+      Object.hasOwn(tags, key) && [patterns].flat().some((pattern) => matchesGlob(pattern, tags[key] ?? '')),
   );
 }

@@ -9,7 +9,7 @@ import type { SuppressionUse } from '../model/suppression-use.ts';
 import { compare, currentIn, isHidden, isUnlisted, seenIn, type RunView } from './compare.ts';
 import { isReminderDue, keysOf, knowsAs, newsFor, wasNotified } from './notify.ts';
 import type { Timing } from './overlap.ts';
-import { coversPlace, coversCluster } from './routes.ts';
+import { coversCluster, coversFinding, coversPlace, ownerOf } from './routes.ts';
 import { covers, inForce, suppressor } from './suppressions.ts';
 
 export interface RunFacts extends RunView, Timing {
@@ -59,7 +59,7 @@ export function advance(earlier: Ledger, run: RunFacts, config: Config): Advance
     const stillOpen: Digest['stillOpen'] = [];
     const silenced: Digest['silenced'] = [];
     tracked.forEach((each, index) => {
-      const isInScope = coversPlace(route, each.place, clusters);
+      const isInScope = coversPlace(route, each.place, clusters) && coversFinding(route, each);
       const isOldNews = knowsAs(route, unverified.get(each.standsInFor ?? ''), each.severity);
       const silence = silenceOf[index];
       const { news, closesPage, memory } = newsFor(
@@ -153,6 +153,7 @@ function weakenedFor(
   return weakened.flatMap(({ cluster: id, finding }): Raised[] => {
     const cluster = clusters.get(id);
     if (!cluster || !coversCluster(route, cluster) || !isAtLeast(finding.severity, route.alertAt)) return [];
+    if (!coversFinding(route, { rule: finding.rule, owner: ownerOf(finding) })) return [];
     return [
       {
         news: 'weakened',

@@ -4,6 +4,7 @@ import type { Recheck } from '../model/recheck.ts';
 import type { ClusterResult } from '../model/result.ts';
 import { ORGANIZATION, type Scope } from '../model/scope.ts';
 import type { Superseded } from '../model/superseded.ts';
+import { ownerOf } from './routes.ts';
 import { byCluster, isQuietForLong, joinedPast, quietSinceOf, sharesACallee } from './witnesses.ts';
 
 /** What one run saw. */
@@ -57,6 +58,7 @@ export function compare(wasOpen: readonly Tracked[], view: RunView): { open: Tra
       ...briefOf(finding),
       callees: finding.callees,
       logOnly: finding.logOnly,
+      owner: ownerOf(finding) ?? own?.owner,
       place,
       change,
       firstSeen: earlier?.firstSeen ?? now,

@@ -1,5 +1,6 @@
-import { matchesTags } from '../glob.ts';
-import type { KnownCluster, Place } from '../model/ledger.ts';
+import { matchesGlob, matchesTags } from '../glob.ts';
+import type { Finding } from '../model/finding.ts';
+import type { KnownCluster, Place, Tracked } from '../model/ledger.ts';
 import type { Route } from '../model/route.ts';
 import { ORGANIZATION } from '../model/scope.ts';
 
@@ -26,5 +27,22 @@ export function coversPlace(
       cluster.account === place.account &&
       (place.region ?? cluster.region) === cluster.region &&
       coversCluster(route, cluster),
+  );
+}
+
+export function ownerOf({ product, namespaces }: Finding): Tracked['owner'] {
+  return (product ?? namespaces) ? { product: product?.name, namespaces } : undefined;
+}
+
+/** A finding with no namespace or no add-on, such as an unreachable cluster, matches no route that names one. */
+export function coversFinding(route: Route, { rule, owner }: Pick<Tracked, 'rule' | 'owner'>): boolean {
+  const allows = (patterns: string[] | undefined, names: string[]): boolean =>
+    patterns?.some((pattern) =>
+      names.some((name) => matchesGlob(pattern.toLowerCase(), name.toLowerCase())),
+    ) ?? true;
+  return (
+    allows(route.rules, [rule]) &&
+    allows(route.namespaces, owner?.namespaces ?? []) &&
+    allows(route.products, owner?.product === undefined ? [] : [owner.product])
   );
 }

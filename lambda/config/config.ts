@@ -48,6 +48,7 @@ export const configSchema = strictObject({
   afterRuns: afterRunsSchema.default(1),
   remindEveryHours: reminderHoursSchema.optional(),
   routes: listOfNamed(routeSchema),
+  severities: z.record(z.string(), severitySchema).optional(),
   suppressions: z.array(suppressionSchema).default([]),
   settleSeconds: z.number().min(0).max(60).default(5),
   concurrency: z.int().min(1).max(1000).default(25),

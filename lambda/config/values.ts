@@ -50,7 +50,13 @@ export const privateUrl = z
     'expected an https URL with no user name, or an http one on loopback',
   );
 export const keyArn = matching(/^arn:[a-z-]+:kms:[a-z0-9-]+:\d{12}:key\/[\w-]+$/, 'the ARN of a KMS key');
-export const tags = z.record(z.string(), z.union([z.string(), z.number(), z.boolean()]).transform(String));
+const tagValue = z.union([z.string(), z.number(), z.boolean()]).transform(String);
+export const tags = z.record(z.string(), tagValue);
+export const tagChoices = z.record(
+  z.string(),
+  z.union([tagValue, z.array(tagValue).min(1)], { error: 'expected a value or a list of values' }),
+);
+export const patterns = z.array(z.string().min(1)).min(1);
 export const dateOrTime = z.union([z.iso.date(), z.iso.datetime({ offset: true })], {
   error: 'expected a date such as 2027-03-31, or a time such as 2027-03-31T17:00:00Z',
 });

@@ -8,6 +8,7 @@ import type { Catalogue } from '../products/schema.ts';
 import { buildFinding } from './analysis/build-finding.ts';
 import type { Known } from './analysis/install.ts';
 import { isWatchedByLog } from './analysis/logged-failures.ts';
+import { withNamespaces } from './analysis/name-namespaces.ts';
 import { withProduct } from './analysis/name-product.ts';
 import { foldedByInstall } from './fold.ts';
 import { followCauses } from './follow-causes.ts';
@@ -53,7 +54,7 @@ export function resultOf(known: Known, judgements: Judgement[]): ClusterResult {
     kubernetesVersion: snapshot.kubernetesVersion,
     findings: foldedByInstall(followCauses(judgements.flatMap(({ drafts }) => drafts)))
       .map((draft) => buildFinding(snapshot.cluster.id, draft))
-      .map((finding) => withProduct(finding, known))
+      .map((finding) => withNamespaces(withProduct(finding, known), snapshot))
       .sort(worstFirst),
     coverage: { checked: Object.fromEntries(checked), gaps, ...apiServersOf(snapshot) },
   };

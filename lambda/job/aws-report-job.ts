@@ -4,6 +4,7 @@ import { kmsSigner } from '../evidence/kms-signer.ts';
 import { awsPublisher, whyUnreceived } from '../publish/registry.ts';
 import type { AwsStage } from './aws-stage.ts';
 import type { ReportJob } from './job.ts';
+import { requireKnownRules } from './severities.ts';
 
 /** `source` names where the configuration came from, for error messages. */
 export function awsReportJob(
@@ -13,6 +14,7 @@ export function awsReportJob(
 ): ReportJob {
   const { config, homeRegion } = stage;
   requireDestinations(config, source);
+  requireKnownRules(config, source);
   const signer = config.signingKeyArn === undefined ? undefined : kmsSigner(config.signingKeyArn);
   return {
     ...stage,

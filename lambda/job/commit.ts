@@ -14,6 +14,7 @@ import type { ReportJob } from './job.ts';
 import { rebaseAudits } from './rebase.ts';
 import type { ClusterAudit, Plan } from './records.ts';
 import { silencesForRun } from './silences.ts';
+import { regraded, regradedResult } from './severities.ts';
 import { saveState, type LoadedState } from './state.ts';
 
 export interface Committed extends LoadedState {
@@ -39,8 +40,11 @@ export async function commit(
   const clusters = withKnownFaults(
     audits.map(({ result }) => result),
     loaded.state.ledger.open,
-  );
-  const unlisted = unlistedIn(scope);
+  ).map((result) => regradedResult(result, config));
+  const unlisted = unlistedIn(scope).map(({ finding, place }) => ({
+    finding: regraded(finding, config),
+    place,
+  }));
   const { waiting, warnings } = trimEvents(loaded.state.outbox);
   warnings.push(...(loaded.state.refusals ?? []));
   if (loaded.trouble) warnings.push(loaded.trouble.warning);
@@ -59,7 +63,7 @@ export async function commit(
       silences,
       lastRead: new Map(audits.map(({ result, lastRead }) => [result.id, lastRead])),
       weakened: audits.flatMap(({ result, weakened }) =>
-        weakened.map((finding) => ({ cluster: result.id, finding })),
+        weakened.map((finding) => ({ cluster: result.id, finding: regraded(finding, config) })),
       ),
     },
     config,

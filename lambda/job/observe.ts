@@ -2,6 +2,8 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { LimitFunction } from 'p-limit';
 import type { Span } from '../compare/overlap.ts';
 import { messageOf } from '../errors.ts';
+import { withNamespaces } from '../evaluate/analysis/name-namespaces.ts';
+import { withProduct } from '../evaluate/analysis/name-product.ts';
 import { evaluation } from '../evaluate/evaluate.ts';
 import { showsBroken } from '../evaluate/registry.ts';
 import { weakenedProtections } from '../evaluate/rules/webhook/protection-weakened.ts';
@@ -46,6 +48,10 @@ export async function observationOf(
     result: await inSlices(evaluation(snapshot, catalogue)),
     weakened: last
       ? weakenedProtections(last.snapshot, snapshot, last.result.findings.filter(showsBroken), catalogue)
+          // Its owner is the one that it had, since it may be gone.
+          .map((finding) =>
+            withNamespaces(withProduct(finding, { snapshot: last.snapshot, catalogue }), last.snapshot),
+          )
       : [],
   };
 }

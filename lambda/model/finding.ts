@@ -36,7 +36,11 @@ export const findingSchema = z.object({
   rule: z.string(),
   audit: z.enum(AUDITS),
   severity: severitySchema,
+  /** What the rule gave it, if the configuration's `severities` gave it another. */
+  defaultSeverity: severitySchema.optional(),
   resource: resourceSchema,
+  /** Where the Service or workload behind the resource is. */
+  namespaces: z.array(z.string()).optional(),
   /** The add-on that the resource belongs to, if the catalogue knows it. */
   product: z.object({ name: z.string(), release: z.string().optional() }).optional(),
   summary: z.string(),

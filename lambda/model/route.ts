@@ -12,7 +12,10 @@ export interface Route {
   /** It has left the configuration, and is used only to resolve its incidents. */
   isRemoved?: boolean;
   accounts?: string[];
-  tags?: Record<string, string>;
+  tags?: Record<string, string | string[]>;
+  rules?: string[];
+  namespaces?: string[];
+  products?: string[];
   alertAt: Severity;
   afterRuns: number;
   remindEveryHours?: number;

@@ -19,7 +19,9 @@ export function compose(
   if ('page' in channel) return [];
   if ('events' in channel) return channel.events(digest, run, findings);
   // Trouble with the auditor, and its suppressions, are for those who run it.
-  const coversAll = route.accounts === undefined && route.tags === undefined;
+  const coversAll = [route.accounts, route.tags, route.rules, route.namespaces, route.products].every(
+    (filter) => filter === undefined,
+  );
   const info = coversAll ? run : { ...run, warnings: [], footnotes: [] };
   const caughtUp = catchUp(digest, info, backlog, findings);
   if (!hasNews(caughtUp.digest, { ...info, warnings: caughtUp.warnings })) return [];
