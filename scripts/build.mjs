@@ -90,10 +90,12 @@ function replaceDist(outputs) {
 
 /** The HTML report reads its style and script from beside its own code. */
 function reportAssets() {
-  return readdirSync('lambda/evidence/report/html/assets').map((file) => ({
-    path: resolve('dist/cli/assets', file),
-    contents: readFileSync(join('lambda/evidence/report/html/assets', file)),
-  }));
+  return ['dist/cli', 'dist/lambda/report'].flatMap((bundle) =>
+    readdirSync('lambda/evidence/report/html/assets').map((file) => ({
+      path: resolve(bundle, 'assets', file),
+      contents: readFileSync(join('lambda/evidence/report/html/assets', file)),
+    })),
+  );
 }
 
 /** The same code gives the same zip, so that Terraform sees no change where there is none. */

@@ -49,8 +49,13 @@ export function snapshotKey(runId: string, { id, name }: Pick<Cluster, 'id' | 'n
 }
 
 /** A run that loses the race to commit writes its report and manifest again, as `report.2.json` and so on. */
-export function numberedKey(runId: string, name: 'report' | 'manifest', attempt: number): string {
-  return `${runFolder(runId)}${name}${attempt === 1 ? '' : `.${attempt}`}.json`;
+export function numberedKey(
+  runId: string,
+  name: 'report' | 'manifest',
+  attempt: number,
+  extension: 'json' | 'html' = 'json',
+): string {
+  return `${runFolder(runId)}${name}${attempt === 1 ? '' : `.${attempt}`}.${extension}`;
 }
 
 /** The manifests among a run's keys, one for each attempt to commit, the last first. */

@@ -5,6 +5,8 @@ import { numberedKey, signatureKey } from './layout.ts';
 
 interface RunEvidence {
   report: RunReport;
+  /** The report as HTML. */
+  page?: string;
   snapshots: Manifest['snapshots'];
   previous: Link | null;
   retentionDays: number;
@@ -15,9 +17,13 @@ export async function writeRun(
   store: Store,
   evidence: RunEvidence,
   signer: Signer | undefined,
-): Promise<{ head: Link; reportKey: string }> {
+): Promise<{ head: Link; reportKey: string; pageKey?: string }> {
   const { runId, startedAt, toolVersion } = evidence.report;
   const report = await putUnderFreeName(store, runId, 'report', JSON.stringify(evidence.report));
+  const page =
+    evidence.page === undefined
+      ? undefined
+      : await putUnderFreeName(store, runId, 'report', evidence.page, 'html');
   const { retentionDays, previous, snapshots } = evidence;
   const manifest: Manifest = {
     schemaVersion: 1,
@@ -28,6 +34,7 @@ export async function writeRun(
     previous,
     signedWith: signer?.keyArn,
     report,
+    page,
     snapshots,
   };
   const entry = await putUnderFreeName(store, runId, 'manifest', JSON.stringify(manifest, null, 1));
@@ -37,7 +44,7 @@ export async function writeRun(
       signatureKey(entry.key),
       Buffer.from(JSON.stringify(await signer.sign(entry.sha256))),
     );
-  return { head: { ...entry, runId, startedAt }, reportKey: report.key };
+  return { head: { ...entry, runId, startedAt }, reportKey: report.key, pageKey: page?.key };
 }
 
 /** What an earlier attempt wrote may be committed already, so it is never replaced. */
@@ -46,10 +53,11 @@ async function putUnderFreeName(
   runId: string,
   name: 'report' | 'manifest',
   text: string,
+  extension?: 'html',
 ): Promise<FileEntry> {
   const body = Buffer.from(text);
   for (let attempt = 1; ; attempt++) {
-    const key = numberedKey(runId, name, attempt);
+    const key = numberedKey(runId, name, attempt, extension);
     if (body.equals(await putOnce(store, key, body))) return fileEntry(key, body);
   }
 }

@@ -1,7 +1,9 @@
 import { advance } from '../compare/advance.ts';
 import { supersededIn, type Timing } from '../compare/overlap.ts';
 import { withKnownFaults } from '../compare/witnesses.ts';
+import { messageOf } from '../errors.ts';
 import { unlistedIn } from '../evaluate/rules/reach/scope-unreachable.ts';
+import { renderRunPage } from '../evidence/report/run-page.ts';
 import { writeRun } from '../evidence/write-run.ts';
 import type { RunInfo } from '../model/digest.ts';
 import { findingsOf, type RunReport } from '../model/run-report.ts';
@@ -90,9 +92,14 @@ export async function commit(
   const snapshots = audits.flatMap(({ result, snapshot }) =>
     snapshot ? { ...snapshot, cluster: result.id } : [],
   );
-  const { head, reportKey } = await writeRun(
+  const page = await renderRunPage(store, report, loaded.state.head).catch((error: unknown) => {
+    // The alerts matter more than their link.
+    job.log.error('could not render the HTML report', { run: runId, error: messageOf(error) });
+    return undefined;
+  });
+  const { head, reportKey, pageKey } = await writeRun(
     store,
-    { report, snapshots, previous: loaded.state.head, retentionDays: config.retentionDays },
+    { report, page, snapshots, previous: loaded.state.head, retentionDays: config.retentionDays },
     job.signer,
   );
 
@@ -101,6 +108,7 @@ export async function commit(
     runId,
     startedAt,
     reportLocation: store.locate(reportKey),
+    reportUrl: pageKey && store.link?.(pageKey),
     hub: job.hub ?? { store: store.locate('') },
     warnings,
     footnotes: suppressionNotes(report),

@@ -39,6 +39,8 @@ export interface RunInfo {
   runId: string;
   startedAt: string;
   reportLocation: string;
+  /** Where a person signed in to AWS opens the run's HTML report. Absent for a store in a folder. */
+  reportUrl?: string;
   /** For the command that silences an alert. A test message has none. */
   hub?: Hub;
   /** Trouble with the auditor itself. It is sent even when nothing has changed. */

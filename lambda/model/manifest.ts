@@ -18,6 +18,8 @@ export const manifestSchema = z.object({
   /** The KMS key whose signature is stored beside this manifest. */
   signedWith: z.string().optional(),
   report: fileEntrySchema,
+  /** The report as HTML. The first release stored none. */
+  page: fileEntrySchema.optional(),
   snapshots: z.array(fileEntrySchema.extend({ cluster: z.string() })),
 });
 

@@ -24,6 +24,7 @@ export function s3Store(location: string, region: string | undefined): Store {
   });
   return {
     locate: (key) => `s3://${Bucket}/${objectKey(key)}`,
+    link: (key) => consoleUrl(Bucket, objectKey(key), region),
     async get(key) {
       try {
         const { Body, ETag = '' } = await s3.send(new GetObjectCommand({ Bucket, Key: objectKey(key) }));
@@ -34,10 +35,12 @@ export function s3Store(location: string, region: string | undefined): Store {
       }
     },
     async put(key, Body, expectedVersion) {
+      // Without it, a browser saves the page and does not show it.
+      const ContentType = key.endsWith('.html') ? 'text/html; charset=utf-8' : undefined;
       const condition = expectedVersion === undefined ? { IfNoneMatch: '*' } : { IfMatch: expectedVersion };
       try {
         const { ETag = '' } = await s3.send(
-          new PutObjectCommand({ Bucket, Key: objectKey(key), Body, ...condition }),
+          new PutObjectCommand({ Bucket, Key: objectKey(key), Body, ContentType, ...condition }),
         );
         return ETag;
       } catch (error) {
@@ -60,4 +63,15 @@ export function s3Store(location: string, region: string | undefined): Store {
       await s3.send(new DeleteObjectCommand({ Bucket, Key: objectKey(key) }));
     },
   };
+}
+
+/** The object's page in the console, which asks for a sign-in. A presigned URL would work for whoever held it. */
+function consoleUrl(bucket: string, key: string, region = ''): string {
+  const host = region.startsWith('cn-')
+    ? 'amazonaws.cn'
+    : region.startsWith('us-gov-')
+      ? 'amazonaws-us-gov.com'
+      : 'aws.amazon.com';
+  const query = new URLSearchParams({ ...(region && { region }), prefix: key });
+  return `https://console.${host}/s3/object/${bucket}?${query.toString()}`;
 }

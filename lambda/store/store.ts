@@ -14,6 +14,8 @@ export interface Stored {
 export interface Store {
   /** Where a person finds the key: an s3:// address or a path. */
   locate: (key: string) => string;
+  /** Where a person who is signed in opens it in a browser. A folder has no such address. */
+  link?: (key: string) => string;
   get: (key: string) => Promise<Stored | undefined>;
   /**
    * Writes only if the key still has `expectedVersion` or, with none given, is absent. Returns the

@@ -43,6 +43,8 @@ export interface Report {
   } | null;
   /** Partial runs, newest first. Those after `asOf` bring their clusters up to date. Absent when there are none. */
   rechecks?: { runId: string; startedAt: string; clusters: string[] }[];
+  /** Only on a stored page that holds just the first `rows` of these many findings and changes. */
+  abridged?: { runId: string; rows: number; findings: number; changes: number };
   runs: { committed: number; read: number; missed: number };
   /** False if evidence could not be used, or if part of a range has none. */
   complete: boolean;

@@ -38,6 +38,7 @@ export async function checkFiles(
   }
 
   const outline = manifest && outlineOf(await readIntact(manifest.report));
+  if (manifest?.page) await readIntact(manifest.page);
   const snapshots = (manifest?.snapshots ?? []).filter(({ key }) => !(skipSnapshots && run.keys.has(key)));
   await pMap(snapshots, async (entry) => (await readIntact(entry)) !== undefined, {
     concurrency: SNAPSHOTS_IN_FLIGHT,
@@ -58,6 +59,7 @@ function accountForOthers(run: PlacedRun, outline: ReportOutline | undefined, se
   const entries = isCommitted && manifest ? [manifest.file, manifest.report, ...manifest.snapshots] : [];
   const listed = new Set(entries.map(({ key }) => key));
   if (isCommitted && manifest) listed.add(signatureKey(manifest.file.key));
+  if (isCommitted && manifest?.page) listed.add(manifest.page.key);
   // A batch that crashed leaves snapshots that no manifest lists, but only of the report's clusters.
   const inScope = outline && new Set(outline.clusters.map((cluster) => snapshotKey(runId, cluster)));
 
@@ -66,7 +68,7 @@ function accountForOthers(run: PlacedRun, outline: ReportOutline | undefined, se
     if (listed.has(key)) continue;
     const isLeftover = isKeyOf(runId, key, 'snapshot')
       ? (inScope?.has(key) ?? true)
-      : isKeyOf(runId, key, 'manifest', 'signature', 'report', 'partial');
+      : isKeyOf(runId, key, 'manifest', 'signature', 'report', 'page', 'partial');
     if (isLeftover) leftovers.push(key);
     else seen.problems.push({ kind: 'unlisted', key, detail: 'no manifest lists it' });
   }

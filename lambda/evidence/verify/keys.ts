@@ -5,6 +5,7 @@ const NAMES = {
   manifest: /^manifest(\.\d+)?\.json$/,
   signature: /^manifest(\.\d+)?\.sig\.json$/,
   report: /^report(\.\d+)?\.json$/,
+  page: /^report(\.\d+)?\.html$/,
   snapshot: /^snapshots\/[\w-]+\.json\.gz$/,
   /** What a crash leaves in a folder store. */
   partial: /^(snapshots\/)?[\w.-]+\.[\da-f-]{36}\.tmp$/,
@@ -22,10 +23,12 @@ export function isSoundLink({ runId, key }: Link): boolean {
 
 /** Why a manifest cannot be this run's. Its keys are followed, so none may lead elsewhere. */
 export function flawOf(manifest: Manifest, runId: string): string | undefined {
-  const { previous, report, snapshots } = manifest;
+  const { previous, report, page, snapshots } = manifest;
   if (manifest.runId !== runId) return `it is the manifest of run ${manifest.runId}`;
   if (previous && !(isSoundLink(previous) && previous.runId < runId))
     return `it links to ${previous.key}, which is not the manifest of an earlier run`;
+  if (page && !isKeyOf(runId, page.key, 'page'))
+    return `it lists ${page.key}, which is not a file of this run`;
   const stray = isKeyOf(runId, report.key, 'report')
     ? snapshots.find(({ key }) => !isKeyOf(runId, key, 'snapshot'))
     : report;

@@ -72,7 +72,7 @@ export function outlineOf<Part>(digest: Digest, run: RunInfo, form: Form<Part>):
       ...howToGetContext,
       ...someOf(run.footnotes, 'note'),
     ],
-    signature: `Run of ${run.startedAt}. Full report: ${run.reportLocation}`,
+    signature: `Run of ${run.startedAt}. Full report: ${run.reportUrl ?? run.reportLocation}`,
   };
 }
 

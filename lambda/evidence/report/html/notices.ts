@@ -17,6 +17,7 @@ export function notices(report: Report): Markup[] {
     warnings,
     asOf,
     headFrom,
+    abridged,
     rechecks = [],
   } = report;
   const startedAt = asOf?.startedAt ?? '';
@@ -28,6 +29,8 @@ export function notices(report: Report): Markup[] {
   );
   const texts = [
     ...assuranceNotices(report),
+    abridged !== undefined &&
+      `This run has ${counted(abridged.findings, 'finding')} and ${counted(abridged.changes, 'configuration change')}. This page lists and counts at most ${abridged.rows} of each, the worst findings first. For all, use report --run ${abridged.runId}.`,
     noEvidence !== null && noEvidenceInWords(noEvidence),
     ...problems.slice(0, MOST_PROBLEMS).map(({ message }) => message),
     problems.length > MOST_PROBLEMS && `${counted(problems.length, 'file')} in all could not be used.`,

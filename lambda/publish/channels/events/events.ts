@@ -60,6 +60,7 @@ const eventSchema = z
       .partial({ cause: true, impact: true, evidence: true, fix: true })
       .describe('A resolution, and a finding too large for SNS, has no cause, impact, evidence or fix.'),
     report: z.string().describe("Where the run's full report is stored."),
+    reportUrl: z.string().optional().describe("The run's HTML report in the AWS console."),
   })
   .meta({ title: 'eks-webhook-auditor finding event' });
 
@@ -126,6 +127,7 @@ function eventOf(
     cluster: cluster && { id: cluster.id, name: cluster.name, tags: cluster.tags },
     finding,
     report: run.reportLocation,
+    reportUrl: run.reportUrl,
   };
 }
 

@@ -103,7 +103,7 @@ export function testImport(route: Route, run: TestRun): Message {
   return messageOf(route, entry, { ...run, reportLocation: 'none' });
 }
 
-type Run = TestRun & Pick<RunInfo, 'reportLocation'>;
+type Run = TestRun & Pick<RunInfo, 'reportLocation' | 'reportUrl'>;
 
 function messageOf({ name, channel }: Route, entry: Entry, run: Run): Message {
   return {
@@ -127,6 +127,7 @@ function asffOf({ key, finding, place, cluster, firstSeen, ending }: Entry, run:
     AddOn: whole?.product?.name,
     Outcome: ending,
     Report: run.reportLocation,
+    ReportUrl: run.reportUrl,
   };
   return {
     SchemaVersion: '2018-10-08',

@@ -48,7 +48,9 @@ export function renderSlack(digest: Digest, run: RunInfo): SlackPayload {
     DIVIDER,
     ...sections([
       ...outline.notes(leftOut).map((note) => prose(note, MAX_NOTE_BYTES)),
-      prose(outline.signature),
+      run.reportUrl === undefined
+        ? prose(outline.signature)
+        : `${prose(`Run of ${run.startedAt}.`)} <${escape(run.reportUrl)}|Full report>`,
     ]),
   ];
   const room =
