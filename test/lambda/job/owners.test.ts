@@ -7,7 +7,7 @@ import { buildSnapshot } from '../evaluate/build-snapshot.ts';
 import { atHour, stagedJob, withFaults } from './staged-job.ts';
 
 const { path } = scratchFolder();
-const RULE = 'webhook-service-missing';
+const RULE = 'webhook-leaked';
 const { namespace } = buildSnapshot().validating.value[0].webhooks[0].clientConfig.service;
 const team = (filters) => ({ name: 'team', topicArn: 'arn:aws:sns:us-east-1:111111111111:team', ...filters });
 /** The default route gets one, and the team may get another. */
