@@ -1,4 +1,4 @@
-import { Stack } from 'aws-cdk-lib';
+import { ArnFormat, Stack } from 'aws-cdk-lib';
 import * as iam from 'aws-cdk-lib/aws-iam';
 import type * as sfn from 'aws-cdk-lib/aws-stepfunctions';
 import type { Construct } from 'constructs';
@@ -10,7 +10,7 @@ import type { Storage } from './storage.ts';
 export function onCallPolicy(
   scope: Construct,
   storage: Storage,
-  stateMachine: sfn.IStateMachine,
+  stateMachine: sfn.StateMachine,
 ): iam.ManagedPolicy {
   const policy = new iam.ManagedPolicy(scope, 'OnCallPolicy', {
     description: 'Lets a person see, silence and recheck the findings of eks-webhook-auditor',
@@ -28,5 +28,12 @@ export function onCallPolicy(
     state: { [STATE_KEY]: ['GetObject'] },
   });
   allow(policy, ['states:StartExecution'], [stateMachine.stateMachineArn]);
+  const executions = Stack.of(scope).formatArn({
+    service: 'states',
+    resource: 'execution',
+    resourceName: `${stateMachine.stateMachineName}:recheck-*`,
+    arnFormat: ArnFormat.COLON_RESOURCE_NAME,
+  });
+  allow(policy, ['states:DescribeExecution'], [executions]);
   return policy;
 }

@@ -1,13 +1,15 @@
 import { InputError } from '../../lambda/errors.ts';
 import { loadState } from '../../lambda/job/state.ts';
 import type { KnownCluster, Tracked } from '../../lambda/model/ledger.ts';
-import { manifestSchema } from '../../lambda/model/manifest.ts';
+import { manifestSchema, type Manifest } from '../../lambda/model/manifest.ts';
 import type { Message } from '../../lambda/model/message.ts';
 import { runReportSchema, type RunReport } from '../../lambda/model/run-report.ts';
-import { requireJson, type Stores } from '../../lambda/store/store.ts';
+import { requireJson, type Store, type Stores } from '../../lambda/store/store.ts';
 
 export interface LastRun {
   report: RunReport;
+  /** The last run of the whole fleet. It is `report` itself, unless that is of a recheck. */
+  full: RunReport;
   open: (Tracked & { cluster: KnownCluster | undefined })[];
   /** What is not yet delivered. Undefined if the state is lost or kept elsewhere, and the evidence stood in for it. */
   outbox: Message[] | undefined;
@@ -27,8 +29,15 @@ export async function lastRunIn(stores: Stores): Promise<LastRun> {
   const clusters = new Map(report.ledger.clusters.map((cluster) => [cluster.id, cluster]));
   return {
     report,
+    full: await lastFullRun(store, manifest, report),
     open: report.ledger.open.map((each) => ({ ...each, cluster: clusters.get(each.place.cluster ?? '') })),
     outbox: trouble ? undefined : state.outbox,
     retentionDays: manifest.retentionDays,
   };
+}
+
+async function lastFullRun(store: Store, { previous }: Manifest, report: RunReport): Promise<RunReport> {
+  if (!('recheck' in report) || !previous) return report;
+  const manifest = await requireJson(store, previous.key, manifestSchema);
+  return lastFullRun(store, manifest, await requireJson(store, manifest.report.key, runReportSchema));
 }

@@ -40,8 +40,12 @@ export function checkOpen(ids: string[], { report, open }: LastRun): void {
 }
 
 /** Adds the findings that share a cause with these. With a route, only those that it was notified of. */
-export function withSameCause(ids: string[], route: string | undefined, { report, open }: LastRun): string[] {
-  const causeOf = new Map(findingsOf(report).map(({ id, cause }) => [id, cause]));
+export function withSameCause(
+  ids: string[],
+  route: string | undefined,
+  { report, full, open }: LastRun,
+): string[] {
+  const causeOf = new Map([full, report].flatMap(findingsOf).map(({ id, cause }) => [id, cause]));
   const unchecked = ids.filter((id) => !causeOf.has(id));
   if (unchecked.length > 0)
     throw new InputError(

@@ -27,6 +27,7 @@ export interface Status {
   schemaVersion: 1;
   fleet: string;
   time: string;
+  /** A recheck does not count, since it would hide that the schedule has stopped. */
   lastRun: { id: string; startedAt: string; scheduleMinutes: number; overdue: boolean };
   clusters: number;
   /** Clusters, accounts and regions of which the list of open findings may be incomplete. No silence hides one. */
@@ -40,7 +41,7 @@ export interface Status {
 
 export function statusOf(last: LastRun, stored: Silence[], now: Date): Status {
   const { report, outbox } = last;
-  const { runId, startedAt, scheduleMinutes } = report;
+  const { runId, startedAt, scheduleMinutes } = last.full;
   const silences = inForce(stored, now);
   const isStale = (time: string): boolean =>
     now.getTime() - Date.parse(time) > INTERVALS_UNTIL_OVERDUE * scheduleMinutes * 60_000;

@@ -11,7 +11,7 @@ import { severityBadge } from './terminal.ts';
 export function renderStatus(status: Status): string {
   const { fleet, time, lastRun, warnings, unchecked, open, silences, suppressions } = status;
   const since = (start: string): string => durationInWords(Date.parse(time) - Date.parse(start));
-  const overdue = `OVERDUE  A run is due every ${counted(lastRun.scheduleMinutes, 'minute')}. Nothing has been checked since then.`;
+  const overdue = `OVERDUE  A run is due every ${counted(lastRun.scheduleMinutes, 'minute')}. The fleet has not been checked since then.`;
   const head = [
     oneLine(`${fleet}: the last run was ${since(lastRun.startedAt)} ago, at ${lastRun.startedAt}.`),
     ...(lastRun.overdue ? [overdue] : []),
