@@ -1,6 +1,6 @@
 import { groupBy, unique, type NonEmpty } from '../lists.ts';
 import type { Digest, Raised, RunInfo } from '../model/digest.ts';
-import { isAtLeast, type Finding } from '../model/finding.ts';
+import { isAtLeast, worstFirst, type Finding } from '../model/finding.ts';
 import type { Incident, Trail } from '../model/incident.ts';
 import type { Message } from '../model/message.ts';
 import type { Route } from '../model/route.ts';
@@ -82,6 +82,7 @@ function membersOf({ route, raised, stillOpen }: Digest, findings: ReadonlyMap<s
     // Weakened protection never ends, so nothing would resolve its incident.
     ...raised
       .filter(({ news }) => news !== 'weakened')
+      .toSorted((a, b) => worstFirst(a.finding, b.finding))
       .map((seen) => ({ id: seen.finding.id, formerIds: seen.key ? [seen.key] : [], seen, isNews: true })),
     ...stillOpen.map(({ id, change, routes, place, cluster, firstSeen }): Member => {
       const finding = change === 'unverified' ? undefined : findings.get(id);

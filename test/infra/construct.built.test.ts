@@ -111,6 +111,30 @@ test('with a few accounts listed, the hub may assume the role in those and no ot
   ).toEqual([stack.resolve(`arn:${stack.partition}:iam::011111111111:role/audit/Reader`)]);
 });
 
+test('only the report function may read the routing keys and import findings, and only its own', () => {
+  const stack = newStack();
+  const { functions } = new Auditor(stack, 'Auditor', {
+    securityHub: true,
+    routes: [{ name: 'pager', pagerDutySecret: 'new' }],
+    formerPagerDutySecrets: ['old'],
+  });
+  const grantsOf = ({ role }) =>
+    stack
+      .resolve(role.node.findChild('DefaultPolicy').document)
+      .Statement.filter(({ Action }) => /secretsmanager|securityhub/.test(String(Action)))
+      .map(({ Action, Resource }) => [Action, Resource]);
+  const arn = (service: string, resource: string) =>
+    stack.resolve(`arn:${stack.partition}:${service}:${stack.region}:${stack.account}:${resource}`);
+  expect(grantsOf(functions.report)).toEqual([
+    [
+      ['secretsmanager:GetSecretValue', 'secretsmanager:ListSecretVersionIds'],
+      ['new', 'old'].map((name) => arn('secretsmanager', `secret:${name}-??????`)),
+    ],
+    ['securityhub:BatchImportFindings', arn('securityhub', `product/${stack.account}/default`)],
+  ]);
+  expect([functions.discover, functions.audit].flatMap(grantsOf)).toEqual([]);
+});
+
 test.each<[RegExp, (stack: Stack) => unknown]>([
   [
     /^Team\/A: unknown key "acounts"; did you mean "accounts"/,

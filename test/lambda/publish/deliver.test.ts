@@ -42,3 +42,14 @@ test("a removed route's digests go to the default one, and events with no topic 
   expect(sent).toEqual(['1/team to default']);
   expect(done.size).toBe(2);
 });
+
+test('a route with a limit for each run keeps the rest, and says so', async () => {
+  const pages = times(301, (i) => ({ ...event(`1/${i}`), route: 'pager', channel: 'pagerduty' }));
+  const { done, held } = await deliver(
+    pages,
+    [route({ name: 'pager', channel: 'pagerduty' })],
+    async () => undefined,
+  );
+  expect([done.size, done.has('1/300')]).toEqual([300, false]);
+  expect(held).toEqual([expect.stringContaining('the next run sends the other 1')]);
+});

@@ -7,20 +7,21 @@ import {
 } from '@aws-sdk/client-secrets-manager';
 import { GetCallerIdentityCommand, STSClient } from '@aws-sdk/client-sts';
 import { configSchema } from '../../../lambda/config/config.ts';
-import { tryRoutes } from '../../../lambda/job/test-alert.ts';
+import { changeSilences } from '../../../lambda/job/silences.ts';
 import { compose } from '../../../lambda/publish/compose.ts';
 import { deliver } from '../../../lambda/publish/deliver.ts';
 import { awsPublisher } from '../../../lambda/publish/registry.ts';
+import { runCli } from '../../cli/run-cli.ts';
 import { scratchFolder } from '../../cli/scratch-folder.ts';
 import { jsonReply } from '../../lab/host/http.ts';
 import { startAws, type Aws } from '../../lab/index.ts';
 import { buildSnapshot } from '../evaluate/build-snapshot.ts';
-import { contentsOf, stagedJob, withFaults } from '../job/staged-job.ts';
+import { atHour, contentsOf, stagedJob, withFaults } from '../job/staged-job.ts';
 import { digest, fixedBy, raised, route, RUN, saying, times } from './build-digest.ts';
 import { invalidEvent, startPagerDuty } from './pagerduty-server.ts';
 import { startSecurityHub } from './security-hub-server.ts';
 
-const { path } = scratchFolder();
+const { path, write } = scratchFolder();
 const [BROKEN, HEALTHY] = [withFaults('billing'), buildSnapshot()];
 const send = awsPublisher({}, 'us-east-1');
 let aws: Aws;
@@ -36,6 +37,15 @@ function jobWith(channel: string, settings: object) {
   const keep = staged.job.publish;
   staged.job.publish = (to, messages) => (to.channel === channel ? send : keep)(to, messages);
   return staged;
+}
+
+async function testAlert(config: object) {
+  const { stdout, stderr } = await runCli([
+    'test-alert',
+    '--config',
+    write('auditor.yaml', JSON.stringify(config)),
+  ]);
+  return stdout + stderr;
 }
 
 describe('PagerDuty', () => {
@@ -89,6 +99,18 @@ describe('PagerDuty', () => {
     staged.job.fleet.discover = async () => ({ ...found, members: [] });
     await staged.run(2);
     expect(service.history).toEqual(['opened', 'resolved']);
+  });
+
+  test('closes the page of a silenced finding, and pages again when the silence runs out', async () => {
+    await staged.run(1, BROKEN);
+    const [createdAt, expires] = [1, 3].map((hour) => atHour(hour).toISOString());
+    await changeSilences(staged.store, () => [
+      { id: 's', cluster: 'prod', reason: 'Known', createdBy: 'me', createdAt, expires },
+    ]);
+    await staged.run(2, BROKEN);
+    expect(service.history).toEqual(['opened', 'resolved']);
+    await staged.run(4, BROKEN);
+    expect(service.history).toEqual(['opened', 'resolved', 'opened']);
   });
 
   test('closes the page of a suppressed finding, and pages again when that ends', async () => {
@@ -163,8 +185,7 @@ describe('PagerDuty', () => {
   });
 
   test('test-alert opens an incident and resolves it', async () => {
-    const config = configSchema.parse({ routes: pagerWith(SecretId) });
-    expect(await tryRoutes(config, send)).toMatchObject([{ route: 'pager', outcome: 'accepted' }]);
+    expect(await testAlert({ routes: pagerWith(SecretId) })).toMatch(/^accepted +pager +pagerduty /);
     expect(service.history).toEqual(['opened', 'resolved']);
   });
 });
@@ -231,9 +252,7 @@ describe('Security Hub', () => {
   });
 
   test('test-alert leaves nothing active', async () => {
-    expect(await tryRoutes(configSchema.parse({ securityHub: true }), send)).toMatchObject([
-      { outcome: 'accepted' },
-    ]);
+    expect(await testAlert({ securityHub: true })).toMatch(/^accepted +security_hub /);
     expect(states()).toEqual(['ARCHIVED']);
   });
 });

@@ -3,9 +3,9 @@ import { codeOf } from '../../../errors.ts';
 import { oneLine, truncate } from '../../../text.ts';
 
 const DEFAULT_URL = 'https://events.pagerduty.com/v2/enqueue';
-/** PagerDuty takes about 120 calls a minute for one key. */
-const CALLS_PER_MINUTE = 110;
-const MINUTE_MS = 60_000;
+/** PagerDuty takes about 120 calls a minute for one key. These allow 110. */
+const BURST = 10;
+const INTERVAL_MS = 600;
 const TIME_PER_REQUEST_MS = 10_000;
 const MAX_TRIES = 3;
 const PAUSE_AFTER_FAILURE_MS = 1_000;
@@ -24,8 +24,8 @@ interface Answer {
   retryAfterMs?: number;
 }
 
-/** By routing key: when its latest calls started, or will start. */
-const starts = new Map<string, number[]>();
+/** By routing key: when its next call may start, on the clock of `performance.now`. */
+const nextTurns = new Map<string, number>();
 
 /** Returns nothing if the event was accepted, and throws if a later try may work. */
 export async function enqueue(event: object, key: string, url = DEFAULT_URL): Promise<Rejection | undefined> {
@@ -45,10 +45,10 @@ export async function enqueue(event: object, key: string, url = DEFAULT_URL): Pr
 }
 
 async function awaitTurn(key: string): Promise<void> {
-  const latest = starts.get(key) ?? [];
-  const start = Math.max(performance.now(), (latest.at(-CALLS_PER_MINUTE) ?? -Infinity) + MINUTE_MS);
-  starts.set(key, [...latest, start].slice(-CALLS_PER_MINUTE));
-  await sleep(Math.max(0, start - performance.now()));
+  const now = performance.now();
+  const turn = Math.max(nextTurns.get(key) ?? -Infinity, now - (BURST - 1) * INTERVAL_MS);
+  nextTurns.set(key, turn + INTERVAL_MS);
+  await sleep(Math.max(0, turn - now));
 }
 
 /** It follows no redirect, which would send the key elsewhere. */
