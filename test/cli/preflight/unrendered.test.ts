@@ -1,5 +1,5 @@
 import { renderedManifests } from '../../../cli/preflight/unrendered.ts';
-import { shippedProducts } from '../../../lambda/products/shipped.ts';
+import { shippedProducts } from '../../../lambda/products/load.ts';
 import { release, toYaml } from './releases.ts';
 
 const CHART = toYaml(Object.values(release()));
