@@ -37,7 +37,7 @@ export async function lastRunIn(stores: Stores): Promise<LastRun> {
 }
 
 async function lastFullRun(store: Store, { previous }: Manifest, report: RunReport): Promise<RunReport> {
-  if (!('recheck' in report) || !previous) return report;
+  if (!report.recheck || !previous) return report;
   const manifest = await requireJson(store, previous.key, manifestSchema);
   return lastFullRun(store, manifest, await requireJson(store, manifest.report.key, runReportSchema));
 }

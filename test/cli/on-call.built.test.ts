@@ -4,7 +4,7 @@ import { SILENCES_KEY, STATE_KEY } from '../../lambda/evidence/layout.ts';
 import { auditBatch } from '../../lambda/job/audit-batch.ts';
 import { discover } from '../../lambda/job/discover.ts';
 import { report } from '../../lambda/job/report.ts';
-import { runJob } from '../../lambda/job/run.ts';
+import { runJob, runRecheck } from '../../lambda/job/run.ts';
 import { unreachableSnapshot } from '../../lambda/model/snapshot/snapshot.ts';
 import { stagedJob, withFaults } from '../lambda/job/staged-job.ts';
 import { runCli } from './run-cli.ts';
@@ -115,6 +115,7 @@ test('a damaged file of silences stops no alert, and is not overwritten', async 
 test('status never calls the unchecked or the overdue healthy', async () => {
   const { staged, cli, run, status } = onCall();
   await run(withFaults(), -3);
+  expect(await runRecheck(staged.job, ['prod'], new Date())).toBeDefined();
   expect(await cli('status', '--fail-on', 'high')).toMatchObject({
     code: 3,
     stdout: expect.stringMatching(/OVERDUE.*\n.*not known/),
