@@ -1,4 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { lastRunIn } from '../../../cli/on-call/last-run.ts';
+import { statusOf } from '../../../cli/on-call/status.ts';
 import { judgeStored } from '../../../cli/preflight/stored-snapshots.ts';
 import { renderRecheck } from '../../../cli/render/recheck.ts';
 import { buildReport } from '../../../lambda/evidence/report/build.ts';
@@ -77,6 +79,23 @@ test('is no heartbeat, sends no reminder, and counts only the critical findings 
   expect(metrics).toHaveLength(1);
   expect(JSON.parse(metrics[0])).toMatchObject({ NewCriticalFindings: 1 });
   expect(metrics[0]).not.toMatch(/RunCompleted|ClustersAudited/);
+});
+
+test('status keeps the whole fleet, and still says that the schedule is overdue', async () => {
+  await recheck(5, 'prod');
+  await recheck(5.1, 'idle');
+  expect(statusOf(await lastRunIn(staged.job), [], atHour(5.2))).toMatchObject({
+    lastRun: { startedAt: atHour(0).toISOString(), overdue: true },
+    clusters: 3,
+    unchecked: [],
+  });
+});
+
+test('its stored page shows the whole fleet', async () => {
+  const { report: partial } = await recheck(0.1, 'idle');
+  const page = (await staged.store.get(`runs/${partial.runId}/report.html`)).body.toString();
+  expect(page).toContain('1 cluster is shown as rechecked');
+  expect(page).toContain('left over from an uninstall');
 });
 
 test('does not count towards afterRuns elsewhere', async () => {
