@@ -13,7 +13,7 @@ beforeEach(() => {
 
 /** One run, in which `known` are open from before and seen again. Nothing is delivered. */
 function step(fields, known: ReturnType<typeof raised>[] = []) {
-  const run = { ...RUN, runId: String(++runs) };
+  const run = { ...RUN, runId: String(++runs), reportUrl: 'https://example.com/report' };
   const open = known.map(({ cluster }) => stillOpen(cluster!.name));
   const findings = known.map(({ finding }) => finding);
   const { incidents, messages } = nextIncidents(
@@ -30,6 +30,7 @@ test('one cause in 1,000 clusters is one incident, which resolves with the last'
   const all = times(1000, (i) => raised(`c${i}`, fixedBy('kubectl delete thing')));
   const [page, ...others] = step({ raised: all });
   expect(others).toEqual([]);
+  expect(page.links).toEqual([{ href: 'https://example.com/report', text: 'Full report' }]);
   expect(page.payload.summary).toContain('and 999 more');
   expect(Buffer.byteLength(JSON.stringify(page))).toBeLessThan(512_000);
   expect(step({}, all.slice(0, 1))).toEqual([]);

@@ -47,7 +47,7 @@ export async function startSecurityHub(account: string, region = 'us-east-1') {
     imports: 0,
     throttled: 0,
     /** The error code for a finding. InvalidInputException fails its whole call. */
-    errorFor: (_finding): string | undefined => undefined,
+    errorFor: (() => undefined) as (finding) => string | undefined,
   };
   let [tokens, filledAt] = [BURST, performance.now()];
   const answer = replyWith((_request, body) => {

@@ -60,6 +60,7 @@ export function renderPage(key: string, raised: NonEmpty<Raised>, digest: Digest
       group: run.fleet,
       custom_details: { findings: detailsOf({ ...digest, raised }, run) },
     },
+    links: run.reportUrl === undefined ? undefined : [{ href: run.reportUrl, text: 'Full report' }],
   } satisfies Page);
 }
 
