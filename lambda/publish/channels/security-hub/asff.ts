@@ -126,7 +126,7 @@ function asffOf({ key, finding, place, cluster, firstSeen, ending }: Entry, run:
     Resource: `${finding.resource.kind}/${finding.resource.name}`,
     AddOn: whole?.product?.name,
     Outcome: ending,
-    Report: run.reportUrl ?? run.reportLocation,
+    Report: run.reportLocation,
     ReportUrl: run.reportUrl,
   };
   return {
