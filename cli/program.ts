@@ -1,6 +1,7 @@
 import { Command, Option } from 'commander';
 import { TOOL_NAME, TOOL_VERSION } from '../lambda/version.ts';
 import type { AuditOptions } from './commands/audit.ts';
+import type { BundleOptions } from './commands/bundle.ts';
 import type { DoctorOptions } from './commands/doctor.ts';
 import type { ExplainOptions } from './commands/explain.ts';
 import type { OnboardOptions } from './commands/onboard.ts';
@@ -231,12 +232,37 @@ export function createProgram(): Command {
     .description("check the evidence's hashes, chain and signatures")
     .option('--public-key <file>', 'check signatures with this PEM key instead of asking KMS')
     .option('--from <date>', 'check only the runs from this day on, in UTC')
+    .addOption(
+      new Option('--bundle <folder>', 'check a bundle instead of a store; needs no AWS access').conflicts([
+        'config',
+        'store',
+        'stack',
+        'from',
+      ]),
+    )
+    .option('--digest <sha256>', "the bundle's digest, as its sender gave it")
     .addOption(formatOption('text', 'json'))
     .addHelpText(
       'after',
-      examples('$0 verify --stack EksWebhookAuditor', '$0 verify --store ./evidence --public-key key.pem'),
+      examples(
+        '$0 verify --stack EksWebhookAuditor',
+        '$0 verify --store ./evidence --public-key key.pem',
+        '$0 verify --bundle 2027-q1 --public-key key.pem',
+      ),
     )
     .action(async (options: VerifyOptions) => (await import('./commands/verify.ts')).verify(options));
+
+  withStoreOptions(program.command('bundle'))
+    .description("write a period's evidence and report to a folder that can be verified with no AWS access")
+    .requiredOption('--from <date>', 'the first day, in UTC')
+    .option('--to <date>', 'the last day, in UTC (default: today)')
+    .requiredOption('--output <folder>', 'a new or empty folder')
+    .option('--public-key <file>', 'check signatures with this PEM key instead of asking KMS')
+    .addHelpText(
+      'after',
+      examples('$0 bundle --stack EksWebhookAuditor --from 2027-01-01 --to 2027-03-31 --output 2027-q1'),
+    )
+    .action(async (options: BundleOptions) => (await import('./commands/bundle.ts')).bundle(options));
 
   program
     .command('test-alert')

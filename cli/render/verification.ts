@@ -8,6 +8,7 @@ export function renderVerification(result: Verification): string {
     `Checked ${counted(runs.count, 'run')} in ${store}${span}.`,
     ...(from === null ? [] : [`Runs before ${from} were not checked.`]),
     signatureLine(result),
+    ...bundleLines(result),
     ...notes.flatMap(({ kind, detail, keys }) => [
       `Note: ${detail}`,
       // A day's expiry can be thousands of files. The JSON has them all.
@@ -20,10 +21,25 @@ export function renderVerification(result: Verification): string {
   return lines.map(oneLine).join('\n');
 }
 
-function signatureLine({ signatures: { trustedKey, signedRuns, validRuns }, runs }: Verification): string {
+function bundleLines({ bundle }: Verification): string[] {
+  if (!bundle) return [];
+  const { period, digest, keyFingerprint } = bundle;
+  return [
+    ...(keyFingerprint === null ? [] : [`Key fingerprint: ${keyFingerprint}`]),
+    `Period: ${period.from} to ${period.to}`,
+    `Digest: ${digest}`,
+  ];
+}
+
+function signatureLine({
+  signatures: { trustedKey, signedRuns, validRuns },
+  runs,
+  anchor,
+}: Verification): string {
+  if (anchor === 'bundle' && runs.count === 0) return 'Signatures were not checked.';
   if (trustedKey !== null) return `Signatures: ${validRuns} of ${runs.count} valid under ${trustedKey}.`;
   return signedRuns > 0
-    ? 'Signatures were not checked: pass --public-key, or --config with signingKeyArn.'
+    ? `Signatures were not checked: pass --public-key${anchor === 'bundle' ? '' : ', or --config with signingKeyArn'}.`
     : 'Signatures were not checked: there are none. Whoever can write to the store could have rewritten all of it.';
 }
 

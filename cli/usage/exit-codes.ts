@@ -19,3 +19,9 @@ export function exitCodeFor(
   if (faults.some(({ severity }) => isAtLeast(severity, failOn))) return EXIT.findings;
   return clusters.every(({ status }) => status === 'audited') ? EXIT.clean : EXIT.incomplete;
 }
+
+export const VERDICT_EXIT = {
+  intact: EXIT.clean,
+  tampered: EXIT.findings,
+  'signatures-not-checked': EXIT.incomplete,
+};

@@ -75,7 +75,18 @@ export function failOnOption(): Option {
 }
 
 /** These say what is checked, so an answer about the last value would pass for one about both. */
-const SUBJECTS = ['kubeconfig', 'context', 'snapshot', 'config', 'store', 'stack', 'run', 'public-key'];
+const SUBJECTS = [
+  'kubeconfig',
+  'context',
+  'snapshot',
+  'config',
+  'store',
+  'stack',
+  'run',
+  'public-key',
+  'bundle',
+  'digest',
+];
 
 /** Commander keeps the last of two values without a word. A script may rely on that to override a setting. */
 export function guardRepeatedOptions(command: Command): void {

@@ -15,10 +15,14 @@ export interface SelectionOptions {
 export function selectionOf({ run, from, to }: SelectionOptions): Selection {
   if (run !== undefined) return { kind: 'run', runId: run };
   if (from === undefined && to === undefined) return { kind: 'latest' };
+  return { kind: 'range', ...daysOf({ from, to }) };
+}
+
+export function daysOf({ from, to }: SelectionOptions): { from: number; to: number } {
   const start = from === undefined ? -Infinity : startOfDay(from, '--from');
   const end = to === undefined ? Infinity : startOfDay(to, '--to') + DAY_MS - 1;
   if (start > end) throw new InputError(`--from ${from ?? ''} is after --to ${to ?? ''}`);
-  return { kind: 'range', from: start, to: end };
+  return { from: start, to: end };
 }
 
 function startOfDay(text: string, flag: string): number {

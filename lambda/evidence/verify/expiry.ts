@@ -10,12 +10,14 @@ export interface Retention {
   recorded: { runId: string; retentionDays: number }[];
   /** The setting of today, which may be newer than any run. */
   currentDays: number | undefined;
+  /** If given, no other file can have expired. */
+  only?: ReadonlySet<string>;
 }
 
 /** Sorts the files that are gone into those that expired and those that were deleted. */
 export function judgeLosses(
   losses: Loss[],
-  { recorded, currentDays = Infinity }: Retention,
+  { recorded, currentDays = Infinity, only }: Retention,
   oldestRunId: string | undefined,
   now: number,
 ): Pick<Observations, 'problems' | 'notes'> {
@@ -32,8 +34,10 @@ export function judgeLosses(
     const deleted = (why: string): void => {
       judged.problems.push({ kind: 'missing', key, detail: `${detail}; ${why}` });
     };
-    if (startOf(runId) > dueBefore) deleted('the run is too recent to have expired');
-    else if (overdue !== undefined && overdue < runId) deleted(`the older run ${overdue} is still there`);
+    if (only && !only.has(key)) deleted('it had not expired when the copy was made');
+    else if (startOf(runId) > dueBefore) deleted('the run is too recent to have expired');
+    else if (!only && overdue !== undefined && overdue < runId)
+      deleted(`the older run ${overdue} is still there`);
     else expired.push(key);
   }
   if (expired.length > 0) {

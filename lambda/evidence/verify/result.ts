@@ -7,7 +7,7 @@ export interface Problem {
 
 /** Something that an honest store can show too. */
 export interface Note {
-  kind: 'no-state' | 'uncommitted' | 'expired' | 'fresh-start' | 'run-warning';
+  kind: 'no-state' | 'uncommitted' | 'expired' | 'fresh-start' | 'run-warning' | 'no-digest' | 'open-ended';
   detail: string;
   keys: string[];
 }
@@ -33,10 +33,12 @@ export interface Verification {
   store: string;
   verdict: 'intact' | 'tampered' | 'signatures-not-checked';
   /** What says which run is the latest. */
-  anchor: 'state' | 'newest-manifest';
+  anchor: 'state' | 'newest-manifest' | 'bundle';
   from: string | null;
   runs: { count: number; oldest: string | null; newest: string | null };
   signatures: { trustedKey: string | null; signedRuns: number; validRuns: number };
   problems: Problem[];
   notes: Note[];
+  /** For a bundle that could be opened. */
+  bundle?: { period: { from: string; to: string }; digest: string; keyFingerprint: string | null };
 }

@@ -2,6 +2,7 @@ import { createPublicKey, type KeyObject, type PublicKeyInput } from 'node:crypt
 import { AWS_CLIENT_OPTIONS, regionOfArn } from '../../aws.ts';
 import { InputError, messageOf } from '../../errors.ts';
 import { readTextFile } from '../../input/text-file.ts';
+import { sha256 } from '../../sha256.ts';
 
 export interface TrustedKey {
   /** The file or ARN that the user named. */
@@ -37,4 +38,9 @@ function trust(source: string, input: PublicKeyInput): TrustedKey {
   if (key.asymmetricKeyDetails?.namedCurve !== 'prime256v1')
     throw new InputError(`${source}: expected an ECDSA P-256 key`);
   return { source, key };
+}
+
+/** The SHA-256 of the key in DER form, which is how KMS gives it. */
+export function fingerprintOf({ key }: TrustedKey): string {
+  return sha256(key.export({ type: 'spki', format: 'der' }));
 }

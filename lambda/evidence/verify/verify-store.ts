@@ -29,6 +29,8 @@ export interface Checks {
   skipSnapshots?: boolean;
   /** In place of the state's. */
   head?: Link;
+  /** For a copy, to which no lifecycle rule applies: the only files that may have expired. */
+  expired?: ReadonlySet<string>;
 }
 
 /** Only reads. Runs stream through, so a year of manifests is never in memory at once. */
@@ -58,7 +60,7 @@ export async function verifyStore(stores: Stores, checks: Checks): Promise<Verif
 
   const runs = walkChain(anchor, runIds, (runId) => readRunFolder(store, runId), seen, from);
   await pMap(runs, check, { concurrency: RUNS_IN_FLIGHT });
-  const retention = { recorded, currentDays: checks.retentionDays };
+  const retention = { recorded, currentDays: checks.retentionDays, only: checks.expired };
   const lost = judgeLosses(seen.losses, retention, await oldestRun(store, runIds), now.getTime());
   const problems = [...seen.problems, ...lost.problems].sort((a, b) => a.key.localeCompare(b.key, 'en'));
   if (checked.length === 0 && problems.length === 0)
