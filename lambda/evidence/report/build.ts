@@ -3,6 +3,7 @@ import type { Link } from '../../model/manifest.ts';
 import type { Store, Stores } from '../../store/store.ts';
 import { isRecheck, RUNS_FOLDER, startOf, STATE_KEY, wholeRunOf } from '../layout.ts';
 import { readAnchor } from '../verify/anchor.ts';
+import { startOf } from '../verify/keys.ts';
 import { noObservations } from '../verify/result.ts';
 import type { Checks } from '../verify/verify-store.ts';
 import { committedRuns, withReports, type Step } from './committed-runs.ts';
@@ -87,7 +88,8 @@ export async function buildReport(
   // Within one interval of the start, no earlier run was due.
   const startsLate = !edges.before && oldest - from > (ticks.at(-1)?.scheduleMinutes ?? 0) * 60_000;
   const noEvidence = startsLate ? stretch(from, Math.min(oldest, to)) : null;
-  const period = { from: range?.from ?? from, to };
+  // A chain that breaks before it reaches the run is checked as far as the break.
+  const period = { from: range?.from ?? Math.min(from, ...problems.map(({ runId }) => startOf(runId))), to };
   const integrity = checks
     ? await checkIntegrity({ store, stateStore }, { ...checks, now, period })
     : NOT_VERIFIED;

@@ -137,7 +137,7 @@ describe('the verdict', () => {
     const run = ['--run', '2026-06-01T00-00-00-000Z', ...KEY];
     expect((await asJson(SAMPLE, ...run)).integrity).toMatchObject({ verdict: 'intact', runs: 1 });
     const broken = await asJson(sampleWithChanged(`${LATEST}/manifest.json`), ...run);
-    expect(broken.integrity.verdict).not.toBe('intact');
+    expect(broken.integrity.verdict).toBe('tampered');
   });
 
   test("of the latest run reads only that run's manifest, report and signature", async () => {
