@@ -1,5 +1,6 @@
 import { InputError } from '../../lambda/errors.ts';
 import { loadState } from '../../lambda/job/state.ts';
+import type { Incident } from '../../lambda/model/incident.ts';
 import type { KnownCluster, Tracked } from '../../lambda/model/ledger.ts';
 import { manifestSchema, type Manifest } from '../../lambda/model/manifest.ts';
 import type { Message } from '../../lambda/model/message.ts';
@@ -13,6 +14,7 @@ export interface LastRun {
   open: (Tracked & { cluster: KnownCluster | undefined })[];
   /** What is not yet delivered. Undefined if the state is lost or kept elsewhere, and the evidence stood in for it. */
   outbox: Message[] | undefined;
+  incidents: Incident[];
   retentionDays: number;
 }
 
@@ -32,6 +34,7 @@ export async function lastRunIn(stores: Stores): Promise<LastRun> {
     full: await lastFullRun(store, manifest, report),
     open: report.ledger.open.map((each) => ({ ...each, cluster: clusters.get(each.place.cluster ?? '') })),
     outbox: trouble ? undefined : state.outbox,
+    incidents: state.incidents ?? [],
     retentionDays: manifest.retentionDays,
   };
 }

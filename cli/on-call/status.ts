@@ -1,7 +1,6 @@
 import { covers, inForce } from '../../lambda/compare/suppressions.ts';
 import { worstFirst } from '../../lambda/model/finding.ts';
 import { briefOf, type Brief, type KnownCluster, type Tracked } from '../../lambda/model/ledger.ts';
-import type { Message } from '../../lambda/model/message.ts';
 import type { Silence } from '../../lambda/model/silence.ts';
 import type { SuppressionUse } from '../../lambda/model/suppression-use.ts';
 import { statusInWords } from '../../lambda/render/summary.ts';
@@ -54,7 +53,7 @@ export function statusOf(last: LastRun, stored: Silence[], now: Date): Status {
     unchecked: uncheckedIn(last, isStale),
     open: last.open
       .toSorted((a, b) => worstFirst(a, b) || a.firstSeen.localeCompare(b.firstSeen))
-      .map((each) => openFinding(each, silences, outbox ?? [])),
+      .map((each) => openFinding(each, silences, last)),
     silences: silences.map((silence) => ({
       ...silence,
       matches: last.open.filter((each) => covers(silence, each, each.cluster)).length,
@@ -71,14 +70,26 @@ export function statusOf(last: LastRun, stored: Silence[], now: Date): Status {
   };
 }
 
-function openFinding(finding: LastRun['open'][number], silences: Silence[], outbox: Message[]): OpenFinding {
+function openFinding(
+  finding: LastRun['open'][number],
+  silences: Silence[],
+  { outbox = [], incidents }: LastRun,
+): OpenFinding {
   const { id, place, cluster, firstSeen, lastSeen, suppressed } = finding;
   const routes = Object.keys(finding.routes).filter((route) => finding.routes[route]?.told);
-  const waiting = routes.filter((route) =>
-    outbox.some(
-      (message) => message.route === route && (message.backlog?.news[id] ?? message.id.endsWith(id)),
-    ),
-  );
+  const waiting = routes.filter((route) => {
+    // A page goes by the key of its incident, and an import by that of any finding that this one took over from.
+    const keys = [
+      id,
+      ...(finding.routes[route]?.keys ?? []),
+      ...incidents.filter(({ findings }) => findings.includes(id)).map(({ key }) => key),
+    ];
+    return outbox.some(
+      (message) =>
+        message.route === route &&
+        (message.backlog?.news[id] ?? keys.some((key) => message.id.endsWith(key))),
+    );
+  });
   return {
     ...briefOf(finding),
     account: place.account,

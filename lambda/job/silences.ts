@@ -1,3 +1,4 @@
+import { posix } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { InputError, messageOf, nameOf } from '../errors.ts';
 import { SILENCES_KEY } from '../evidence/layout.ts';
@@ -17,10 +18,26 @@ export async function silencesForRun(
     const file = await getJson(store, SILENCES_KEY, silencesFileSchema);
     return { silences: outlasting(file?.silences ?? [], lastRunAt), warnings: [] };
   } catch (error) {
-    if (!(error instanceof InputError) && nameOf(error) !== 'AccessDenied') throw error;
+    if (!(error instanceof InputError) && !isDenied(error)) throw error;
+    // A role that is older than silences may not read them, which matters only once there are some.
+    if (isDenied(error) && !(await isListed(store))) return { silences: [], warnings: [] };
     const warning = `No silence applies, because ${store.locate(SILENCES_KEY)} cannot be read: ${messageOf(error)}`;
     return { silences: [], warnings: [warning] };
   }
+}
+
+async function isListed(store: Store): Promise<boolean> {
+  const { dir, base } = posix.parse(SILENCES_KEY);
+  try {
+    return (await store.list(`${dir}/`)).includes(base);
+  } catch (error) {
+    if (isDenied(error)) return false;
+    throw error;
+  }
+}
+
+function isDenied(error: unknown): boolean {
+  return nameOf(error) === 'AccessDenied';
 }
 
 /** Leaves out the silences whose end is in the evidence already. */

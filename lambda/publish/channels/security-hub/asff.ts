@@ -54,13 +54,13 @@ type Entry = In<{
   finding: Finding | Brief;
   place: Place;
   firstSeen: string;
-  /** How it ended, if it has. */
+  /** Why it is archived, if it is. */
   ending?: string;
 }>;
 
 /** What has changed, and with the daily reminder all that the run saw, since Security Hub deletes what is not updated. */
 export function importsOf(
-  { route, raised, closed, stillOpen, isReminder }: Digest,
+  { route, raised, silenced, closed, stillOpen, isReminder }: Digest,
   run: RunInfo,
   findings: ReadonlyMap<string, Finding>,
 ): Message[] {
@@ -74,6 +74,11 @@ export function importsOf(
       return finding
         ? (each.routes[route.name]?.keys ?? [each.id]).map((key) => ({ ...each, finding, key }))
         : [];
+    }),
+    ...silenced.flatMap((each) => {
+      const { expires, createdBy, reason } = each.silence;
+      const ending = `not fixed, but silenced until ${expires} by ${createdBy}: ${reason}`;
+      return (each.keys ?? [each.id]).map((key) => ({ ...each, finding: each, key, ending }));
     }),
     ...closed.flatMap((each) =>
       (each.keys ?? [each.id]).map((key) => ({ ...each, finding: each, key, ending: endingOf(each) })),
