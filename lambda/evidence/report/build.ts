@@ -3,7 +3,6 @@ import type { Link } from '../../model/manifest.ts';
 import type { Store, Stores } from '../../store/store.ts';
 import { isRecheck, RUNS_FOLDER, startOf, STATE_KEY, wholeRunOf } from '../layout.ts';
 import { readAnchor } from '../verify/anchor.ts';
-import { startOf } from '../verify/keys.ts';
 import { noObservations } from '../verify/result.ts';
 import type { Checks } from '../verify/verify-store.ts';
 import { committedRuns, withReports, type Step } from './committed-runs.ts';
