@@ -32,6 +32,11 @@ export function startOf(runId: string): number {
   return Date.parse((runId.split(RECHECK).at(-1) ?? '').replace(/T(\d\d)-(\d\d)-(\d\d)-/, 'T$1:$2:$3.'));
 }
 
+/** The time that places a run in a period. A recheck is filed under the whole run that it follows. */
+export function filedAt(runId: string): number {
+  return startOf(wholeRunOf(runId));
+}
+
 export function isRunId(name: string): boolean {
   const parts = name.split(RECHECK);
   const isTime = (part: string): boolean =>

@@ -1,8 +1,7 @@
 import { InputError } from '../../errors.ts';
 import { sha256 } from '../../sha256.ts';
 import { NewerFormat, parseStored, type Store } from '../../store/store.ts';
-import { RUNS_FOLDER } from '../layout.ts';
-import { isRunId, startOf } from '../verify/keys.ts';
+import { filedAt, isRunId, RUNS_FOLDER } from '../layout.ts';
 import type { Note, Problem, Verification } from '../verify/result.ts';
 import { keysUnder, orDamage } from '../verify/run-folder.ts';
 import { fingerprintOf, type TrustedKey } from '../verify/trusted-key.ts';
@@ -76,7 +75,7 @@ export async function verifyBundle(store: Store, { trustedKey, digest }: Trust):
 /** Whether the walk along the chain never looks at it. */
 function isBeyondChain(key: string, from: number): boolean {
   const [, runId = ''] = key.split('/');
-  return !key.startsWith(RUNS_FOLDER) || (isRunId(runId) && startOf(runId) < from);
+  return !key.startsWith(RUNS_FOLDER) || (isRunId(runId) && filedAt(runId) < from);
 }
 
 function limitsOf({ head, period }: Bundle, digest: string | undefined): Note[] {
@@ -86,7 +85,7 @@ function limitsOf({ head, period }: Bundle, digest: string | undefined): Note[] 
       'The reports and the period are not signed, and no --digest was given. Compare the digest with the one that the sender gave you.';
     notes.push({ kind: 'no-digest', detail, keys: [] });
   }
-  if (startOf(head.runId) <= Date.parse(period.to)) {
+  if (filedAt(head.runId) <= Date.parse(period.to)) {
     const detail = `The bundle has no run from after its period, so no signature shows that ${head.runId} was the period's last.`;
     notes.push({ kind: 'open-ended', detail, keys: [] });
   }

@@ -2,7 +2,7 @@ import pMap from 'p-map';
 import { InputError } from '../../errors.ts';
 import { fileEntry, type FileEntry, type Link } from '../../model/manifest.ts';
 import { putOnce, type Store, type Stores } from '../../store/store.ts';
-import { runFolder } from '../layout.ts';
+import { filedAt, isRunId, runFolder, startOf } from '../layout.ts';
 import { buildReport } from '../report/build.ts';
 import { renderCsv } from '../report/csv.ts';
 import { renderHtml } from '../report/html/page.ts';
@@ -11,7 +11,6 @@ import type { Report } from '../report/model.ts';
 import { listRunIds } from '../runs.ts';
 import { readAnchor } from '../verify/anchor.ts';
 import { walkChain } from '../verify/chain.ts';
-import { isRunId, startOf } from '../verify/keys.ts';
 import { noObservations, type Note } from '../verify/result.ts';
 import { keysIn, keysUnder, readRunFolder } from '../verify/run-folder.ts';
 import { verifyStore, type Checks } from '../verify/verify-store.ts';
@@ -74,7 +73,7 @@ async function runsOf(
   to: number,
 ): Promise<{ head: Link; runIds: string[] }> {
   const anchor = await readAnchor(stateStore, noObservations());
-  const stored = (await listRunIds(store)).filter((runId) => isRunId(runId) && startOf(runId) >= from);
+  const stored = (await listRunIds(store)).filter((runId) => isRunId(runId) && filedAt(runId) >= from);
   let head: Link | undefined;
   for await (const { runId, link, isCommitted } of walkChain(
     anchor,
@@ -82,7 +81,7 @@ async function runsOf(
     (id) => readRunFolder(store, id, keysIn),
     noObservations(),
   )) {
-    if (head && startOf(runId) <= to) break;
+    if (head && filedAt(runId) <= to) break;
     if (link && isCommitted)
       head = { key: link.key, sha256: link.sha256, runId, startedAt: new Date(startOf(runId)).toISOString() };
   }

@@ -1,7 +1,7 @@
 import { InputError } from '../../errors.ts';
 import type { Link } from '../../model/manifest.ts';
 import type { Store, Stores } from '../../store/store.ts';
-import { isRecheck, RUNS_FOLDER, startOf, STATE_KEY, wholeRunOf } from '../layout.ts';
+import { filedAt, isRecheck, RUNS_FOLDER, startOf, STATE_KEY, wholeRunOf } from '../layout.ts';
 import { readAnchor } from '../verify/anchor.ts';
 import { noObservations } from '../verify/result.ts';
 import type { Checks } from '../verify/verify-store.ts';
@@ -88,7 +88,7 @@ export async function buildReport(
   const startsLate = !edges.before && oldest - from > (ticks.at(-1)?.scheduleMinutes ?? 0) * 60_000;
   const noEvidence = startsLate ? stretch(from, Math.min(oldest, to)) : null;
   // A chain that breaks before it reaches the run is checked as far as the break.
-  const period = { from: range?.from ?? Math.min(from, ...problems.map(({ runId }) => startOf(runId))), to };
+  const period = { from: range?.from ?? Math.min(from, ...problems.map(({ runId }) => filedAt(runId))), to };
   const integrity = checks
     ? await checkIntegrity({ store, stateStore }, { ...checks, now, period })
     : NOT_VERIFIED;

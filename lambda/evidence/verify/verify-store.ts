@@ -3,7 +3,7 @@ import pMap from 'p-map';
 import { InputError } from '../../errors.ts';
 import type { Link } from '../../model/manifest.ts';
 import type { Store, Stores } from '../../store/store.ts';
-import { isRunId, runFolder, runIdAt, RUNS_FOLDER, startOf } from '../layout.ts';
+import { isRunId, runFolder, runIdAt, RUNS_FOLDER, filedAt } from '../layout.ts';
 import { readAnchor } from './anchor.ts';
 import { walkChain, type PlacedRun, type Position } from './chain.ts';
 import { judgeLosses, type Retention } from './expiry.ts';
@@ -49,7 +49,7 @@ export async function verifyStore(stores: Stores, checks: Checks): Promise<Verif
   async function check(run: PlacedRun): Promise<void> {
     if (run.isCommitted && run.manifest && !run.manifest.isChanged)
       recorded.push({ runId: run.runId, retentionDays: run.manifest.retentionDays });
-    if (period && startOf(run.runId) > period.to) return;
+    if (period && filedAt(run.runId) > period.to) return;
     if (run.isCommitted && run.manifest) checked.push(run.runId);
     await checkFiles(store, run, seen, checks.skipSnapshots);
     if (!run.isCommitted) return;
