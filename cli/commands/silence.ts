@@ -51,4 +51,7 @@ export async function silence(ids: string[], options: SilenceOptions): Promise<v
     print(`Silence ${silenceInWords(each)}`);
     print(`From the next run on, it covers ${severityCounts(covered) || 'nothing that is open now'}.`);
   }
+  const { scheduleMinutes } = last.report;
+  if (options.for < scheduleMinutes * 60_000)
+    print(`Runs are ${counted(scheduleMinutes, 'minute')} apart, so it may end before one applies it.`);
 }

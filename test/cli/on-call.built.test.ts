@@ -141,6 +141,14 @@ test('status never calls the unchecked or the overdue healthy', async () => {
   });
 }, 120_000);
 
+test('a silence that may fall between two runs says so', async () => {
+  const { cli, run } = onCall();
+  const { ids } = await run(withFaults('billing'));
+  const note = 'may end before one applies it';
+  expect((await cli('silence', ids.billing, '--for', '5m', '--reason', 'x')).stdout).toContain(note);
+  expect((await cli('silence', ids.billing, ...WHY)).stdout).not.toContain(note);
+}, 120_000);
+
 describe('a wrong call', () => {
   const { staged, cli, run } = onCall();
   beforeAll(() => run(withFaults('billing')));

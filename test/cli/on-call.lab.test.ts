@@ -2,7 +2,7 @@ import { HUB_STACK } from '../../lambda/config/deployed.ts';
 import { deployInLab, type Deployment } from '../infra/deploy-in-lab.ts';
 import { deniedRequests } from '../infra/iam-policies.ts';
 import { requestsOf } from '../infra/iam-requests.ts';
-import { createSchedule, minutesAgo } from '../infra/run-schedule.ts';
+import { createSchedule, minutesAgo, renewStateMachine } from '../infra/run-schedule.ts';
 import { synthesiseApp } from '../infra/synthesise-app.ts';
 import { HOME_ACCOUNT, run, startAws, type Aws } from '../lab/index.ts';
 import { runCli } from './run-cli.ts';
@@ -65,12 +65,20 @@ test("the command in a deployed stack's alert works as printed, within the on-ca
   await runAt(minutesAgo(1));
   expect(await events()).toMatchObject([{ key, action: 'trigger', change: 'unsuppressed' }]);
 
+  await renewStateMachine(hub);
+  const recheck = await runCli(['recheck', '--cluster', 'vault', '--stack', HUB_STACK], env);
+  // The cluster is still out of reach, which is no news.
+  expect(recheck).toMatchObject({ code: 3, stderr: '', stdout: expect.stringMatching(`still open.*${key}`) });
+  expect(await events()).toEqual([]);
+
   const policy = hub
     .resources('AWS::IAM::ManagedPolicy')
     .find(({ ref }) => ref === hub.outputs.AuditorOnCallPolicyArn);
   const roles = { [PERSON]: { trust: [], statements: policy.PolicyDocument.Statement } };
   const calls = aws.calls.filter(({ principal }) => principal === PERSON);
-  expect(requestsOf(calls, hub).map(({ action }) => action)).toContain('s3:PutObject');
+  expect(requestsOf(calls, hub).map(({ action }) => action)).toEqual(
+    expect.arrayContaining(['s3:PutObject', 'states:StartExecution', 'states:DescribeExecution']),
+  );
   expect(deniedRequests(requestsOf(calls, hub), roles)).toEqual([]);
   const others = requestsOf(aws.calls, hub).filter(
     ({ principal, action }) => principal === hub.functions.report.roleArn && action === 's3:PutObject',

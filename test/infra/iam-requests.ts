@@ -50,6 +50,10 @@ function needsOf(call: AwsCall, hub: Deployment): Need[] {
     case 'lambda:Invoke':
     case 'lambda:InvokeDryRun':
       return [{ action: 'lambda:InvokeFunction', resource: invokedArn(call) }];
+    case 'states:StartExecution':
+      return [{ action, resource: json().stateMachineArn }];
+    case 'states:DescribeExecution':
+      return [{ action, resource: json().executionArn }];
     case 'kms:Sign':
       return [{ action, resource: json().KeyId }];
     case 'sqs:SendMessage':

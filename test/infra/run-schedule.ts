@@ -15,6 +15,20 @@ export type ScheduledRun = Awaited<ReturnType<Awaited<ReturnType<typeof createSc
 
 export const minutesAgo = (minutes: number) => new Date(Date.now() - minutes * 60_000);
 
+/** moto fails to start a state machine that has run before, so each run gets it afresh. */
+export async function renewStateMachine(hub: Deployment) {
+  const sfn = new SFNClient(hub.client);
+  const [{ arn, DefinitionString, RoleArn }] = hub.resources('AWS::StepFunctions::StateMachine');
+  await sfn.send(new DeleteStateMachineCommand({ stateMachineArn: arn }));
+  await sfn.send(
+    new CreateStateMachineCommand({
+      name: arn.split(':').at(-1),
+      definition: DefinitionString,
+      roleArn: RoleArn,
+    }),
+  );
+}
+
 /** Hands moto the hub's state machine, unchanged. Returns a function that does what the schedule does. */
 export async function createSchedule(aws: Aws, hub: Deployment) {
   await send(
@@ -23,19 +37,10 @@ export async function createSchedule(aws: Aws, hub: Deployment) {
     JSON.stringify({ stepfunctions: { execute_state_machine: true } }),
   );
   const sfn = new SFNClient(hub.client);
-  const [{ arn, DefinitionString, RoleArn }] = hub.resources('AWS::StepFunctions::StateMachine');
   const [{ Target }] = hub.resources('AWS::Scheduler::Schedule');
 
   async function execute(scheduledTime: Date) {
-    // moto fails to start a state machine that has run before, so each run gets it afresh.
-    await sfn.send(new DeleteStateMachineCommand({ stateMachineArn: arn }));
-    await sfn.send(
-      new CreateStateMachineCommand({
-        name: arn.split(':').at(-1),
-        definition: DefinitionString,
-        roleArn: RoleArn,
-      }),
-    );
+    await renewStateMachine(hub);
     const time = scheduledTime.toISOString().replace(/\.\d+/, '');
     const input = Target.Input.replace('<aws.scheduler.scheduled-time>', time);
     const { executionArn } = await sfn.send(
