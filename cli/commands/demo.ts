@@ -6,14 +6,25 @@ import { runIdAt } from '../../lambda/evidence/layout.ts';
 import { buildReport } from '../../lambda/evidence/report/build.ts';
 import { renderHtml } from '../../lambda/evidence/report/html/page.ts';
 import { runJob } from '../../lambda/job/run.ts';
+import { changeSilences } from '../../lambda/job/silences.ts';
 import { createLogger } from '../../lambda/log.ts';
 import type { Message } from '../../lambda/model/message.ts';
+import type { Route } from '../../lambda/model/route.ts';
+import type { Silence } from '../../lambda/model/silence.ts';
 import { shippedProducts } from '../../lambda/products/load.ts';
+import type { Stores } from '../../lambda/store/store.ts';
 import { TOOL_NAME } from '../../lambda/version.ts';
 import { freshStore } from '../demo/fresh-store.ts';
-import { MINUTES_APART, sampleRuns } from '../demo/sample-fleet.ts';
+import { MINUTES_APART, sampleRuns, type SampleRun } from '../demo/sample-fleet.ts';
+import { heading, printMails, printPages } from '../demo/screen.ts';
+import { lastRunIn } from '../on-call/last-run.ts';
+import { statusOf } from '../on-call/status.ts';
 import { renderDrift } from '../render/drift.ts';
+import { renderStatus, silenceInWords } from '../render/status.ts';
 import { print } from '../render/terminal.ts';
+
+const PAGER = { name: 'on-call', pagerDutySecret: 'never-read' };
+const SILENCE = { cluster: 'data-lake', hours: 4, reason: 'Its collector is being deployed' };
 
 export async function demo(options: { store?: string }): Promise<void> {
   const [first, second] = sampleRuns();
@@ -22,23 +33,42 @@ export async function demo(options: { store?: string }): Promise<void> {
     [first, second].map(({ startedAt }) => runIdAt(startedAt)),
   );
   const job = {
-    config: configSchema.parse({ name: 'sample-fleet', settleSeconds: 0, scheduleMinutes: MINUTES_APART }),
+    config: configSchema.parse({ name: 'sample-fleet', settleSeconds: 0, scheduleMinutes: MINUTES_APART, routes: [PAGER] }),
     catalogue: shippedProducts(),
     store,
     stateStore: store,
-    publish: printAsMail,
     emitMetrics: () => undefined,
     log: createLogger('error'),
+  };
+  const run = async ({ fleet, startedAt }: SampleRun): Promise<Record<'mails' | 'pages', Message[]>> => {
+    const mails: Message[] = [];
+    const pages: Message[] = [];
+    const publish = ({ name }: Route, messages: Message[]): Promise<void> => {
+      (name === PAGER.name ? pages : mails).push(...messages);
+      return Promise.resolve();
+    };
+    await runJob({ ...job, fleet, publish }, startedAt);
+    return { mails, pages };
   };
 
   print(
     'This is a sample fleet: snapshots recorded from real API servers in the test lab, judged by the real rules.',
   );
-  print('Nothing is sent and no cluster is contacted. Each alert is shown as it would be mailed.');
+  print('Nothing is sent and no cluster is contacted. Each alert is shown as it would be mailed or paged.');
   heading('Run 1: everything is new');
-  await runJob({ ...job, fleet: first.fleet }, first.startedAt);
+  const before = await run(first);
+  printMails(before.mails);
+  heading('PagerDuty gets one incident for each cause');
+  printPages(before.pages, []);
+
+  heading('Whoever is on call looks, and silences what is in hand');
+  await answerPage(job, new Date(first.startedAt.getTime() + 5 * 60_000));
+
   heading(`Run 2, ${MINUTES_APART} minutes later: only what changed is mailed`);
-  await runJob({ ...job, fleet: second.fleet }, second.startedAt);
+  const after = await run(second);
+  printMails(after.mails);
+  heading('PagerDuty: what was fixed or silenced is resolved');
+  printPages(after.pages, before.pages);
 
   const report = await buildReport(job, { kind: 'latest' }, second.startedAt, { checks: {} });
   heading('Drift between the two runs');
@@ -47,11 +77,21 @@ export async function demo(options: { store?: string }): Promise<void> {
   print(`\nEvidence:    ${store.locate('')}\nHTML report: ${store.locate('report.html')}`);
 }
 
-function heading(text: string): void {
-  print(`\n${`== ${text} `.padEnd(80, '=')}\n`);
-}
+/** What `status` and `silence` do, by the recording's clock. */
+async function answerPage(stores: Stores, now: Date): Promise<void> {
+  print(`$ ${TOOL_NAME} status`);
+  print(renderStatus(statusOf(await lastRunIn(stores), [], now)));
 
-function printAsMail(_route: unknown, messages: Message[]): Promise<void> {
-  for (const { subject = '', body } of messages) print(`Subject: ${subject}\n\n${body}`);
-  return Promise.resolve();
+  const { cluster, hours, reason } = SILENCE;
+  const silence: Silence = {
+    id: 's-demo',
+    cluster,
+    reason,
+    createdBy: 'the demo',
+    createdAt: now.toISOString(),
+    expires: new Date(now.getTime() + hours * 3_600_000).toISOString(),
+  };
+  await changeSilences(stores.store, () => [silence]);
+  print(`\n$ ${TOOL_NAME} silence --cluster ${cluster} --for ${hours}h --reason '${reason}'`);
+  print(`Silence ${silenceInWords(silence)}`);
 }

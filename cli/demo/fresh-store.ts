@@ -1,7 +1,7 @@
 import { rm } from 'node:fs/promises';
 import * as z from 'zod';
 import { InputError } from '../../lambda/errors.ts';
-import { runFolder, STATE_KEY } from '../../lambda/evidence/layout.ts';
+import { runFolder, SILENCES_KEY, STATE_KEY } from '../../lambda/evidence/layout.ts';
 import { listRunIds } from '../../lambda/evidence/runs.ts';
 import { folderStore } from '../../lambda/store/folder-store.ts';
 import { getJson, type Store } from '../../lambda/store/store.ts';
@@ -21,7 +21,7 @@ export async function freshStore(folder: string, runIds: string[]): Promise<Stor
   if (isForeign)
     throw new InputError(`${store.locate('')} holds runs that are not the demo's; name another folder`);
 
-  for (const key of [...stored.map(runFolder), STATE_KEY, MARKER_KEY])
+  for (const key of [...stored.map(runFolder), STATE_KEY, SILENCES_KEY, MARKER_KEY])
     await rm(store.locate(key), { recursive: true, force: true });
   await store.put(MARKER_KEY, JSON.stringify({ schemaVersion: 1, runIds }));
   return store;

@@ -6,7 +6,7 @@ import recorded from './fleet/runs.json' with { type: 'json' };
 
 export const MINUTES_APART = 15;
 
-interface SampleRun {
+export interface SampleRun {
   startedAt: Date;
   fleet: Fleet;
 }
