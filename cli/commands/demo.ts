@@ -23,7 +23,7 @@ import { renderDrift } from '../render/drift.ts';
 import { renderStatus, silenceInWords } from '../render/status.ts';
 import { print } from '../render/terminal.ts';
 
-const PAGER = { name: 'on-call', pagerDutySecret: 'never-read' };
+const PAGER = { name: 'pager', alertAt: 'high', pagerDutySecret: 'never-read' };
 const SILENCE = { cluster: 'data-lake', hours: 4, reason: 'Its collector is being deployed' };
 
 export async function demo(options: { store?: string }): Promise<void> {
@@ -33,7 +33,12 @@ export async function demo(options: { store?: string }): Promise<void> {
     [first, second].map(({ startedAt }) => runIdAt(startedAt)),
   );
   const job = {
-    config: configSchema.parse({ name: 'sample-fleet', settleSeconds: 0, scheduleMinutes: MINUTES_APART, routes: [PAGER] }),
+    config: configSchema.parse({
+      name: 'sample-fleet',
+      settleSeconds: 0,
+      scheduleMinutes: MINUTES_APART,
+      routes: [PAGER],
+    }),
     catalogue: shippedProducts(),
     store,
     stateStore: store,
@@ -58,16 +63,16 @@ export async function demo(options: { store?: string }): Promise<void> {
   heading('Run 1: everything is new');
   const before = await run(first);
   printMails(before.mails);
-  heading('PagerDuty gets one incident for each cause');
+  heading('PagerDuty: one incident for each cause that is high or critical');
   printPages(before.pages, []);
 
-  heading('Whoever is on call looks, and silences what is in hand');
+  heading('On call, 5 minutes later: what is open, and a silence');
   await answerPage(job, new Date(first.startedAt.getTime() + 5 * 60_000));
 
-  heading(`Run 2, ${MINUTES_APART} minutes later: only what changed is mailed`);
+  heading(`Run 2, ${MINUTES_APART} minutes after run 1: only what changed is mailed`);
   const after = await run(second);
   printMails(after.mails);
-  heading('PagerDuty: what was fixed or silenced is resolved');
+  heading('PagerDuty: a new page; the fixed and the silenced are closed');
   printPages(after.pages, before.pages);
 
   const report = await buildReport(job, { kind: 'latest' }, second.startedAt, { checks: {} });

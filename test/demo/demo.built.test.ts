@@ -17,10 +17,13 @@ let output: string;
 let first: string;
 let second: string;
 let drift: string;
+let firstPages: string;
+let onCall: string;
+let secondPages: string;
 
 beforeAll(async () => {
   output = (await demo(store)).stdout;
-  [, first, second, drift] = output.split(/^== .*$/m);
+  [, first, firstPages, onCall, second, secondPages, drift] = output.split(/^== .*$/m);
 });
 
 test('says that the fleet is a sample, then prints the alert as a mail', () => {
@@ -52,6 +55,22 @@ test('the second alert tells only what changed', () => {
   expect(sectionAbout(second, 'webhook-no-endpoints')).toContain('staging');
   expect(sectionAbout(second, 'RESOLVED')).toMatch(/storefront.*open for 15 minutes/);
   expect(second).not.toContain('payments');
+});
+
+test('pages once for each cause, and closes the pages of what was fixed or silenced', () => {
+  const pagesIn = (text: string) =>
+    [...text.matchAll(/^(\w+) +\[sample-fleet\] (\S+)/gm)].map(([, action, name]) => `${action} ${name}`);
+  expect(pagesIn(firstPages)).toEqual(['PAGE payments', 'PAGE storefront', 'PAGE data-lake']);
+  expect(pagesIn(secondPages)).toEqual(['PAGE staging', 'RESOLVE storefront', 'RESOLVE data-lake']);
+});
+
+test('shows the status, and a silence as the real command takes it', async () => {
+  expect(onCall).toMatch(/^CRITICAL .*\n.*payments.*\n +Open +for 5 minutes\n +Notified default, pager$/m);
+  const [, words, reason] = /^\$ eks-webhook-auditor (silence .* --reason) '(.*)'$/m.exec(onCall)!;
+  expect(await runCli([...words.split(' '), reason, '--store', store])).toMatchObject({
+    code: 0,
+    stdout: expect.stringContaining('it covers 1 high'),
+  });
 });
 
 test('shows the drift, and where the HTML report is', () => {
