@@ -140,7 +140,7 @@ describe('the verdict', () => {
     expect(broken.integrity.verdict).toBe('tampered');
   });
 
-  test("of the latest run reads only that run's manifest, report and signature", async () => {
+  test("of the latest run reads only that run's manifest, report, page and signature", async () => {
     const evidence = await evidenceIn(scratch.path, [3, 2, 1]);
     const get = jest.fn(evidence.store.get);
     const store = { ...evidence.store, get };
@@ -150,7 +150,7 @@ describe('the verdict', () => {
     const unverified = get.mock.calls.length;
     get.mockClear();
     await build({ checks: { skipSnapshots: true } });
-    expect(get).toHaveBeenCalledTimes(unverified + 3);
+    expect(get).toHaveBeenCalledTimes(unverified + 4);
     expect(get).toHaveBeenCalledWith(runAged(1).signature);
   });
 });
