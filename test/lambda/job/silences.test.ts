@@ -53,7 +53,10 @@ test('Security Hub archives a silenced finding as not fixed, and has it back whe
   const staged = stagedJob(path, { securityHub: true });
   const run = watch(staged, 'security_hub');
   const imports = async (hour: number) => (await run(hour, BROKEN)).map((body) => JSON.parse(body));
-  const [{ Id }] = await imports(0);
+  const [{ Id, ProductFields }] = await imports(0);
+  expect(ProductFields['eks-webhook-auditor/SilenceCommand']).toContain(
+    `silence ${Id.split('/').at(-1)} --for`,
+  );
   await silenceUntil(staged, 3);
   expect(await imports(1)).toMatchObject([
     {

@@ -7,6 +7,7 @@ import type { Message } from '../../../model/message.ts';
 import type { Route } from '../../../model/route.ts';
 import { fixInContext } from '../../../render/context.ts';
 import { endingOf } from '../../../render/summary.ts';
+import { silenceCommand } from '../../../render/suppression.ts';
 import { oneLine, printable, truncate } from '../../../text.ts';
 import { TOOL_NAME } from '../../../version.ts';
 import { sendable } from '../../layout/sendable.ts';
@@ -108,7 +109,7 @@ export function testImport(route: Route, run: TestRun): Message {
   return messageOf(route, entry, { ...run, reportLocation: 'none' });
 }
 
-type Run = TestRun & Pick<RunInfo, 'reportLocation' | 'reportUrl'>;
+type Run = TestRun & Pick<RunInfo, 'reportLocation' | 'reportUrl' | 'hub'>;
 
 function messageOf({ name, channel }: Route, entry: Entry, run: Run): Message {
   return {
@@ -117,11 +118,11 @@ function messageOf({ name, channel }: Route, entry: Entry, run: Run): Message {
     kind: 'event',
     channel,
     attributes: { change: entry.ending === undefined ? 'new' : 'resolved' },
-    body: JSON.stringify(asffOf(entry, run)),
+    body: JSON.stringify(asffOf(entry, run, name)),
   };
 }
 
-function asffOf({ key, finding, place, cluster, firstSeen, ending }: Entry, run: Run): Asff {
+function asffOf({ key, finding, place, cluster, firstSeen, ending }: Entry, run: Run, route: string): Asff {
   const whole = 'fix' in finding && ending === undefined ? finding : undefined;
   const fields = {
     FindingId: finding.id,
@@ -131,6 +132,7 @@ function asffOf({ key, finding, place, cluster, firstSeen, ending }: Entry, run:
     Resource: `${finding.resource.kind}/${finding.resource.name}`,
     AddOn: whole?.product?.name,
     Outcome: ending,
+    SilenceCommand: whole && run.hub && silenceCommand(run.hub, [whole.id], route),
     Report: run.reportLocation,
     ReportUrl: run.reportUrl,
   };
