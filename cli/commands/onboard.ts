@@ -33,7 +33,10 @@ export interface OnboardOptions extends ProductOptions {
 
 export async function onboard(options: OnboardOptions): Promise<void> {
   const { cluster, config: file, stack, awsAuth = false, format, output, products } = options;
-  if (format === 'terraform-module') return writeModule(options);
+  if (format === 'terraform-module') {
+    writeModule(options);
+    return;
+  }
   if (output !== undefined)
     throw new InputError('--output is for --format terraform-module; the other formats are printed');
   if (cluster === undefined && file === undefined && stack === undefined)

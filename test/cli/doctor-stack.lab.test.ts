@@ -78,7 +78,8 @@ test("verify checks a scheduled run against the stack's key", async () => {
 
 test('verify knows the retention, unless the stack is too old to say', async () => {
   Object.assign(process.env, aws.env);
-  const { AuditorRetentionDays: _, ...outputs } = hub.outputs;
+  const outputs = { ...hub.outputs };
+  delete outputs.AuditorRetentionDays;
   aws.addStack({ account: HOME_ACCOUNT, region: 'us-east-1', name: 'Released', outputs });
   expect((await storesFrom({ stack: HUB_STACK })).retentionDays).toBe(90);
   expect((await storesFrom({ stack: 'Released' })).retentionDays).toBeUndefined();

@@ -48,8 +48,7 @@ function cause(group: Group, clusters: Clusters): Markup {
       <small class="where">${where(group, clusters)}</small>
     </summary>
     <div class="body">
-      ${addOns.map((line) => html`<p class="add-ons">Add-on: ${line}</p>`)}
-      ${isOpen && impacts(group)}
+      ${addOns.map((line) => html`<p class="add-ons">Add-on: ${line}</p>`)} ${isOpen && impacts(group)}
       ${table(
         HEADINGS,
         group.map((finding) => findingRow(finding, clusters, finding.rank)),
