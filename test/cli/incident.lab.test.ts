@@ -141,9 +141,10 @@ test('break, page, silence, unsilence, page, fix, recheck, resolve, and no faili
   });
 
   // Paste the fix, and recheck.
-  const [{ payload }] = channels.openPages();
+  const [{ payload, dedup_key }] = channels.openPages();
+  expect(dedup_key).toBe(page.dedup_key);
   const [, fix] = /^ +Fix +(kubectl .*)$/m.exec(payload.custom_details.findings)!;
-  expect(mails[0]).toContain(fix);
+  for (const text of [fix, silence]) expect(mails[0]).toContain(text);
   await succeed(fix);
   await writeIsAnswered(/"status":201/);
   await throughOutage(auditor('recheck --cluster prod'), [ROUTES], {
@@ -155,6 +156,6 @@ test('break, page, silence, unsilence, page, fix, recheck, resolve, and no faili
   });
 
   expect(channels.openPages()).toEqual([]);
-  expect((await status()).open.map(({ id }) => id)).not.toContain(open[0].id);
-  await succeed(auditor('verify'));
+  const [after] = await Promise.all([status(), succeed(auditor('verify'))]);
+  expect(after).toMatchObject({ open: [], silences: [], warnings: [] });
 }, 300_000);
