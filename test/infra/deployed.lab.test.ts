@@ -161,7 +161,10 @@ describe('the state machine, as the stack deploys it', () => {
 
   test('stores the report where the alert says, beside a snapshot of each cluster', async () => {
     const folder = `runs/${first.runId}`;
-    expect(first.alerts[0].body).toContain(`Full report: ${bucket.url}/${folder}/report.json`);
+    const link = new URL(/Full report: (\S+)/.exec(first.alerts[0].body)![1]);
+    expect(link.pathname).toBe(`/s3/object/${new URL(bucket.url).host}`);
+    expect(link.searchParams.get('prefix')).toBe(`${folder}/report.html`);
+    expect((await bucket.read(`${folder}/report.html`)).toString()).toContain('kube-system/karpenter');
     const { clusters } = JSON.parse((await bucket.read(`${folder}/report.json`)).toString());
     expect(Object.fromEntries(clusters.map(({ name, status }) => [name, status]))).toEqual({
       payments: 'audited',

@@ -14,6 +14,7 @@ import { audit, type Audit } from './harness/auditor.ts';
 const [, role, , binding] = standardRbac(shippedProducts());
 const grantsOf = ({ resources, nonResourceURLs }): string[] => resources ?? nonResourceURLs;
 const GRANTS: string[] = role.rules.flatMap(grantsOf);
+const OPTIONAL_GRANTS = ['leases', 'networkpolicies'];
 const OPT_IN = {
   rules: [{ apiGroups: [''], apiVersions: ['v1'], resources: ['pods'], operations: ['CREATE'] }],
   namespaceSelector: { matchLabels: { inject: 'yes' } },
@@ -85,7 +86,16 @@ test('with the whole standard role, the audit is complete', () => {
   expect(whole.result).toMatchObject({ status: 'audited', findings: [{ rule: 'webhook-no-endpoints' }] });
 });
 
-test.each(GRANTS)(
+test.each(OPTIONAL_GRANTS)(
+  'without %s, which the first release did not ask for, nothing changes',
+  async (grant) => {
+    const { status, findings } = (await auditWithout(grant)).result;
+    expect(status).toBe('audited');
+    expect(findings.map(({ id }) => id)).toEqual(whole.result.findings.map(({ id }) => id));
+  },
+);
+
+test.each(GRANTS.filter((grant) => !OPTIONAL_GRANTS.includes(grant)))(
   'without %s, the cluster is partial, the checks are named and nothing is called missing',
   async (grant) => {
     const { status, findings, coverage } = (await auditWithout(grant)).result;

@@ -144,7 +144,10 @@ describe('a fleet with every kind of obstacle', () => {
     expect(sectionAbout(outcome.alerts[0].body, 'prod (')).toContain(
       `prod (${ACCOUNTS.troubled}, us-east-1)`,
     );
-    const snapshots = outcome.storedFiles().map((text) => JSON.parse(text));
+    const snapshots = outcome
+      .storedFiles()
+      .filter((text) => text.startsWith('{'))
+      .map((text) => JSON.parse(text));
     expect(snapshots.filter(({ cluster }) => cluster?.name === 'prod')).toHaveLength(2);
   });
 

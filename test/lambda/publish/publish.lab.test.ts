@@ -111,6 +111,7 @@ describe('a digest', () => {
       done: new Set(),
       held: [`The alerts of route default are held, because nobody is subscribed to ${TopicArn}.`],
       failures: [],
+      refusals: [],
     });
   });
 
