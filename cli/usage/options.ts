@@ -74,18 +74,17 @@ export function failOnOption(): Option {
     .default('medium');
 }
 
-/** These say what is checked, so an answer about the last value would pass for one about both. */
-const SUBJECTS = [
-  'kubeconfig',
-  'context',
-  'snapshot',
-  'config',
-  'store',
-  'stack',
-  'run',
-  'public-key',
-  'bundle',
-  'digest',
+/** Any other option says what is checked or silenced, so acting on its last value would pass for acting on both. */
+const SETTINGS = [
+  'format',
+  'fail-on',
+  'timeout',
+  'max-age',
+  'namespace',
+  'from',
+  'to',
+  'output',
+  'save-snapshot',
 ];
 
 /** Commander keeps the last of two values without a word. A script may rely on that to override a setting. */
@@ -95,7 +94,7 @@ export function guardRepeatedOptions(command: Command): void {
     command.on(`option:${option.name()}`, (value: string) => {
       if (previous !== undefined && value !== previous) {
         const problem = `--${option.name()} takes one value, but was given "${previous}" and "${value}"`;
-        if (SUBJECTS.includes(option.name())) throw new InputError(problem);
+        if (!SETTINGS.includes(option.name())) throw new InputError(problem);
         process.stderr.write(`${TOOL_NAME}: ${oneLine(problem)}; the later one is used\n`);
       }
       previous = value;

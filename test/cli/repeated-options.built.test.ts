@@ -11,7 +11,7 @@ const cases = createProgram().commands.flatMap((command) =>
       name: command.name(),
       flag: option.long!,
       key: option.attributeName(),
-      values: option.argChoices?.slice(0, 2) ?? ['1', '2'],
+      values: option.argChoices?.slice(0, 2) ?? (option.long === '--tag' ? ['a=1', 'b=2'] : ['1', '2']),
       isList: takesSeveral(option),
     })),
 );
@@ -23,7 +23,8 @@ function parse(name: string, flag: string, values: string[]) {
 }
 
 test.each(cases.filter(({ isList }) => isList))('$name $flag adds up', ({ name, flag, key, values }) => {
-  expect(parse(name, flag, values)[key]).toEqual(values);
+  const given = parse(name, flag, values)[key];
+  expect(given.map((value) => [value].flat().join('='))).toEqual(values);
 });
 
 const SETTINGS = /^--(format|fail-on|timeout|max-age|namespace|from|to|output|save-snapshot)$/;
