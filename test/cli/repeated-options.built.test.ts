@@ -4,6 +4,8 @@ import { takesSeveral } from '../../cli/usage/options.ts';
 import { InputError } from '../../lambda/errors.ts';
 import { runCli } from './run-cli.ts';
 
+const SAMPLES = { '--tag': ['a=1', 'b=2'], '--for': ['1h', '2h'] };
+
 const cases = createProgram().commands.flatMap((command) =>
   command.options
     .filter((option) => !option.isBoolean())
@@ -11,7 +13,7 @@ const cases = createProgram().commands.flatMap((command) =>
       name: command.name(),
       flag: option.long!,
       key: option.attributeName(),
-      values: option.argChoices?.slice(0, 2) ?? (option.long === '--tag' ? ['a=1', 'b=2'] : ['1', '2']),
+      values: option.argChoices?.slice(0, 2) ?? SAMPLES[option.long!] ?? ['1', '2'],
       isList: takesSeveral(option),
     })),
 );
