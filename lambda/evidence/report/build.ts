@@ -1,7 +1,7 @@
 import { InputError } from '../../errors.ts';
 import type { Link } from '../../model/manifest.ts';
 import type { Store, Stores } from '../../store/store.ts';
-import { filedAt, isRecheck, RUNS_FOLDER, startOf, STATE_KEY, wholeRunOf } from '../layout.ts';
+import { filedAt, isRecheck, RUNS_FOLDER, STATE_KEY } from '../layout.ts';
 import { readAnchor } from '../verify/anchor.ts';
 import { noObservations } from '../verify/result.ts';
 import type { Checks } from '../verify/verify-store.ts';
@@ -132,7 +132,7 @@ function stretch(from: number, to: number): Stretch {
 
 /** A recheck is filed under the whole run that it follows. */
 function dueAt({ runId, startedAt }: Pick<Link, 'runId' | 'startedAt'>): number {
-  return isRecheck(runId) ? startOf(wholeRunOf(runId)) : Date.parse(startedAt);
+  return isRecheck(runId) ? filedAt(runId) : Date.parse(startedAt);
 }
 
 function placeOf(step: Step, selection: Selection): 'before' | 'within' | 'after' {
