@@ -7,7 +7,7 @@ import { versionsStillStored } from '../../lambda/evaluate/rules/stored-versions
 import { unique } from '../../lambda/lists.ts';
 import { configurationResource } from '../../lambda/model/resources.ts';
 import { conversionWebhook, storageVersion, type Crd } from '../../lambda/model/snapshot/crd.ts';
-import { fullName, type Metadata } from '../../lambda/model/snapshot/metadata.ts';
+import { fullName, hasInjectedCa, type Metadata } from '../../lambda/model/snapshot/metadata.ts';
 import type { ReadProbe } from '../../lambda/model/snapshot/probe.ts';
 import type { Snapshot } from '../../lambda/model/snapshot/snapshot.ts';
 import { ifRead, read, type Source } from '../../lambda/model/snapshot/source.ts';
@@ -153,13 +153,12 @@ function crdAfter(applied: Crd, live: Crd | undefined, snapshot: Snapshot): Crd 
 function withCaToCome(
   applied: ClientConfig,
   live: ClientConfig | undefined,
-  { annotations }: Metadata,
+  metadata: Metadata,
 ): ClientConfig {
   const bundle = applied.caBundle ?? '';
   if (Buffer.from(bundle, 'base64').toString().trim() !== '') return applied;
   // A blank one overwrites the CA in use. cert-manager puts it back at once, but others may only do so as they start.
-  const isInjected = Object.keys(annotations).some((key) => key.startsWith('cert-manager.io/'));
-  const destroysCa = bundle !== '' && !isInjected && parseBundle(live?.caBundle).length > 0;
+  const destroysCa = bundle !== '' && !hasInjectedCa(metadata) && parseBundle(live?.caBundle).length > 0;
   return destroysCa ? applied : { ...applied, caBundle: undefined, caToCome: true };
 }
 

@@ -75,3 +75,7 @@ export type LabelSelector = z.infer<typeof labelSelectorSchema>;
 export function fullName({ namespace, name }: { namespace?: string; name: string }): string {
   return namespace === undefined ? name : `${namespace}/${name}`;
 }
+
+export function hasInjectedCa({ annotations }: Metadata): boolean {
+  return Object.keys(annotations).some((key) => key.startsWith('cert-manager.io/'));
+}

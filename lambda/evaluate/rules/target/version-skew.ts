@@ -1,6 +1,6 @@
 import gt from 'semver/functions/gt.js';
 import satisfies from 'semver/functions/satisfies.js';
-import { fullName } from '../../../model/snapshot/metadata.ts';
+import { fullName, hasInjectedCa } from '../../../model/snapshot/metadata.ts';
 import { need } from '../../../model/snapshot/source.ts';
 import { areComparable, containersOf, imageRelease, labelledRelease } from '../../../products/release.ts';
 import { hasEmptyBundle, isValidAt, parseBundle } from '../../analysis/ca-bundle.ts';
@@ -114,11 +114,8 @@ function likelySymptom(target: Target, skew: Skew, callPath: CallPath, context: 
   if (kind === 'path-not-served' && hasOnlyFailed(testimony)) return NOT_SERVED;
   if (differsInPatchOnly(skew) || !endpointsOf(callPath).some(({ ready }) => ready)) return undefined;
   if (hasEmptyBundle(target)) {
-    const isInjected = Object.keys(target.metadata.annotations).some((key) =>
-      key.startsWith('cert-manager.io/'),
-    );
     // A manifest that lacks its path too is one that the controller itself is meant to complete.
-    return callPath.reference.path === undefined && !isInjected
+    return callPath.reference.path === undefined && !hasInjectedCa(target.metadata)
       ? 'That is the likely reason why the path and caBundle are missing: the controller has not written them in.'
       : undefined;
   }
